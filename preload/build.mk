@@ -1,0 +1,19 @@
+SHIM_SOURCES := $(wildcard preload/*/*.c)
+SHIM_OBJECTS := $(SHIM_SOURCES:%.c=$(BUILD)/shim/%.o)
+
+# These come after CFLAGS because the shim is wrong without them. Hooks must end in tail calls and
+# define the plain names; exceptions and samples must unwind through them; and first use of dynamic
+# TLS, like lazy binding, runs the loader inside a signal handler.
+SHIM_FLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt \
+	-fasynchronous-unwind-tables -foptimize-sibling-calls -fno-lto -U_FORTIFY_SOURCE
+SHIM_LINK_FLAGS := -shared -Wl,-soname,libprof.so -Wl,-z,now,-z,defs,-z,nodelete \
+	-Wl,--exclude-libs,ALL -Wl,--gc-sections -Wl,-Bsymbolic
+
+$(BUILD)/shim/%.o: %.c
+	@mkdir -p $(@D)
+	$(CC) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SHIM_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/libprof.so: $(SHIM_OBJECTS)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_LINK_FLAGS) $^ -l:liblz4.a -o $@
+
+-include $(SHIM_OBJECTS:.o=.d)

@@ -1,0 +1,52 @@
+/* The shim's settings, and the one table that names them.
+ * The shim fills them from the environment; `prof record` checks its flags against the same table
+ * and passes them on as variables. Nothing here allocates or calls libc's stdio. */
+#ifndef PROF_WIRE_SETTINGS_H
+#define PROF_WIRE_SETTINGS_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "wire/wire.h"
+
+enum settings_mode { SETTINGS_MODE_RECORD, SETTINGS_MODE_STANDBY };
+
+/* Strings are borrowed from the text that was parsed, and are NULL when unset. */
+struct settings {
+    const char *output;
+    const char *collector;
+    const char *directory;
+    uint64_t max_size_bytes;
+    uint64_t heap_mean_bytes; /* For WIRE_HEAP_FIXED. */
+    enum settings_mode mode;
+    enum wire_heap_mode heap_mode;
+    uint32_t cpu_hz;
+    uint32_t wall_hz;
+    bool quiet;
+    bool debug;
+};
+
+struct setting {
+    const char *variable;
+    const char *flag;       /* Without its dashes. */
+    const char *value_name; /* For help; NULL for a switch, whose value is "1". */
+    const char *fallback;   /* The default as a user would write it, or NULL. */
+    const char *meaning;
+    const char *expected; /* Completes "expected ...". */
+    /* False, with settings untouched, when the text is not a valid value. */
+    bool (*parse)(struct settings *settings, const char *text);
+};
+
+extern const struct setting settings_table[];
+extern const size_t settings_table_length;
+
+void settings_set_defaults(struct settings *settings);
+
+/* "64k", "1.5G": a number with k, M or G, which count in 1024s. */
+bool settings_parse_size(const char *text, uint64_t *size_bytes);
+
+/* "250ms", "1.5h": a number with ms, s, m, h or d. A bare number is seconds. */
+bool settings_parse_time(const char *text, uint64_t *time_us);
+
+#endif
