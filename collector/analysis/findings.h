@@ -1,0 +1,42 @@
+/* What a reader should be told first: what ran, where the cost is, and how far to trust it.
+ * The summary, the JSON and the page all show these. Strings are clean text (base/text.h). */
+#ifndef PROF_ANALYSIS_FINDINGS_H
+#define PROF_ANALYSIS_FINDINGS_H
+
+#include "analysis/sites.h"
+
+struct warning {
+    const char *code; /* For scripts: "few-samples". */
+    char *cause;      /* Whole sentences, both. */
+    char *next_step;
+    uint32_t types; /* Bit 1 << type_id for each type that it bears on. */
+};
+
+struct type_findings {
+    struct cost total;
+    struct sites sites;   /* For wall and off-CPU, without the idle threads. */
+    struct warning empty; /* Why the total is 0. Its code is NULL when it is not. */
+};
+
+struct findings {
+    const char *command; /* "make -j2". */
+    char *ending;        /* "exit 0", "killed by SIGSEGV". */
+    char *headline;      /* "exit 0, 2.00 s elapsed, 105 ms CPU, 9 threads (8 idle ...), ...". */
+    int64_t elapsed_us;
+    int64_t cpu_us;
+    int64_t peak_resident_bytes; /* Of the largest process. */
+    size_t process_count;
+    size_t thread_count;
+    size_t idle_thread_count;
+    bool *is_idle;            /* By thread: it waited throughout, while others worked. */
+    int64_t stack_samples;    /* CPU samples, or sightings of waits when there are none. */
+    int64_t complete_samples; /* Those whose stack reaches the thread's entry. */
+    struct type_findings types[TYPE_COUNT];
+    ARRAY(struct warning) warnings; /* Gravest first; without those in types[].empty. */
+};
+
+/* Obeys the query's filters, and covers every type. Borrows the profile's strings. */
+struct findings *findings_new(const struct profile *profile, const struct query *query);
+void findings_free(struct findings *findings);
+
+#endif

@@ -1,0 +1,65 @@
+/* One question about a profile. Flags, and any other way of asking, fill this one structure. */
+#ifndef PROF_ANALYSIS_QUERY_H
+#define PROF_ANALYSIS_QUERY_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/error.h"
+#include "base/units.h"
+
+enum type_id {
+    TYPE_CPU,
+    TYPE_WALL,
+    TYPE_OFFCPU,
+    TYPE_ALLOC,
+    TYPE_ALLOC_COUNT,
+    TYPE_LIVE,
+    TYPE_LIVE_COUNT,
+    TYPE_COUNT
+};
+
+struct type {
+    const char *name;  /* "alloc-count". */
+    const char *title; /* "Allocations". */
+    const char *meaning;
+    enum unit unit;
+    uint32_t sample_kinds; /* The samples that count (enum sample_kind); 0 for a heap type. */
+    bool is_live;
+};
+
+extern const struct type type_table[TYPE_COUNT];
+
+enum grouping { GROUP_NONE, GROUP_PROCESS, GROUP_THREAD };
+
+/* All zeros asks for the whole CPU profile. It owns nothing, so copy it to vary it. */
+struct query {
+    enum type_id type;
+    bool has_type; /* The user chose the type. */
+    enum grouping group_by;
+    int64_t from_us; /* From the profile's start. */
+    int64_t to_us;   /* 0 for the end. */
+    const char
+        *process; /* Extended regular expressions that were checked by their flag; or NULL. */
+    const char *thread;
+};
+
+struct query_flag {
+    const char *name; /* Without its dashes. */
+    const char *value_name;
+    const char *meaning;
+    /* The query borrows the value. */
+    bool (*parse)(struct query *query, const char *value, struct error *error);
+};
+
+extern const struct query_flag query_flag_table[];
+extern const size_t query_flag_table_length;
+
+/* Refuses flags that are each valid and contradict one another. */
+bool query_check(const struct query *query, struct error *error);
+
+/* Whether it leaves out any process, thread or time. */
+bool query_narrows(const struct query *query);
+
+#endif

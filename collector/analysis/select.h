@@ -1,0 +1,45 @@
+/* The costs that a query picks from a profile, summed by thread, stack and wait.
+ * Every view of a profile starts from this, so they all agree. */
+#ifndef PROF_ANALYSIS_SELECT_H
+#define PROF_ANALYSIS_SELECT_H
+
+#include "analysis/query.h"
+#include "profile/profile.h"
+
+/* In the unit of the query's type. */
+struct cost {
+    int64_t weight;
+    int64_t samples;
+    double variance; /* Adds up as weights do; selection_error() turns it into an error. */
+};
+
+struct selected {
+    uint32_t thread;
+    uint32_t stack;
+    uint32_t wait;
+    struct cost cost; /* Its weight is above 0. */
+};
+
+struct selection {
+    enum type_id type;
+    ARRAY(struct selected) entries;
+    struct cost total;
+};
+
+struct selection *selection_new(const struct profile *profile, const struct query *query);
+void selection_free(struct selection *selection);
+
+/* One standard deviation of a part of a total, in the type's unit; 0 when it is exact. */
+double selection_error(enum type_id type, const struct cost *part, const struct cost *total);
+
+/* Whether each of the profile's threads passes the query. The caller frees it. */
+bool *selection_threads(const struct profile *profile, const struct query *query);
+
+static inline void cost_add(struct cost *sum, const struct cost *more)
+{
+    sum->weight += more->weight;
+    sum->samples += more->samples;
+    sum->variance += more->variance;
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* The lines of the user's own code that a profile's cost comes from.
+ * Standard-library frames and allocator wrappers are passed over, and named as the way there. */
+#ifndef PROF_ANALYSIS_SITES_H
+#define PROF_ANALYSIS_SITES_H
+
+#include "analysis/select.h"
+
+struct site {
+    struct cost cost;
+    double error;      /* One standard deviation. */
+    uint32_t function; /* In the profile. */
+    const char *file;  /* With `line`, the function's costliest line; may be empty. */
+    uint32_t line;
+    /* The rest describe the site's costliest stack. The first two are functions, or 0. */
+    uint32_t via;    /* What it called. */
+    uint32_t caller; /* What called it. */
+    char *on; /* For wall and off-CPU: "running", "mutex db_lock, held by \"gc\"". Or NULL. */
+};
+
+struct sites {
+    ARRAY(struct site) top; /* Costliest first. */
+    struct cost total;      /* Of every site, shown or not. */
+};
+
+/* Leaves out the threads that are marked in `skipped`, which may be NULL. */
+void sites_find(struct sites *sites, const struct profile *profile,
+                const struct selection *selection, const bool *skipped, size_t max_sites);
+void sites_free(struct sites *sites);
+
+#endif

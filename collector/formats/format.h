@@ -1,0 +1,40 @@
+/* The output formats. A new one is a file with a writer, and a row in format.c. */
+#ifndef PROF_FORMATS_FORMAT_H
+#define PROF_FORMATS_FORMAT_H
+
+#include <stdio.h>
+
+#include "analysis/findings.h"
+#include "analysis/query.h"
+#include "base/error.h"
+#include "profile/profile.h"
+
+/* All that a writer is given. It makes the folds that it needs. */
+struct report {
+    const struct profile *profile; /* With its symbols resolved. */
+    const struct query *query;
+    const struct findings *findings; /* For that query. */
+    const char *recording;           /* The file's path as clean text, for suggesting commands. */
+    size_t limit;                    /* The most rows to list; 0 for the format's default. */
+    size_t columns;                  /* The terminal's width; 0 when it is not one. */
+    bool colour;
+};
+
+struct format {
+    const char *name;
+    const char *extension; /* With its dot. */
+    const char *meaning;
+    bool shows_warnings; /* If not, the caller shows them some other way. */
+    /* The caller checks the stream for write errors. Each writer is declared in a header of its
+     * own: html_write in formats/html.h, and so on. */
+    bool (*write)(FILE *out, const struct report *report, struct error *error);
+};
+
+extern const struct format format_table[];
+extern const size_t format_table_length;
+
+/* Each gives NULL when no format fits. */
+const struct format *format_named(const char *name);
+const struct format *format_for_path(const char *path);
+
+#endif

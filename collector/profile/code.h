@@ -1,0 +1,115 @@
+/* Where in the code: modules, the addresses in them, their functions, and stacks of addresses.
+ * Everything is interned, and is known by its index. Index 0 of each array is a blank that stands
+ * for none. Strings are clean text (base/text.h) unless marked raw, are never NULL, and live as
+ * long as the profile; equal strings are the same pointer. */
+#ifndef PROF_PROFILE_CODE_H
+#define PROF_PROFILE_CODE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+#include "base/map.h"
+#include "base/names.h"
+
+#define LABEL_TRUNCATED "[truncated]"
+#define LABEL_UNSAMPLED "[unsampled]"
+#define LABEL_UNKNOWN "[unknown]"
+
+/* The values are stored in recordings. */
+enum module_symbols {
+    MODULE_UNREAD = 0,
+    MODULE_HAS_LINES = 1,
+    MODULE_HAS_NAMES = 2, /* A full symbol table, and no debug information. */
+    MODULE_STRIPPED = 3,  /* Only the exported names. */
+    MODULE_MISSING = 4,   /* No readable ELF file has its path. */
+    MODULE_REPLACED = 5   /* The file at its path is another build. */
+};
+
+/* One build of one binary, however many processes load it. */
+struct module {
+    const char *raw_path;
+    const char *path;
+    const char *name;     /* The path's last part. */
+    const char *build_id; /* In hex; may be empty. */
+    uint32_t flags;       /* enum wire_module_flag. */
+    enum module_symbols symbols;
+};
+
+enum function_kind {
+    FUNCTION_NAMED,
+    FUNCTION_UNNAMED, /* "module+0x1230". */
+    FUNCTION_LABEL,   /* Not code: "[wait: sleep]", "[truncated]". */
+    FUNCTION_GROUP    /* A root that a query added: a process or a thread. */
+};
+
+struct function {
+    const char *name; /* Demangled, with no argument list. */
+    const char *file; /* Where it is declared; may be empty. */
+    uint32_t line;
+    uint32_t module;
+    enum function_kind kind;
+    bool is_system; /* Part of a C, C++ or Rust runtime or standard library, inlined or not. */
+};
+
+/* A function, and the line of it that an address belongs to. */
+struct frame {
+    const char *file;
+    uint32_t line;
+    uint32_t function;
+};
+
+/* An address, a global variable or a label. Its frames come outermost first, and all but the first
+ * are inlined. It has none until symbols are resolved, and at least one after. */
+struct location {
+    uint64_t address; /* Less the module's load bias. */
+    uint32_t module;
+    uint32_t first_frame;
+    uint16_t frame_count;
+    bool is_data;
+    bool is_stored; /* The recording already carries its frames. */
+};
+
+/* A stack is its innermost location and the stack of its callers, which has a lower index. */
+struct stack {
+    uint32_t parent;
+    uint32_t location;
+};
+
+struct code {
+    struct names names;
+    ARRAY(struct module) modules;
+    ARRAY(struct function) functions;
+    ARRAY(struct frame) frames;
+    ARRAY(struct location) locations;
+    ARRAY(struct stack) stacks;
+    struct map module_index;
+    struct map function_index;
+    struct map location_index;
+    struct map stack_index;
+};
+
+void code_init(struct code *code);
+void code_free(struct code *code);
+
+/* The string as clean, interned text. */
+const char *code_name(struct code *code, const char *string);
+
+uint32_t code_module(struct code *code, const char *raw_path, const char *build_id, uint32_t flags);
+
+/* Functions are the same when their name, file and module are. The strings are copied, and
+ * is_system is worked out here. */
+uint32_t code_function(struct code *code, struct function function);
+
+uint32_t code_location(struct code *code, uint32_t module, uint64_t address, bool is_data);
+
+/* A location that is not code, with its one frame. */
+uint32_t code_label(struct code *code, const char *label);
+
+/* Adds the location's next frame inwards. Finish one location before starting on another. */
+void code_add_frame(struct code *code, uint32_t location, uint32_t function, const char *file,
+                    uint32_t line);
+
+uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location);
+
+#endif

@@ -1,0 +1,117 @@
+/* The model: everything known about a run, with no I/O.
+ * recording/ fills it, symbols/ names its locations, and the rest only read it. Things refer to
+ * each other by index, and index 0 of `processes`, `threads` and `waits` is a blank that stands for
+ * none. Strings follow the rules of code.h. Times are microseconds on one clock, whose zero means
+ * nothing: subtract start_us. */
+#ifndef PROF_PROFILE_PROFILE_H
+#define PROF_PROFILE_PROFILE_H
+
+#include "profile/code.h"
+#include "profile/timeline.h"
+#include "wire/wire.h"
+
+enum process_ending {
+    PROCESS_UNFINISHED, /* Killed, or still running. */
+    PROCESS_EXITED,     /* `status` is the exit status. */
+    PROCESS_KILLED,     /* `status` is the signal. */
+    PROCESS_EXECED,     /* Became a program that the shim was not loaded into. */
+    PROCESS_LEFT        /* The shim stopped, and the process went on. */
+};
+
+/* One pid, from its fork through every exec. It is named after its last program. */
+struct process {
+    const char *name;
+    const char *command; /* Its arguments as a shell would take them, with secrets masked. */
+    int64_t start_us;
+    int64_t end_us;
+    int64_t cpu_us;
+    int64_t helper_cpu_us; /* The shim's own thread, which cpu_us leaves out. */
+    int64_t peak_resident_bytes;
+    uint32_t pid;
+    uint32_t parent_pid;
+    uint32_t parent; /* Its index, if the profile holds it. */
+    uint32_t cores;
+    uint32_t cpu_hz; /* The highest that was asked for; 0 if it was always off. */
+    uint32_t wall_hz;
+    enum wire_heap_mode heap_mode;
+    enum process_ending ending;
+    int status;
+};
+
+/* Each process also has one with tid 0, for cost that belongs to no known thread. */
+struct thread {
+    const char *name;
+    int64_t start_us;
+    int64_t end_us;
+    uint32_t process;
+    uint32_t tid;
+};
+
+/* What a waiting sample waited for. */
+struct wait {
+    const char *action; /* "sleep", "lock", "read", "cpu". */
+    const char *object; /* A path or a socket's peer; may be empty. */
+    enum wire_object_kind object_kind;
+    uint32_t lock;   /* The location of a global lock. */
+    uint32_t holder; /* The thread that held the lock. */
+};
+
+/* Why the shim could not be loaded into a command. The values are stored in recordings. */
+enum obstacle { OBSTACLE_NONE = 0, OBSTACLE_STATIC = 1, OBSTACLE_SETUID = 2, OBSTACLE_FOREIGN = 3 };
+
+/* What `prof record` saw of its command from outside. */
+struct launch {
+    const char *command; /* NULL when the shim recorded alone. */
+    int64_t start_us;
+    int64_t end_us;
+    int64_t cpu_us; /* With every descendant that was waited for. */
+    uint32_t pid;
+    enum obstacle obstacle;
+    enum process_ending ending;
+    int status;
+};
+
+/* What the recording lacks. */
+struct losses {
+    uint64_t drops[WIRE_DROP_CAUSES];
+    const char *notes[WIRE_NOTES]; /* The first such note's detail, or NULL if there was none. */
+    uint64_t gaps;                 /* Stretches of bytes that were not a whole chunk. */
+    uint64_t gap_bytes;
+    uint64_t missed_chunks; /* By their sequence numbers. */
+    uint64_t bad_records;
+    uint64_t cut_bytes; /* An unfinished chunk at the end. */
+};
+
+struct profile {
+    struct code code;
+    struct timeline timeline;
+    ARRAY(struct process) processes;
+    ARRAY(struct thread) threads;
+    ARRAY(struct wait) waits;
+    struct map wait_index;
+    struct launch launch;
+    struct losses losses;
+    int64_t start_us;
+    int64_t end_us;
+    int64_t start_unix_us; /* start_us by the calendar; 0 if unknown. */
+    bool has_times;
+    bool show_secrets; /* Set it before filling the profile. */
+};
+
+struct profile *profile_new(void);
+void profile_free(struct profile *profile);
+
+/* Each gives the new index, with blank strings and everything else zero. */
+uint32_t profile_add_process(struct profile *profile, uint32_t pid);
+uint32_t profile_add_thread(struct profile *profile, uint32_t process, uint32_t tid);
+
+/* The strings must be interned. Past a limit, new waits keep only their action and kind. */
+uint32_t profile_wait(struct profile *profile, struct wait wait);
+
+/* Widens start_us and end_us to take in the time. */
+void profile_cover(struct profile *profile, int64_t time_us);
+
+/* A command line from arguments that each end in a zero byte. */
+const char *profile_command(struct profile *profile, const char *arguments, size_t length);
+
+#endif

@@ -1,0 +1,94 @@
+/* What was measured, and when: samples of time, changes to the heap, and resident memory.
+ * Entries are in order of arrival, which is only roughly the order of their times. Once an array
+ * is long, entries that differ only in time are merged within a grain that keeps doubling, so
+ * memory follows the number of distinct stacks. Merging never changes a total. */
+#ifndef PROF_PROFILE_TIMELINE_H
+#define PROF_PROFILE_TIMELINE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+enum sample_kind {
+    SAMPLE_CPU = 1 << 0,     /* Counts in the CPU profile. */
+    SAMPLE_RUNNING = 1 << 1, /* Counts in the wall profile, as time on a core. */
+    SAMPLE_WAITING = 1 << 2  /* Counts in the wall and off-CPU profiles. */
+};
+
+/* weight_us of one thread's time, spent somewhere between start_us and end_us. */
+struct sample {
+    int64_t start_us;
+    int64_t end_us;
+    int64_t weight_us;
+    float variance; /* Of weight_us. */
+    uint32_t count; /* Observations; 0 for time that only a clock saw. */
+    uint32_t thread;
+    uint32_t stack; /* A waiting sample's innermost location is its "[wait: ...]" label. */
+    uint32_t wait;
+    uint32_t kinds; /* enum sample_kind. */
+};
+
+enum heap_effect {
+    HEAP_COUNTS = 1 << 0,  /* Adds to the allocated total. */
+    HEAP_ADDS = 1 << 1,    /* Adds to what is live. */
+    HEAP_REMOVES = 1 << 2, /* Subtracts from what is live. */
+    HEAP_BRIEF = 1 << 3,   /* With HEAP_REMOVES: the blocks lived less than 10 ms. */
+    HEAP_MAPPED = 1 << 4   /* Anonymous mappings, and not malloc's blocks. */
+};
+
+/* The sum of some sampled blocks. Amounts are never negative. */
+struct heap_change {
+    int64_t time_us;
+    int64_t birth_us;
+    int64_t bytes;         /* Estimated. */
+    int64_t sampled_bytes; /* Equal to bytes when every block was recorded. */
+    double blocks;         /* Estimated. */
+    int64_t samples;
+    float bytes_variance;
+    float blocks_variance;
+    uint32_t thread;
+    uint32_t stack;
+    uint32_t heap;
+    uint32_t effects; /* enum heap_effect. */
+    /* The heap's peak_count on arrival: the change is part of the peak if that has since risen. */
+    uint32_t peaks_before;
+};
+
+/* One process's live blocks, from a checkpoint until the next checkpoint or exec. */
+struct heap {
+    int64_t start_us;
+    int64_t replaced_us; /* INT64_MAX if it never was. */
+    int64_t peak_us;
+    uint32_t peak_count;
+    uint32_t process;
+};
+
+/* Merging keeps the highest. */
+struct resident {
+    int64_t time_us;
+    int64_t bytes;
+    uint32_t process;
+};
+
+struct grain {
+    int shift;       /* Times are merged within 2^shift microseconds; 0 before any merge. */
+    size_t merge_at; /* The length that sets off the next merge; 0 for the usual one. */
+};
+
+struct timeline {
+    ARRAY(struct sample) samples;
+    ARRAY(struct heap_change) heap_changes;
+    ARRAY(struct heap) heaps;
+    ARRAY(struct resident) residents;
+    struct grain sample_grain;
+    struct grain heap_grain;
+    struct grain resident_grain;
+};
+
+void timeline_add_sample(struct timeline *timeline, const struct sample *sample);
+void timeline_add_heap_change(struct timeline *timeline, const struct heap_change *change);
+void timeline_add_resident(struct timeline *timeline, const struct resident *resident);
+void timeline_free(struct timeline *timeline);
+
+#endif
