@@ -1,14 +1,59 @@
+# make            Build prof and libprof.so. Installs nothing.
+# make demo       Install what building needs, build, and profile a small program.
+# make test       Install what the tests need, and run them all.
+# make lint       Install the linters, and run them all.
+# make format     Lay out every source file.
+# make install    Copy prof and libprof.so under $(DESTDIR)$(PREFIX).
+# make clean      Remove $(BUILD).
+
 BUILD ?= build
+PREFIX ?= /usr/local
 CFLAGS ?= -O2 -g
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 COMMON_FLAGS := -std=c11 -D_GNU_SOURCE $(WARNINGS) -Ipreload
 
-.PHONY: all clean
+MAKEFLAGS += --no-print-directory
+# For a sub-make: every core, unless the user chose.
+PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
+INSTALL_DEPS = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/install-deps
+
+.PHONY: all demo install clean
+.DELETE_ON_ERROR:
 all: $(BUILD)/libprof.so $(BUILD)/prof
+
+# Checked before any rule runs, so that the cause is not lost among compiler errors.
+ifneq ($(filter all install,$(or $(MAKECMDGOALS),all)),)
+MISSING := $(shell $(INSTALL_DEPS) --list build)
+ifneq ($(MISSING),)
+$(error Packages are missing. On Debian or Ubuntu, run: sudo apt-get install $(MISSING))
+endif
+endif
 
 include preload/build.mk
 -include collector/build.mk
+include tools/test.mk
+include tools/lint.mk
+
+demo:
+	@$(INSTALL_DEPS) build
+	@echo "Building prof in $(BUILD)/"
+	@$(MAKE) --silent $(PARALLEL) all $(BUILD)/demo/shop
+	$(BUILD)/prof record -o $(BUILD)/demo/shop.prof -- $(BUILD)/demo/shop
+
+$(BUILD)/demo/shop: tools/demo/shop.c
+	@mkdir -p $(@D)
+	$(CC) $(COMMON_FLAGS) -O2 -g $< -o $@
+
+install: all
+	install -D -m 755 $(BUILD)/prof "$(DESTDIR)$(PREFIX)/bin/prof"
+	install -D -m 644 $(BUILD)/libprof.so "$(DESTDIR)$(PREFIX)/lib/libprof.so"
 
 clean:
 	rm -rf $(BUILD)
+
+# The JavaScript tools of `make test`, `make lint` and `make format`.
+NODE_TOOLS := node_modules/.package-lock.json
+$(NODE_TOOLS): package-lock.json
+	npm ci --no-audit --no-fund --ignore-scripts
+	@touch $@

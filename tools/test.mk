@@ -1,0 +1,31 @@
+# `make test`. Tests are found by file name.
+
+# The end-to-end files that test the collector, and so run a second time under the sanitizers.
+COLLECTOR_SUBJECTS := record report summary symbols bad_input
+
+SANITIZED := $(BUILD)/sanitized
+SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
+	-fno-sanitize-recover=all
+
+# $(call unit_tests,BUILD FOLDER,PART): the programs that tests/unit/PART/ builds into.
+unit_tests = $(patsubst %.c,$(1)/%,$(wildcard tests/unit/$(2)/*.c))
+
+SUITES = $(wildcard tests/e2e/*.test.mjs tests/web/*.test.mjs) \
+	$(call unit_tests,$(BUILD),shim) $(call unit_tests,$(BUILD),collector)
+SANITIZED_SUITES = $(wildcard $(COLLECTOR_SUBJECTS:%=tests/e2e/%*.test.mjs)) \
+	$(call unit_tests,$(SANITIZED),collector)
+
+.PHONY: test sanitized-collector
+test:
+	@$(INSTALL_DEPS) build test
+	@echo "Building prof and its tests in $(BUILD)/"
+	@$(MAKE) --silent $(PARALLEL) all shim-unit-tests collector-unit-tests sanitized-collector \
+		node_modules/.package-lock.json
+	@BUILD=$(BUILD) node tools/test-runner/main.mjs $(SUITES) \
+		--collector $(SANITIZED)/prof $(SANITIZED_SUITES:%=--sanitized %)
+
+# prof finds the shim beside itself. That copy is the plain one: a sanitized library cannot be
+# preloaded into an ordinary program.
+sanitized-collector: $(BUILD)/libprof.so
+	@$(MAKE) BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)' $(SANITIZED)/prof collector-unit-tests
+	@cp $< $(SANITIZED)/libprof.so
