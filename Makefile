@@ -31,7 +31,7 @@ endif
 endif
 
 include preload/build.mk
--include collector/build.mk
+include collector/build.mk
 include tools/test.mk
 include tools/lint.mk
 
