@@ -29,8 +29,10 @@ struct findings {
     size_t thread_count;
     size_t idle_thread_count;
     bool *is_idle;            /* By thread: it waited throughout, while others worked. */
-    int64_t stack_samples;    /* CPU samples, or sightings of waits when there are none. */
+    int64_t stack_samples;    /* CPU samples. */
     int64_t complete_samples; /* Those whose stack reaches the thread's entry. */
+    int64_t unsampled_cpu_us;
+    int64_t hidden_wait_us;
     struct type_findings types[TYPE_COUNT];
     ARRAY(struct warning) warnings; /* Gravest first; without those in types[].empty. */
 };

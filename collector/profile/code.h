@@ -16,6 +16,8 @@
 #define LABEL_UNSAMPLED "[unsampled]"
 #define LABEL_UNKNOWN "[unknown]"
 
+enum { LOCATION_MAX_FRAMES = 128 };
+
 /* The values are stored in recordings. */
 enum module_symbols {
     MODULE_UNREAD = 0,
@@ -74,6 +76,7 @@ struct location {
 struct stack {
     uint32_t parent;
     uint32_t location;
+    uint32_t depth; /* Its number of locations. */
 };
 
 struct code {
@@ -111,5 +114,8 @@ void code_add_frame(struct code *code, uint32_t location, uint32_t function, con
                     uint32_t line);
 
 uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location);
+
+/* The stack with a label added as its innermost location. */
+uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *label);
 
 #endif

@@ -54,14 +54,18 @@ struct wait {
     enum wire_object_kind object_kind;
     uint32_t lock;   /* The location of a global lock. */
     uint32_t holder; /* The thread that held the lock. */
+    uint32_t label;  /* The location of its "[wait: ...]" frame. */
 };
+
+/* "pipe", "socket"; empty for a kind that has no name. */
+const char *wait_object_noun(enum wire_object_kind kind);
 
 /* Why the shim could not be loaded into a command. The values are stored in recordings. */
 enum obstacle { OBSTACLE_NONE = 0, OBSTACLE_STATIC = 1, OBSTACLE_SETUID = 2, OBSTACLE_FOREIGN = 3 };
 
 /* What `prof record` saw of its command from outside. */
 struct launch {
-    const char *command; /* NULL when the shim recorded alone. */
+    const char *command; /* NULL when the shim recorded alone, or recordings were merged. */
     int64_t start_us;
     int64_t end_us;
     int64_t cpu_us; /* With every descendant that was waited for. */
@@ -93,7 +97,9 @@ struct profile {
     struct losses losses;
     int64_t start_us;
     int64_t end_us;
-    int64_t start_unix_us; /* start_us by the calendar; 0 if unknown. */
+    int64_t start_unix_us;  /* start_us by the calendar; 0 if unknown. */
+    double amount_total;    /* Of every weight so far, which readers bound so that sums fit. */
+    size_t recording_count; /* Merged recordings follow one another in time. */
     bool has_times;
     bool show_secrets; /* Set it before filling the profile. */
 };
@@ -107,6 +113,7 @@ uint32_t profile_add_thread(struct profile *profile, uint32_t process, uint32_t 
 
 /* The strings must be interned. Past a limit, new waits keep only their action and kind. */
 uint32_t profile_wait(struct profile *profile, struct wait wait);
+bool profile_keeps_wait_details(const struct profile *profile);
 
 /* Widens start_us and end_us to take in the time. */
 void profile_cover(struct profile *profile, int64_t time_us);

@@ -16,7 +16,8 @@ enum sample_kind {
     SAMPLE_WAITING = 1 << 2  /* Counts in the wall and off-CPU profiles. */
 };
 
-/* weight_us of one thread's time, spent somewhere between start_us and end_us. */
+/* weight_us of one thread's time, spent somewhere between start_us and end_us. A negative weight
+ * takes back part of an earlier sample with the same thread, stack and wait. */
 struct sample {
     int64_t start_us;
     int64_t end_us;

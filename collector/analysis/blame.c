@@ -1,0 +1,150 @@
+#include "analysis/blame.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* In a stripped library, an exported wrapper reaches malloc through a few unnamed functions. */
+enum { WRAPPER_REACH = 2 };
+
+struct blamer {
+    const struct code *code;
+    bool *is_wrapper; /* By function. */
+};
+
+/* A stack's frames, from the innermost. `frame` is 0 after the last. */
+struct walk {
+    uint32_t stack;
+    uint32_t frame;
+};
+
+void blame_add_brief_name(struct text *text, const char *name)
+{
+    static const char *const noise[] = {"__cxx11::", "__1::", "(anonymous namespace)::"};
+    size_t start = text->length;
+    int depth = 0;
+    for (const char *next = name; *next; next++) {
+        for (size_t i = 0; i < LENGTH_OF(noise); i++) {
+            if (string_starts_with(next, noise[i]) && next[strlen(noise[i])])
+                next += strlen(noise[i]);
+        }
+        /* Rust's "<Type as Trait>::method" opens with a bracket, and so does "operator<". */
+        const char *kept = text_string(text) + start;
+        bool follows_name = next > name && (isalnum((unsigned char)next[-1]) || next[-1] == '_' ||
+                                            next[-1] == ')' || next[-1] == ']');
+        if (*next == '<' && (depth || (follows_name && !string_ends_with(kept, "operator"))))
+            depth++;
+        else if (!depth)
+            text_add_bytes(text, next, 1);
+        else if (*next == '>' && next[-1] != '-')
+            depth--;
+    }
+}
+
+static bool is_wrapper_name(const char *full_name)
+{
+    static const char *const parts[] = {"malloc", "calloc",   "realloc", "zalloc",  "palloc",
+                                        "xalloc", "memalign", "strdup",  "strndup", "memdup"};
+    static const char *const wholes[] = {"alloc", "allocate", "reallocate", "alloc_zeroed"};
+    if (!strcasestr(full_name, "al") && !strcasestr(full_name, "dup"))
+        return false;
+    struct text brief = {0};
+    blame_add_brief_name(&brief, full_name);
+    const char *name = strrchr(text_string(&brief), ':');
+    name = name ? name + 1 : text_string(&brief);
+    bool is_wrapper = false;
+    for (size_t i = 0; i < LENGTH_OF(parts); i++) {
+        /* Not "preallocate" or "PublicAllocator". */
+        const char *found = strcasestr(name, parts[i]);
+        is_wrapper |= found && !string_starts_with(found + strlen(parts[i]), "at");
+    }
+    for (size_t i = 0; i < LENGTH_OF(wholes); i++)
+        is_wrapper |= strcasecmp(name, wholes[i]) == 0;
+    text_free(&brief);
+    return is_wrapper;
+}
+
+struct blamer *blamer_new(const struct code *code, bool is_allocation)
+{
+    struct blamer *blamer = memory_zeroed(1, sizeof *blamer);
+    blamer->code = code;
+    blamer->is_wrapper = memory_zeroed(code->functions.count, sizeof *blamer->is_wrapper);
+    for (size_t i = 0; is_allocation && i < code->functions.count; i++) {
+        const struct function *function = &code->functions.items[i];
+        blamer->is_wrapper[i] = function->kind == FUNCTION_NAMED && !function->is_system &&
+                                is_wrapper_name(function->name);
+    }
+    return blamer;
+}
+
+void blamer_free(struct blamer *blamer)
+{
+    if (blamer)
+        free(blamer->is_wrapper);
+    free(blamer);
+}
+
+static struct walk walk_from(const struct code *code, uint32_t stack)
+{
+    const struct location *location = &code->locations.items[code->stacks.items[stack].location];
+    return (struct walk){
+        stack, location->frame_count ? location->first_frame + location->frame_count - 1 : 0};
+}
+
+static struct walk walk_out(const struct code *code, struct walk walk)
+{
+    const struct stack *stack = &code->stacks.items[walk.stack];
+    if (walk.frame > code->locations.items[stack->location].first_frame)
+        return (struct walk){walk.stack, walk.frame - 1};
+    return walk_from(code, stack->parent);
+}
+
+static uint32_t function_at(const struct code *code, struct walk walk)
+{
+    return code->frames.items[walk.frame].function;
+}
+
+static bool is_inside_wrapper(const struct blamer *blamer, struct walk walk)
+{
+    const struct code *code = blamer->code;
+    for (int reach = WRAPPER_REACH; walk.frame; walk = walk_out(code, walk)) {
+        uint32_t function = function_at(code, walk);
+        if (code->functions.items[function].kind != FUNCTION_UNNAMED || !reach--)
+            return blamer->is_wrapper[function];
+    }
+    return false;
+}
+
+static uint32_t find_caller(const struct code *code, struct walk walk)
+{
+    uint32_t callee = function_at(code, walk);
+    for (; walk.frame; walk = walk_out(code, walk)) {
+        uint32_t index = function_at(code, walk);
+        const struct function *function = &code->functions.items[index];
+        if (index != callee && function->kind == FUNCTION_NAMED && !function->is_system)
+            return index;
+    }
+    return 0;
+}
+
+struct blame blamer_find(const struct blamer *blamer, uint32_t stack)
+{
+    const struct code *code = blamer->code;
+    struct walk innermost = walk_from(code, stack);
+    uint32_t innermost_code = 0;
+    uint32_t via = 0;
+    for (struct walk walk = innermost; walk.frame; walk = walk_out(code, walk)) {
+        uint32_t index = function_at(code, walk);
+        const struct function *function = &code->functions.items[index];
+        if (function->kind == FUNCTION_LABEL)
+            continue;
+        if (!innermost_code)
+            innermost_code = walk.frame;
+        if (!function->is_system && !is_inside_wrapper(blamer, walk))
+            return (struct blame){walk.frame, via, find_caller(code, walk)};
+        if (function->kind == FUNCTION_NAMED || !via)
+            via = index;
+    }
+    return (struct blame){.frame = innermost_code ? innermost_code : innermost.frame};
+}

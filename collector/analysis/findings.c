@@ -1,0 +1,183 @@
+#include "analysis/findings.h"
+
+#include <string.h>
+
+#include "analysis/idle.h"
+#include "analysis/warnings.h"
+#include "base/memory.h"
+#include "recording/wait_names.h"
+
+enum { MAX_SITES = 20 };
+
+static const char *label_of(const struct code *code, uint32_t stack)
+{
+    const struct location *location = &code->locations.items[code->stacks.items[stack].location];
+    return code->functions.items[code->frames.items[location->first_frame].function].name;
+}
+
+static void count_cpu_stacks(struct findings *findings, const struct code *code,
+                             const struct selection *cpu)
+{
+    bool *is_cut = memory_zeroed(code->stacks.count, sizeof *is_cut);
+    for (uint32_t i = 1; i < code->stacks.count; i++) {
+        uint32_t parent = code->stacks.items[i].parent;
+        is_cut[i] = parent ? is_cut[parent] : strcmp(label_of(code, i), LABEL_TRUNCATED) == 0;
+    }
+    for (size_t i = 0; i < cpu->entries.count; i++) {
+        const struct selected *entry = &cpu->entries.items[i];
+        findings->stack_samples += entry->cost.samples;
+        findings->complete_samples += is_cut[entry->stack] ? 0 : entry->cost.samples;
+        if (strcmp(label_of(code, entry->stack), LABEL_UNSAMPLED) == 0)
+            findings->unsampled_cpu_us += entry->cost.weight;
+    }
+    free(is_cut);
+}
+
+static void study_waits(struct findings *findings, const struct profile *profile,
+                        const struct selection *wall)
+{
+    findings->is_idle = idle_threads(profile, wall);
+    for (size_t i = 0; i < wall->entries.count; i++) {
+        const struct selected *entry = &wall->entries.items[i];
+        if (strcmp(profile->waits.items[entry->wait].action, WAIT_HIDDEN) == 0)
+            findings->hidden_wait_us += entry->cost.weight;
+    }
+}
+
+static void study_types(struct findings *findings, const struct profile *profile,
+                        struct query query)
+{
+    _Static_assert(TYPE_WALL < TYPE_OFFCPU, "wall time tells which threads are idle");
+    for (query.type = 0; query.type < TYPE_COUNT; query.type++) {
+        struct selection *selection = selection_new(profile, &query);
+        if (query.type == TYPE_CPU)
+            count_cpu_stacks(findings, &profile->code, selection);
+        if (query.type == TYPE_WALL)
+            study_waits(findings, profile, selection);
+        bool has_waits = type_table[query.type].sample_kinds & SAMPLE_WAITING;
+        struct type_findings *type = &findings->types[query.type];
+        type->total = selection->total;
+        sites_find(&type->sites, profile, selection, has_waits ? findings->is_idle : NULL,
+                   MAX_SITES);
+        selection_free(selection);
+    }
+}
+
+static void count_threads(struct findings *findings, const struct profile *profile,
+                          const struct query *query)
+{
+    bool *keeps_thread = selection_threads(profile, query);
+    bool *is_counted = memory_zeroed(profile->processes.count, sizeof *is_counted);
+    for (size_t i = 1; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        if (!keeps_thread[i])
+            continue;
+        findings->thread_count += thread->tid != 0;
+        findings->idle_thread_count += findings->is_idle[i];
+        if (is_counted[thread->process])
+            continue;
+        is_counted[thread->process] = true;
+        const struct process *process = &profile->processes.items[thread->process];
+        findings->process_count++;
+        findings->cpu_us += process->cpu_us;
+        if (process->peak_resident_bytes > findings->peak_resident_bytes)
+            findings->peak_resident_bytes = process->peak_resident_bytes;
+    }
+    free(is_counted);
+    free(keeps_thread);
+}
+
+static void measure_times(struct findings *findings, const struct profile *profile,
+                          const struct query *query)
+{
+    int64_t length_us = profile->end_us - profile->start_us;
+    int64_t end_us = query->to_us && query->to_us < length_us ? query->to_us : length_us;
+    findings->elapsed_us = end_us > query->from_us ? end_us - query->from_us : 0;
+    /* The clocks cover whole processes, so the CPU time of a part comes from its samples. */
+    if (query->from_us || query->to_us || query->thread)
+        findings->cpu_us = findings->types[TYPE_CPU].total.weight;
+    if (profile->processes.count == 1)
+        findings->cpu_us = profile->launch.cpu_us;
+}
+
+static char *describe_ending(enum process_ending ending, int status)
+{
+    if (ending == PROCESS_EXITED)
+        return memory_format("exit %d", status);
+    if (ending == PROCESS_KILLED && sigabbrev_np(status))
+        return memory_format("killed by SIG%s", sigabbrev_np(status));
+    if (ending == PROCESS_KILLED)
+        return memory_format("killed by signal %d", status);
+    return memory_copy_string(ending == PROCESS_UNFINISHED ? "unfinished" : "profiled in part");
+}
+
+static void name_command(struct findings *findings, const struct profile *profile)
+{
+    const struct launch *launch = &profile->launch;
+    const struct process *first = &profile->processes.items[profile->processes.count > 1];
+    findings->command = launch->command ? launch->command : first->command;
+    if (!*findings->command)
+        findings->command = *first->name ? first->name : "(no process)";
+    if (profile->recording_count > 1)
+        findings->ending = memory_format("%zu recordings", profile->recording_count);
+    else if (launch->command)
+        findings->ending = describe_ending(launch->ending, launch->status);
+    else
+        findings->ending = describe_ending(first->ending, first->status);
+}
+
+static char *make_headline(const struct findings *findings)
+{
+    struct text line = {0};
+    text_format(&line, "%s, %s elapsed, %s CPU", findings->ending,
+                units_show(UNIT_MICROSECONDS, (double)findings->elapsed_us).text,
+                units_show(UNIT_MICROSECONDS, (double)findings->cpu_us).text);
+    if (findings->process_count > 1)
+        text_format(&line, ", %zu processes", findings->process_count);
+    if (findings->thread_count > findings->process_count)
+        text_format(&line, ", %zu threads", findings->thread_count);
+    if (findings->idle_thread_count)
+        text_format(&line, " (%zu idle throughout)", findings->idle_thread_count);
+    if (findings->stack_samples)
+        text_format(
+            &line, ", %s complete stacks",
+            units_share((double)findings->complete_samples, (double)findings->stack_samples).text);
+    return text_take(&line);
+}
+
+struct findings *findings_new(const struct profile *profile, const struct query *query)
+{
+    struct findings *findings = memory_zeroed(1, sizeof *findings);
+    study_types(findings, profile, *query);
+    count_threads(findings, profile, query);
+    measure_times(findings, profile, query);
+    name_command(findings, profile);
+    findings->headline = make_headline(findings);
+    warnings_explain_empty(findings, profile, query);
+    warnings_add_losses(findings, profile);
+    warnings_add_doubts(findings, profile);
+    return findings;
+}
+
+static void warning_free(struct warning *warning)
+{
+    free(warning->cause);
+    free(warning->next_step);
+}
+
+void findings_free(struct findings *findings)
+{
+    if (!findings)
+        return;
+    for (size_t i = 0; i < TYPE_COUNT; i++) {
+        sites_free(&findings->types[i].sites);
+        warning_free(&findings->types[i].empty);
+    }
+    for (size_t i = 0; i < findings->warnings.count; i++)
+        warning_free(&findings->warnings.items[i]);
+    array_free(&findings->warnings);
+    free(findings->is_idle);
+    free(findings->headline);
+    free(findings->ending);
+    free(findings);
+}

@@ -1,0 +1,249 @@
+#include "analysis/fold.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { MAX_GROUP_CHARACTERS = 120 };
+
+struct folder {
+    const struct profile *profile;
+    struct fold *fold;
+    enum grouping group_by;
+    uint32_t *functions;   /* From the profile's index to the fold's; 0 until met. */
+    struct map children;   /* From a node and a function to a node. */
+    struct map groups;     /* From a process or thread to its node. */
+    uint32_t *stack_nodes; /* Each stack's node, under the root in stack_roots; 0 until met. */
+    uint32_t *stack_roots;
+    ARRAY(uint32_t) unplaced;
+};
+
+static uint32_t add_function(struct fold *fold, struct function function)
+{
+    array_push(&fold->functions, (struct fold_function){.function = function});
+    return (uint32_t)fold->functions.count - 1;
+}
+
+static uint32_t child_of(struct folder *folder, uint32_t parent, uint32_t function, bool is_inlined)
+{
+    struct fold *fold = folder->fold;
+    uint32_t *child = map_at(&folder->children, parent, function);
+    if (*child == MAP_ABSENT) {
+        *child = (uint32_t)fold->nodes.count;
+        array_push(&fold->nodes,
+                   (struct fold_node){.function = function, .parent = parent, .is_inlined = true});
+    }
+    fold->nodes.items[*child].is_inlined &= is_inlined;
+    return *child;
+}
+
+static uint32_t descend(struct folder *folder, uint32_t node, const struct location *location)
+{
+    const struct code *code = &folder->profile->code;
+    for (uint32_t i = 0; i < location->frame_count; i++) {
+        uint32_t function = code->frames.items[location->first_frame + i].function;
+        if (!folder->functions[function])
+            folder->functions[function] =
+                add_function(folder->fold, code->functions.items[function]);
+        node = child_of(folder, node, folder->functions[function], i > 0);
+    }
+    return node;
+}
+
+static uint32_t node_of_stack(struct folder *folder, uint32_t root, uint32_t stack)
+{
+    const struct code *code = &folder->profile->code;
+    for (; stack && (!folder->stack_nodes[stack] || folder->stack_roots[stack] != root);
+         stack = code->stacks.items[stack].parent)
+        array_push(&folder->unplaced, stack);
+    uint32_t node = stack ? folder->stack_nodes[stack] : root;
+    while (folder->unplaced.count) {
+        stack = folder->unplaced.items[--folder->unplaced.count];
+        node = descend(folder, node, &code->locations.items[code->stacks.items[stack].location]);
+        folder->stack_nodes[stack] = node;
+        folder->stack_roots[stack] = root;
+    }
+    return node;
+}
+
+static char *group_name(const struct folder *folder, const struct thread *thread)
+{
+    const struct process *process = &folder->profile->processes.items[thread->process];
+    struct text name = {0};
+    if (folder->group_by == GROUP_PROCESS) {
+        text_add_cut(&name, *process->command ? process->command : process->name,
+                     MAX_GROUP_CHARACTERS);
+        text_format(&name, " (%u)", process->pid);
+    } else if (thread->tid) {
+        text_format(&name, "%s (%u)", thread->name, thread->tid);
+    } else {
+        text_format(&name, "[no thread] (%u)", process->pid);
+    }
+    return text_take(&name);
+}
+
+static uint32_t root_of_thread(struct folder *folder, uint32_t index)
+{
+    if (folder->group_by == GROUP_NONE)
+        return 0;
+    const struct thread *thread = &folder->profile->threads.items[index];
+    uint32_t *node =
+        map_at(&folder->groups, folder->group_by == GROUP_PROCESS ? thread->process : index, 0);
+    if (*node == MAP_ABSENT) {
+        char *name = group_name(folder, thread);
+        array_push(&folder->fold->group_names, name);
+        struct function group = {.name = name, .file = "", .kind = FUNCTION_GROUP};
+        *node = child_of(folder, 0, add_function(folder->fold, group), false);
+    }
+    return *node;
+}
+
+static int compare_names(const void *left, const void *right, void *context)
+{
+    const struct fold_function *functions = context;
+    uint32_t first = *(const uint32_t *)left;
+    uint32_t second = *(const uint32_t *)right;
+    int order = strcmp(functions[first].function.name, functions[second].function.name);
+    return order ? order : COMPARE(first, second);
+}
+
+static int compare_costs(const void *left, const void *right, void *context)
+{
+    const struct fold_function *first = (struct fold_function *)context + *(const uint32_t *)left;
+    const struct fold_function *second = (struct fold_function *)context + *(const uint32_t *)right;
+    if (first->self.weight != second->self.weight)
+        return COMPARE(second->self.weight, first->self.weight);
+    if (first->total.weight != second->total.weight)
+        return COMPARE(second->total.weight, first->total.weight);
+    return compare_names(left, right, context);
+}
+
+static uint32_t *sorted_functions(const struct fold *fold,
+                                  int (*compare)(const void *, const void *, void *))
+{
+    size_t count = fold->functions.count - 1;
+    uint32_t *order = memory_zeroed(count, sizeof *order);
+    for (uint32_t i = 0; i < count; i++)
+        order[i] = i + 1;
+    qsort_r(order, count, sizeof *order, compare, fold->functions.items);
+    return order;
+}
+
+uint32_t *fold_rank_functions(const struct fold *fold)
+{
+    return sorted_functions(fold, compare_costs);
+}
+
+/* Gathers each function's nodes, then links them to their parents from the last name to the first,
+ * so that only functions are sorted and not nodes. */
+static void link_siblings(struct fold *fold)
+{
+    struct fold_node *nodes = fold->nodes.items;
+    uint32_t *first_node = memory_zeroed(fold->functions.count, sizeof *first_node);
+    for (uint32_t i = 1; i < fold->nodes.count; i++) {
+        nodes[i].next_sibling = first_node[nodes[i].function];
+        first_node[nodes[i].function] = i;
+    }
+    uint32_t *by_name = sorted_functions(fold, compare_names);
+    for (size_t i = fold->functions.count - 1; i-- > 0;) {
+        for (uint32_t node = first_node[by_name[i]]; node;) {
+            uint32_t next = nodes[node].next_sibling;
+            nodes[node].next_sibling = nodes[nodes[node].parent].first_child;
+            nodes[nodes[node].parent].first_child = node;
+            node = next;
+        }
+    }
+    free(by_name);
+    free(first_node);
+}
+
+uint32_t fold_next(const struct fold *fold, uint32_t node, size_t *depth)
+{
+    const struct fold_node *nodes = fold->nodes.items;
+    if (nodes[node].first_child) {
+        ++*depth;
+        return nodes[node].first_child;
+    }
+    for (; node && !nodes[node].next_sibling; node = nodes[node].parent)
+        --*depth;
+    return nodes[node].next_sibling;
+}
+
+static void sum_nodes(struct fold *fold)
+{
+    for (size_t i = fold->nodes.count; i-- > 0;) {
+        struct fold_node *node = &fold->nodes.items[i];
+        cost_add(&node->total, &node->self);
+        if (i)
+            cost_add(&fold->nodes.items[node->parent].total, &node->total);
+    }
+}
+
+static void sum_functions(struct fold *fold)
+{
+    uint32_t *open_calls = memory_zeroed(fold->functions.count, sizeof *open_calls);
+    ARRAY(uint32_t) path = {0};
+    size_t depth = 0;
+    uint32_t index = 0;
+    do {
+        const struct fold_node *node = &fold->nodes.items[index];
+        while (path.count > depth)
+            open_calls[path.items[--path.count]]--;
+        array_push(&path, node->function);
+        cost_add(&fold->functions.items[node->function].self, &node->self);
+        if (!open_calls[node->function]++)
+            cost_add(&fold->functions.items[node->function].total, &node->total);
+    } while ((index = fold_next(fold, index, &depth)));
+    array_free(&path);
+    free(open_calls);
+}
+
+struct fold *fold_new(const struct profile *profile, const struct query *query)
+{
+    const struct code *code = &profile->code;
+    struct fold *fold = memory_zeroed(1, sizeof *fold);
+    struct folder folder = {
+        .profile = profile,
+        .fold = fold,
+        .group_by = query->group_by,
+        .functions = memory_zeroed(code->functions.count, sizeof *folder.functions),
+        .stack_nodes = memory_zeroed(code->stacks.count, sizeof *folder.stack_nodes),
+        .stack_roots = memory_zeroed(code->stacks.count, sizeof *folder.stack_roots),
+    };
+    add_function(fold, (struct function){.name = "all", .file = "", .kind = FUNCTION_GROUP});
+    array_push(&fold->nodes, (struct fold_node){0});
+
+    struct selection *selection = selection_new(profile, query);
+    fold->type = query->type;
+    fold->total = selection->total;
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        const struct selected *entry = &selection->entries.items[i];
+        uint32_t node =
+            node_of_stack(&folder, root_of_thread(&folder, entry->thread), entry->stack);
+        cost_add(&fold->nodes.items[node].self, &entry->cost);
+    }
+    selection_free(selection);
+    array_free(&folder.unplaced);
+    map_free(&folder.groups);
+    map_free(&folder.children);
+    free(folder.stack_roots);
+    free(folder.stack_nodes);
+    free(folder.functions);
+
+    link_siblings(fold);
+    sum_nodes(fold);
+    sum_functions(fold);
+    return fold;
+}
+
+void fold_free(struct fold *fold)
+{
+    if (!fold)
+        return;
+    for (size_t i = 0; i < fold->group_names.count; i++)
+        free(fold->group_names.items[i]);
+    array_free(&fold->group_names);
+    array_free(&fold->functions);
+    array_free(&fold->nodes);
+    free(fold);
+}

@@ -1,0 +1,223 @@
+#include "analysis/select.h"
+
+#include <math.h>
+#include <regex.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+/* What a heap entry needs before it is rounded. */
+struct heap_sum {
+    double blocks;
+    int64_t unsampled_bytes;
+};
+
+struct selector {
+    const struct profile *profile;
+    const struct type *type;
+    struct selection *selection;
+    bool *keeps_thread;
+    int64_t from_us;
+    int64_t to_us;
+    struct map index;
+    ARRAY(struct heap_sum) heap_sums;
+};
+
+struct matcher {
+    const char *source; /* NULL matches everything. */
+    regex_t pattern;
+};
+
+static void matcher_init(struct matcher *matcher, const char *source)
+{
+    bool is_valid = source && regcomp(&matcher->pattern, source, REG_EXTENDED | REG_NOSUB) == 0;
+    matcher->source = is_valid ? source : NULL;
+}
+
+static bool matches_text(const struct matcher *matcher, const char *text)
+{
+    return !matcher->source || regexec(&matcher->pattern, text, 0, NULL, 0) == 0;
+}
+
+/* An id must be given whole, or a pattern such as "2" would match threads by chance. */
+static bool matches(const struct matcher *matcher, const char *name, uint32_t id)
+{
+    if (matches_text(matcher, name))
+        return true;
+    char digits[QUANTITY_MAX_BYTES];
+    snprintf(digits, sizeof digits, "%u", id);
+    return strcmp(digits, matcher->source) == 0;
+}
+
+static void matcher_free(struct matcher *matcher)
+{
+    if (matcher->source)
+        regfree(&matcher->pattern);
+}
+
+bool *selection_threads(const struct profile *profile, const struct query *query)
+{
+    struct matcher matcher;
+    bool *keeps_process = memory_zeroed(profile->processes.count, sizeof *keeps_process);
+    matcher_init(&matcher, query->process);
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        keeps_process[i] = matches(&matcher, process->name, process->pid) ||
+                           matches_text(&matcher, process->command);
+    }
+    matcher_free(&matcher);
+
+    bool *keeps = memory_zeroed(profile->threads.count, sizeof *keeps);
+    matcher_init(&matcher, query->thread);
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        keeps[i] = keeps_process[thread->process] && matches(&matcher, thread->name, thread->tid);
+    }
+    matcher_free(&matcher);
+    free(keeps_process);
+    return keeps;
+}
+
+static size_t entry_for(struct selector *selector, uint32_t thread, uint32_t stack, uint32_t wait)
+{
+    uint32_t *index = map_at(&selector->index, map_pair(thread, stack), wait);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)selector->selection->entries.count;
+        array_push(&selector->selection->entries, (struct selected){thread, stack, wait, {0}});
+    }
+    return *index;
+}
+
+static bool is_in_range(const struct selector *selector, int64_t time_us)
+{
+    return time_us >= selector->from_us && time_us < selector->to_us;
+}
+
+/* A sample that straddles an end of the range counts in proportion. */
+static struct cost cost_in_range(const struct selector *selector, const struct sample *sample)
+{
+    struct cost cost = {sample->weight_us, sample->count, sample->variance};
+    if (is_in_range(selector, sample->start_us) && sample->end_us <= selector->to_us)
+        return cost;
+    int64_t start_us = sample->start_us > selector->from_us ? sample->start_us : selector->from_us;
+    int64_t end_us = sample->end_us < selector->to_us ? sample->end_us : selector->to_us;
+    if (end_us <= start_us)
+        return (struct cost){0};
+    double part = (double)(end_us - start_us) / (double)(sample->end_us - sample->start_us);
+    return (struct cost){llround((double)cost.weight * part), llround((double)cost.samples * part),
+                         cost.variance * part};
+}
+
+static void select_samples(struct selector *selector)
+{
+    const struct timeline *timeline = &selector->profile->timeline;
+    for (size_t i = 0; i < timeline->samples.count; i++) {
+        const struct sample *sample = &timeline->samples.items[i];
+        if (!(sample->kinds & selector->type->sample_kinds) ||
+            !selector->keeps_thread[sample->thread])
+            continue;
+        struct cost cost = cost_in_range(selector, sample);
+        if (!cost.weight)
+            continue;
+        size_t entry = entry_for(selector, sample->thread, sample->stack, sample->wait);
+        cost_add(&selector->selection->entries.items[entry].cost, &cost);
+    }
+}
+
+/* 1 if the change adds to the answer, -1 if it takes away, and 0 if it has no part in it. */
+static int sign_of(const struct selector *selector, const struct heap_change *change)
+{
+    if (change->effects & HEAP_MAPPED || !selector->keeps_thread[change->thread] ||
+        !is_in_range(selector, change->birth_us))
+        return 0;
+    if (!selector->type->is_live)
+        return (change->effects & HEAP_COUNTS) != 0;
+    const struct heap *heap = &selector->profile->timeline.heaps.items[change->heap];
+    bool is_current = heap->start_us < selector->to_us && selector->to_us <= heap->replaced_us;
+    if (!is_current || change->time_us > selector->to_us)
+        return 0;
+    return ((change->effects & HEAP_ADDS) != 0) - ((change->effects & HEAP_REMOVES) != 0);
+}
+
+static void select_heap(struct selector *selector)
+{
+    const struct timeline *timeline = &selector->profile->timeline;
+    struct selection *selection = selector->selection;
+    bool counts_blocks = selector->type->unit == UNIT_COUNT;
+    for (size_t i = 0; i < timeline->heap_changes.count; i++) {
+        const struct heap_change *change = &timeline->heap_changes.items[i];
+        int sign = sign_of(selector, change);
+        if (!sign)
+            continue;
+        size_t entry = entry_for(selector, change->thread, change->stack, 0);
+        double variance = counts_blocks ? change->blocks_variance : change->bytes_variance;
+        cost_add(&selection->entries.items[entry].cost,
+                 &(struct cost){sign * change->bytes, sign * change->samples, sign * variance});
+        array_extend(&selector->heap_sums, entry + 1);
+        selector->heap_sums.items[entry].blocks += sign * change->blocks;
+        selector->heap_sums.items[entry].unsampled_bytes +=
+            sign * (change->bytes - change->sampled_bytes);
+    }
+    for (size_t i = 0; i < selector->heap_sums.count; i++) {
+        struct cost *cost = &selection->entries.items[i].cost;
+        if (counts_blocks)
+            cost->weight = llround(selector->heap_sums.items[i].blocks);
+        /* Frees cancel their blocks' variance only roughly, and what is left may be exact. */
+        if (!selector->heap_sums.items[i].unsampled_bytes || cost->variance < 0)
+            cost->variance = 0;
+    }
+}
+
+static void keep_positive(struct selection *selection)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        if (selection->entries.items[i].cost.weight <= 0)
+            continue;
+        cost_add(&selection->total, &selection->entries.items[i].cost);
+        selection->entries.items[kept++] = selection->entries.items[i];
+    }
+    selection->entries.count = kept;
+}
+
+struct selection *selection_new(const struct profile *profile, const struct query *query)
+{
+    struct selector selector = {
+        .profile = profile,
+        .type = &type_table[query->type],
+        .selection = memory_zeroed(1, sizeof *selector.selection),
+        .keeps_thread = selection_threads(profile, query),
+        .from_us = query->from_us ? profile->start_us + query->from_us : INT64_MIN,
+        .to_us = query->to_us ? profile->start_us + query->to_us : INT64_MAX,
+    };
+    selector.selection->type = query->type;
+    if (selector.type->sample_kinds)
+        select_samples(&selector);
+    else
+        select_heap(&selector);
+    keep_positive(selector.selection);
+    array_free(&selector.heap_sums);
+    map_free(&selector.index);
+    free(selector.keeps_thread);
+    return selector.selection;
+}
+
+void selection_free(struct selection *selection)
+{
+    if (selection)
+        array_free(&selection->entries);
+    free(selection);
+}
+
+double selection_error(enum type_id type, const struct cost *part, const struct cost *total)
+{
+    if (part->variance <= 0)
+        return 0;
+    if (!type_table[type].sample_kinds)
+        return sqrt(part->variance);
+    /* Clocks fix the total of time, so only its division is in doubt, as in a binomial draw. */
+    if (part->weight >= total->weight)
+        return 0;
+    return sqrt(part->variance * fmax(1 - part->variance / total->variance, 0));
+}

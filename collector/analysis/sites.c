@@ -1,0 +1,182 @@
+#include "analysis/sites.h"
+
+#include <string.h>
+
+#include "analysis/blame.h"
+#include "base/memory.h"
+#include "recording/wait_names.h"
+
+/* What a site's stacks can disagree on. Each is settled by weight. */
+enum topic { TOPIC_LINE, TOPIC_VIA, TOPIC_CALLER, TOPIC_OBJECT, TOPIC_HOLDER, TOPICS };
+
+struct verdict {
+    uint32_t witness; /* A frame, function or wait that has the leading answer. */
+    int64_t weight;
+};
+
+struct tally {
+    struct cost cost;
+    struct verdict verdicts[TOPICS];
+};
+
+struct finder {
+    const struct profile *profile;
+    const struct type *type;
+    ARRAY(struct tally) tallies;
+    struct map tally_index;
+    ARRAY(int64_t) votes;
+    struct map vote_index;
+};
+
+static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64_t answer,
+                 struct verdict ballot)
+{
+    uint32_t *index = map_at(&finder->vote_index, answer, tally * TOPICS + topic);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)finder->votes.count;
+        array_push(&finder->votes, 0);
+    }
+    ballot.weight = finder->votes.items[*index] += ballot.weight;
+    struct verdict *verdict = &finder->tallies.items[tally].verdicts[topic];
+    if (ballot.weight > verdict->weight)
+        *verdict = ballot;
+}
+
+static bool is_queued(const struct wait *wait)
+{
+    return strcmp(wait->action, WAIT_CPU) == 0;
+}
+
+/* Running spreads over a function's lines, but each wait or allocation is a line's own. */
+static uint32_t tally_for(struct finder *finder, const struct frame *frame, uint32_t wait_index)
+{
+    const struct wait *wait = &finder->profile->waits.items[wait_index];
+    bool by_line = !finder->type->sample_kinds || (wait_index && !is_queued(wait));
+    uint64_t key = hash_mix(hash_mix(0, map_pair(wait->label, wait->lock)), by_line * frame->line);
+    uint32_t *index = map_at(&finder->tally_index, key, frame->function);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)finder->tallies.count;
+        array_extend(&finder->tallies, *index + 1);
+    }
+    return *index;
+}
+
+static void count_entry(struct finder *finder, const struct selected *entry, struct blame blame)
+{
+    const struct frame *frame = &finder->profile->code.frames.items[blame.frame];
+    const struct wait *wait = &finder->profile->waits.items[entry->wait];
+    uint32_t tally = tally_for(finder, frame, entry->wait);
+    int64_t weight = entry->cost.weight;
+    cost_add(&finder->tallies.items[tally].cost, &entry->cost);
+    /* Compilers give some instructions line 0, which wins only when there is no other. */
+    vote(finder, tally, TOPIC_LINE, frame->line ? hash_mix((uintptr_t)frame->file, frame->line) : 0,
+         (struct verdict){blame.frame,
+                          frame->line ? weight : !finder->tallies.items[tally].verdicts->weight});
+    vote(finder, tally, TOPIC_VIA, blame.via, (struct verdict){blame.via, weight});
+    vote(finder, tally, TOPIC_CALLER, blame.caller, (struct verdict){blame.caller, weight});
+    if (entry->wait)
+        vote(finder, tally, TOPIC_OBJECT, (uintptr_t)wait->object,
+             (struct verdict){entry->wait, weight});
+    if (wait->holder)
+        vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct verdict){entry->wait, weight});
+}
+
+static const char *lock_name(const struct code *code, uint32_t lock)
+{
+    const struct location *location = &code->locations.items[lock];
+    const struct function *variable =
+        &code->functions.items[code->frames.items[location->first_frame].function];
+    return location->frame_count && variable->kind == FUNCTION_NAMED ? variable->name : NULL;
+}
+
+/* "mutex db_lock, held by "gc"", "read, socket 127.0.0.1:5432". */
+static char *describe_wait(const struct profile *profile, const struct tally *tally)
+{
+    const struct verdict *object = &tally->verdicts[TOPIC_OBJECT];
+    const struct wait *wait = &profile->waits.items[object->witness];
+    uint32_t holder = profile->waits.items[tally->verdicts[TOPIC_HOLDER].witness].holder;
+    if (!object->witness)
+        return memory_copy_string("running");
+    if (is_queued(wait))
+        return memory_copy_string("waiting for a core");
+
+    struct text on = {0};
+    const char *noun = wait_object_noun(wait->object_kind);
+    const char *lock = lock_name(&profile->code, wait->lock);
+    text_add(&on, holder ? "mutex" : wait->action);
+    if (lock)
+        text_format(&on, " %s", lock);
+    if (*noun && !string_starts_with(wait->object, noun))
+        text_format(&on, ", %s%s%s", noun, *wait->object ? " " : "", wait->object);
+    else if (*wait->object)
+        text_format(&on, ", %s", wait->object);
+    if (*wait->object && object->weight < tally->cost.weight)
+        text_add(&on, " and others");
+    if (holder)
+        text_format(&on, ", held by \"%s\"", profile->threads.items[holder].name);
+    return text_take(&on);
+}
+
+/* The leading answer, if it stands for most of the site's cost. */
+static uint32_t majority(const struct tally *tally, enum topic topic)
+{
+    const struct verdict *verdict = &tally->verdicts[topic];
+    return verdict->weight > tally->cost.weight / 2 ? verdict->witness : 0;
+}
+
+static struct site site_of(const struct finder *finder, const struct selection *selection,
+                           const struct tally *tally)
+{
+    const struct frame *frame =
+        &finder->profile->code.frames.items[tally->verdicts[TOPIC_LINE].witness];
+    bool has_waits = finder->type->sample_kinds & SAMPLE_WAITING;
+    return (struct site){
+        .cost = tally->cost,
+        .error = selection_error(selection->type, &tally->cost, &selection->total),
+        .function = frame->function,
+        .file = frame->file,
+        .line = frame->line,
+        .via = majority(tally, TOPIC_VIA),
+        .caller = majority(tally, TOPIC_CALLER),
+        .on = has_waits ? describe_wait(finder->profile, tally) : NULL,
+    };
+}
+
+static int compare_tallies(const void *left, const void *right)
+{
+    const struct tally *first = left;
+    const struct tally *second = right;
+    if (first->cost.weight != second->cost.weight)
+        return COMPARE(second->cost.weight, first->cost.weight);
+    return COMPARE(first->verdicts[TOPIC_LINE].witness, second->verdicts[TOPIC_LINE].witness);
+}
+
+void sites_find(struct sites *sites, const struct profile *profile,
+                const struct selection *selection, const bool *skipped, size_t max_sites)
+{
+    struct finder finder = {.profile = profile, .type = &type_table[selection->type]};
+    struct blamer *blamer = blamer_new(&profile->code, !finder.type->sample_kinds);
+    *sites = (struct sites){0};
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        const struct selected *entry = &selection->entries.items[i];
+        if (skipped && skipped[entry->thread])
+            continue;
+        cost_add(&sites->total, &entry->cost);
+        count_entry(&finder, entry, blamer_find(blamer, entry->stack));
+    }
+    array_sort(&finder.tallies, compare_tallies);
+    for (size_t i = 0; i < finder.tallies.count && i < max_sites; i++)
+        array_push(&sites->top, site_of(&finder, selection, &finder.tallies.items[i]));
+    blamer_free(blamer);
+    array_free(&finder.tallies);
+    array_free(&finder.votes);
+    map_free(&finder.tally_index);
+    map_free(&finder.vote_index);
+}
+
+void sites_free(struct sites *sites)
+{
+    for (size_t i = 0; i < sites->top.count; i++)
+        free(sites->top.items[i].on);
+    array_free(&sites->top);
+}

@@ -1,0 +1,186 @@
+#include "analysis/warnings.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+
+enum {
+    ENOUGH_SAMPLES = 100,
+    HIGH_RATE_HZ = 999,
+    MIN_SAMPLES_TO_JUDGE = 20,
+    MIN_UNSAMPLED_US = 50 * MILLISECOND_US,
+    MAX_NAMED_MODULES = 3,
+    PERCENT = 100
+};
+
+static const double low_rate_share = 0.7;
+static const double high_unsampled_share = 0.2;
+static const double low_complete_share = 0.9;
+static const double high_heap_error_share = 0.15;
+static const double notable_site_share = 0.02;
+static const double notable_hidden_share = 0.05;
+
+/* The lowest rate that any process asked for, so that merged recordings raise no false alarm. */
+static uint32_t asked_cpu_hz(const struct profile *profile)
+{
+    uint32_t lowest_hz = 0;
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        uint32_t hz = profile->processes.items[i].cpu_hz;
+        if (hz && (!lowest_hz || hz < lowest_hz))
+            lowest_hz = hz;
+    }
+    return lowest_hz;
+}
+
+static void add_few_samples(struct findings *findings, uint32_t asked_hz)
+{
+    const struct cost *cpu = &findings->types[TYPE_CPU].total;
+    const char *next_step =
+        asked_hz < HIGH_RATE_HZ ? "Run it longer, or add --cpu-hz 999." : "Run it longer.";
+    if (!cpu->weight || cpu->samples >= ENOUGH_SAMPLES)
+        return;
+    /* Two standard deviations of a share of one half, the least certain kind. */
+    char *cause = cpu->samples
+                      ? memory_format("Only %d CPU sample%s: shares may be off by %.0f points.",
+                                      (int)cpu->samples, units_plural((double)cpu->samples),
+                                      PERCENT / sqrt((double)cpu->samples))
+                      : memory_format("No CPU samples: %s of CPU time is too brief to catch.",
+                                      units_show(UNIT_MICROSECONDS, (double)cpu->weight).text);
+    warnings_add(findings, "few-samples", ON_CPU, cause, next_step);
+}
+
+static void add_cpu_doubts(struct findings *findings, const struct profile *profile)
+{
+    const struct cost *cpu = &findings->types[TYPE_CPU].total;
+    uint32_t asked_hz = asked_cpu_hz(profile);
+    add_few_samples(findings, asked_hz);
+
+    double sampled_s = (double)(cpu->weight - findings->unsampled_cpu_us) / SECOND_US;
+    if (cpu->samples >= MIN_SAMPLES_TO_JUDGE &&
+        (double)cpu->samples < low_rate_share * asked_hz * sampled_s)
+        warnings_add(findings, "low-rate", ON_CPU,
+                     memory_format("The CPU was sampled at %.0f Hz, not %u: the kernel's tick and "
+                                   "long system calls limit the rate.",
+                                   (double)cpu->samples / sampled_s, asked_hz),
+                     "Totals are still right. For more samples, run it longer.");
+    if (findings->unsampled_cpu_us >= MIN_UNSAMPLED_US &&
+        (double)findings->unsampled_cpu_us > high_unsampled_share * (double)cpu->weight)
+        warnings_add(findings, "unsampled", ON_RUNNING,
+                     memory_format(
+                         "%s of CPU time is " LABEL_UNSAMPLED ": it went to starting up, or to "
+                         "threads and processes too brief to sample.",
+                         units_share((double)findings->unsampled_cpu_us, (double)cpu->weight).text),
+                     "Raise --cpu-hz, or see whose it is with `--type cpu --group-by process`.");
+    double cut_samples = (double)(findings->stack_samples - findings->complete_samples);
+    if (findings->stack_samples >= MIN_SAMPLES_TO_JUDGE &&
+        (double)findings->complete_samples < low_complete_share * (double)findings->stack_samples)
+        warnings_add(findings, "cut-stacks", ON_ALL,
+                     memory_format("%s of CPU stacks are cut, and sit under " LABEL_TRUNCATED
+                                   ": they are over %d deep, or pass through code with no unwind "
+                                   "table.",
+                                   units_share(cut_samples, (double)findings->stack_samples).text,
+                                   WIRE_STACK_MAX_FRAMES),
+                     "Trust self costs over totals, or build with -fasynchronous-unwind-tables.");
+}
+
+static void add_heap_doubt(struct findings *findings, enum type_id type, uint32_t types)
+{
+    const struct cost *total = &findings->types[type].total;
+    double error = selection_error(type, total, total);
+    if (error > high_heap_error_share * (double)total->weight)
+        warnings_add(findings, "few-heap-samples", types,
+                     memory_format("Few heap samples: the %s total may be off by %s.",
+                                   type_table[type].is_live ? "live" : "allocated",
+                                   units_show(UNIT_BYTES, 2 * error).text),
+                     "Add --heap exact.");
+}
+
+static void add_hidden_waits(struct findings *findings)
+{
+    double hidden_us = (double)findings->hidden_wait_us;
+    if (hidden_us > notable_hidden_share * (double)findings->types[TYPE_WALL].total.weight)
+        warnings_add(findings, "hidden-waits", ON_WAITS,
+                     memory_format("%s of waiting has no stack: the kernel hides the threads of a "
+                                   "process that changed its user or is not dumpable.",
+                                   units_show(UNIT_MICROSECONDS, hidden_us).text),
+                     "Start the program as the user that it changes to.");
+}
+
+/* For each module, the types in which the user is pointed at its code. */
+static uint32_t *find_blamed_modules(const struct findings *findings, const struct code *code)
+{
+    uint32_t *types = memory_zeroed(code->modules.count, sizeof *types);
+    for (size_t type = 0; type < TYPE_COUNT; type++) {
+        const struct sites *sites = &findings->types[type].sites;
+        for (size_t i = 0; i < sites->top.count; i++) {
+            const struct site *site = &sites->top.items[i];
+            const struct function *function = &code->functions.items[site->function];
+            if (!function->is_system &&
+                (double)site->cost.weight >= notable_site_share * (double)sites->total.weight)
+                types[function->module] |= 1U << type;
+        }
+    }
+    return types;
+}
+
+struct symbol_advice {
+    enum module_symbols symbols;
+    const char *code;
+    const char *cause; /* Comes before the modules' names. */
+    const char *next_step;
+};
+
+static void add_symbol_doubt(struct findings *findings, const struct code *code,
+                             const uint32_t *blamed_types, const struct symbol_advice *advice)
+{
+    bool is_gone = advice->symbols >= MODULE_MISSING;
+    struct text names = {0};
+    size_t count = 0;
+    uint32_t types = 0;
+    for (size_t i = 1; i < code->modules.count; i++) {
+        const struct module *module = &code->modules.items[i];
+        if (module->symbols != advice->symbols || module->flags & WIRE_MODULE_VDSO ||
+            (!is_gone && !blamed_types[i]))
+            continue;
+        types |= is_gone ? ON_ALL : blamed_types[i];
+        if (count++ < MAX_NAMED_MODULES)
+            text_format(&names, "%s%s", count > 1 ? ", " : "",
+                        is_gone ? module->path : module->name);
+    }
+    if (count > MAX_NAMED_MODULES)
+        text_format(&names, " and %zu more", count - MAX_NAMED_MODULES);
+    if (count)
+        warnings_add(findings, advice->code, types,
+                     memory_format("%s %s.", advice->cause, text_string(&names)),
+                     advice->next_step);
+    text_free(&names);
+}
+
+static void add_symbol_doubts(struct findings *findings, const struct code *code)
+{
+    static const struct symbol_advice advice[] = {
+        {MODULE_MISSING, "binary-missing",
+         "Names are missing for what was deleted, or cannot be read here:",
+         "Set PROF_SYMBOL_PATH to a folder with the same build, or run `prof report` once where it "
+         "was recorded."},
+        {MODULE_REPLACED, "binary-replaced",
+         "Names are missing for what was rebuilt or replaced since it ran:",
+         "Set PROF_SYMBOL_PATH to a folder with the build that ran, or record again."},
+        {MODULE_STRIPPED, "no-symbols", "Symbols are missing from",
+         "Build with -g and do not strip, or install the -dbgsym package and report again."},
+        {MODULE_HAS_NAMES, "no-lines", "Source lines are missing from", "Build with -g."},
+    };
+    uint32_t *blamed_types = find_blamed_modules(findings, code);
+    for (size_t i = 0; i < LENGTH_OF(advice); i++)
+        add_symbol_doubt(findings, code, blamed_types, &advice[i]);
+    free(blamed_types);
+}
+
+void warnings_add_doubts(struct findings *findings, const struct profile *profile)
+{
+    add_cpu_doubts(findings, profile);
+    add_hidden_waits(findings);
+    add_heap_doubt(findings, TYPE_ALLOC, ON_ALLOCATED);
+    add_heap_doubt(findings, TYPE_LIVE, ON_LIVE);
+    add_symbol_doubts(findings, &profile->code);
+}

@@ -1,0 +1,122 @@
+#include "analysis/warnings.h"
+
+#include "base/memory.h"
+
+static struct warning because(const char *code, const char *cause, const char *next_step)
+{
+    return warning_make(code, 0, memory_copy_string(cause), next_step);
+}
+
+static struct warning explain_no_process(const struct profile *profile)
+{
+    const struct losses *losses = &profile->losses;
+    if (profile->launch.obstacle == OBSTACLE_STATIC)
+        return because("static-program",
+                       "Nothing was profiled: the program is statically linked, so no library can "
+                       "be preloaded into it.",
+                       "Link it dynamically: drop -static, or for Go set CGO_ENABLED=1 and "
+                       "-linkmode=external.");
+    if (profile->launch.obstacle == OBSTACLE_SETUID)
+        return because("setuid-program",
+                       "Nothing was profiled: the program is setuid, setgid or has capabilities, "
+                       "so the loader ignores LD_PRELOAD.",
+                       "Profile a plain copy of it, as a user who has the rights that it needs.");
+    if (profile->launch.obstacle == OBSTACLE_FOREIGN)
+        return because("foreign-program",
+                       "Nothing was profiled: the program is not built for x86-64 and glibc.",
+                       "Profile a build that is.");
+    if (losses->cut_bytes || losses->gaps || losses->missed_chunks)
+        return because("no-data", "The recording is cut or damaged before its first samples.",
+                       "Copy it again, or record again.");
+    return because("no-data",
+                   "Nothing was profiled: the shim was not loaded, was in standby, or could not "
+                   "reach prof before the program ended.",
+                   "Record again with --debug to see what the shim decided.");
+}
+
+static struct warning explain_turned_off(const struct profile *profile, const struct type *type)
+{
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        bool is_on = type->sample_kinds == SAMPLE_CPU ? process->cpu_hz
+                     : type->sample_kinds             ? process->wall_hz
+                                                      : process->heap_mode != WIRE_HEAP_OFF;
+        if (is_on)
+            return (struct warning){0};
+    }
+    if (type->sample_kinds == SAMPLE_CPU)
+        return because("turned-off", "CPU sampling was turned off.",
+                       "Record again without --cpu-hz 0 (PROF_CPU_HZ).");
+    if (type->sample_kinds)
+        return because("turned-off", "Wall sampling was turned off.",
+                       "Record again without --wall-hz 0 (PROF_WALL_HZ).");
+    return because("turned-off", "Heap sampling was turned off.",
+                   "Record again without --heap off (PROF_HEAP).");
+}
+
+static struct warning explain_filters(const struct findings *findings,
+                                      const struct profile *profile, struct query query)
+{
+    double length_us = (double)(profile->end_us - profile->start_us);
+    if (!findings->process_count)
+        return because("no-match", "No process or thread matches the filters.",
+                       "List them with `--group-by process` or `--group-by thread`.");
+    if (query.from_us && (double)query.from_us >= length_us)
+        return warning_make("no-match", 0,
+                            memory_format("--from is past the end: the recording lasts %s.",
+                                          units_show(UNIT_MICROSECONDS, length_us).text),
+                            "Give an earlier time.");
+    return because("no-match", "Nothing of this type passes the filters.",
+                   "Widen or drop --from, --to, --process and --thread.");
+}
+
+static struct warning explain_nothing_happened(const struct findings *findings, enum type_id type)
+{
+    const struct cost *allocated = &findings->types[TYPE_ALLOC].total;
+    if (type == TYPE_OFFCPU && findings->types[TYPE_WALL].total.weight)
+        return because("never-waited", "No thread was seen to wait.", "See --type cpu.");
+    if (type_table[type].sample_kinds)
+        return because("too-brief", "The run was too brief to measure.", "Run it longer.");
+    if (type_table[type].is_live && allocated->weight && allocated->variance > 0)
+        return because("all-freed", "Every sampled block was freed.",
+                       "To rule out small leaks too, add --heap exact.");
+    if (type_table[type].is_live && allocated->weight)
+        return because("all-freed", "Every block was freed.", "See --type alloc.");
+    return because("no-allocations", "No call to malloc or new was sampled.",
+                   "If you expected some, add --heap exact; memory from mmap is not counted.");
+}
+
+static struct warning explain(const struct findings *findings, const struct profile *profile,
+                              const struct query *query, enum type_id type)
+{
+    static const enum wire_note blinding_notes[] = {
+        WIRE_NOTE_SANITIZER,  WIRE_NOTE_ALLOCATOR_IN_PROGRAM,
+        WIRE_NOTE_SIZE_LIMIT, WIRE_NOTE_DISK_FULL,
+        WIRE_NOTE_SECCOMP,    WIRE_NOTE_PRIVILEGES,
+        WIRE_NOTE_NAMESPACE};
+    for (size_t i = 0; i < LENGTH_OF(blinding_notes); i++) {
+        enum wire_note note = blinding_notes[i];
+        bool applies = note != WIRE_NOTE_ALLOCATOR_IN_PROGRAM || !type_table[type].sample_kinds;
+        if (profile->losses.notes[note] && applies)
+            return warning_for_note(profile, note);
+    }
+    if (profile->processes.count == 1)
+        return explain_no_process(profile);
+    struct warning turned_off = explain_turned_off(profile, &type_table[type]);
+    if (turned_off.code)
+        return turned_off;
+    if (query_narrows(query))
+        return explain_filters(findings, profile, *query);
+    return explain_nothing_happened(findings, type);
+}
+
+void warnings_explain_empty(struct findings *findings, const struct profile *profile,
+                            const struct query *query)
+{
+    for (enum type_id type = 0; type < TYPE_COUNT; type++) {
+        if (findings->types[type].total.weight)
+            continue;
+        findings->types[type].empty = explain(findings, profile, query, type);
+        findings->types[type].empty.types = 1U << type;
+    }
+}

@@ -1,0 +1,218 @@
+#include "analysis/warnings.h"
+
+#include "base/memory.h"
+
+/* Starting and ending a process costs CPU time that no shim is there to see. */
+enum { UNSEEN_US_PER_PROCESS = 5 * MILLISECOND_US, MIN_UNSEEN_US = 50 * MILLISECOND_US };
+static const double min_unseen_share = 0.15;
+
+struct advice {
+    const char *code;
+    uint32_t types;
+    const char *cause;
+    const char *next_step;
+};
+
+/* Each cause follows a count. */
+static const struct advice drop_advice[WIRE_DROP_CAUSES] = {
+    [WIRE_DROP_RING_FULL] = {"dropped-cpu-samples", ON_RUNNING,
+                             "CPU samples were dropped: they came faster than they were collected.",
+                             "Lower --cpu-hz, or run on a less busy machine."},
+    [WIRE_DROP_LEDGER_FULL] = {"dropped-allocations", ON_HEAP,
+                               "allocations or frees were dropped: they came faster than they "
+                               "were collected.",
+                               "Sample fewer, as with --heap 512k."},
+    [WIRE_DROP_LIVE_TABLE_FULL] = {"live-table-full", ON_LIVE,
+                                   "sampled blocks are left out of the live heap: its table was "
+                                   "full.",
+                                   "Sample fewer, as with --heap 512k."},
+    [WIRE_DROP_STACK_TABLE_FULL] = {"stack-table-full", ON_HEAP,
+                                    "allocations have no stack: the table of stacks was full.",
+                                    "Sample fewer, as with --heap 512k."},
+    [WIRE_DROP_NO_TIMER] = {"no-timer", ON_RUNNING,
+                            "threads have no CPU samples: the kernel refused them a timer.",
+                            "Raise the limit on pending signals, with `ulimit -i`."},
+    [WIRE_DROP_NO_MEMORY] = {"shim-out-of-memory", ON_ALL,
+                             "threads or libraries were not followed: the shim had no memory for "
+                             "them.",
+                             "Raise the limit on address space, with `ulimit -v`."},
+    [WIRE_DROP_OUTPUT_STALLED] = {"output-stalled", ON_ALL,
+                                  "samples were dropped: the collector or the disk did not take "
+                                  "them in time.",
+                                  "Record to a faster disk, or lower --cpu-hz."},
+};
+
+static const struct advice note_advice[WIRE_NOTES] = {
+    [WIRE_NOTE_NO_LIBUNWIND] = {"no-libunwind", ON_ALL,
+                                "libunwind was not found, so stacks follow frame pointers and may "
+                                "be cut short",
+                                "Install libunwind8."},
+    [WIRE_NOTE_ALLOCATOR_IN_PROGRAM] = {"allocator-in-program", ON_HEAP,
+                                        "The program has its own malloc built in, so its heap "
+                                        "cannot be seen",
+                                        "Link the allocator as a shared library, or use libc's."},
+    [WIRE_NOTE_ALLOCATOR_UNHOOKED] = {"allocator-unhooked", ON_HEAP,
+                                      "Some of the allocator's entry points cannot be seen, so the "
+                                      "heap figures are incomplete",
+                                      "Put libprof.so first in LD_PRELOAD, or use libc's malloc."},
+    [WIRE_NOTE_SIZE_LIMIT] = {"size-limit", ON_ALL,
+                              "The recording reached its size limit, and lacks the rest of the run",
+                              "Raise --max-size (PROF_MAX_SIZE), and `ulimit -f` if it is set."},
+    [WIRE_NOTE_DISK_FULL] = {"disk-full", ON_ALL,
+                             "The disk filled up, and the recording lacks the rest of the run",
+                             "Free some space, or record to another disk."},
+    [WIRE_NOTE_SECCOMP] = {"seccomp", ON_ALL,
+                           "The program installed a seccomp filter, so profiling stopped there",
+                           "Turn the program's sandbox off while you profile it."},
+    [WIRE_NOTE_PRIVILEGES] = {"privileges", ON_ALL,
+                              "The program changed its privileges, so profiling stopped there",
+                              "Start it as the user that it changes to."},
+    [WIRE_NOTE_NAMESPACE] = {"namespace", ON_ALL,
+                             "The program entered a namespace, so profiling stopped there",
+                             "Run `prof record` inside the namespace."},
+    [WIRE_NOTE_SANITIZER] = {"sanitizer", ON_ALL,
+                             "The program runs under a sanitizer, so no samples were taken",
+                             "Profile a build without -fsanitize."},
+};
+
+struct warning warning_make(const char *code, uint32_t types, char *cause, const char *next_step)
+{
+    return (struct warning){code, cause, memory_copy_string(next_step), types};
+}
+
+void warnings_add(struct findings *findings, const char *code, uint32_t types, char *cause,
+                  const char *next_step)
+{
+    array_push(&findings->warnings, warning_make(code, types, cause, next_step));
+}
+
+struct warning warning_for_note(const struct profile *profile, enum wire_note note)
+{
+    const struct advice *advice = &note_advice[note];
+    const char *detail = profile->losses.notes[note];
+    char *cause = *detail ? memory_format("%s (%s).", advice->cause, detail)
+                          : memory_format("%s.", advice->cause);
+    return warning_make(advice->code, advice->types, cause, advice->next_step);
+}
+
+static void add_notes_and_drops(struct findings *findings, const struct profile *profile)
+{
+    for (enum wire_note note = 0; note < WIRE_NOTES; note++) {
+        if (profile->losses.notes[note] && note_advice[note].code)
+            array_push(&findings->warnings, warning_for_note(profile, note));
+    }
+    for (size_t cause = 0; cause < WIRE_DROP_CAUSES; cause++) {
+        const struct advice *advice = &drop_advice[cause];
+        double count = (double)profile->losses.drops[cause];
+        if (count > 0 && advice->code)
+            warnings_add(findings, advice->code, advice->types,
+                         memory_format("%s %s", units_show(UNIT_COUNT, count).text, advice->cause),
+                         advice->next_step);
+    }
+}
+
+static void add_damage(struct findings *findings, const struct losses *losses)
+{
+    if (losses->cut_bytes)
+        warnings_add(findings, "cut-recording", ON_ALL,
+                     memory_format("The recording is cut short: it was read as far as it is whole, "
+                                   "which leaves out its last %s.",
+                                   units_show(UNIT_BYTES, (double)losses->cut_bytes).text),
+                     "If it is a copy, copy it again.");
+    if (losses->gaps)
+        warnings_add(findings, "gaps", ON_ALL,
+                     memory_format("The recording has %s damaged gap%s, of %s in all; the rest was "
+                                   "read.",
+                                   units_show(UNIT_COUNT, (double)losses->gaps).text,
+                                   units_plural((double)losses->gaps),
+                                   units_show(UNIT_BYTES, (double)losses->gap_bytes).text),
+                     "A process killed while writing leaves a small one. Otherwise, record again.");
+    else if (losses->missed_chunks)
+        warnings_add(findings, "gaps", ON_ALL,
+                     memory_format("The recording lacks %s chunk%s of data.",
+                                   units_show(UNIT_COUNT, (double)losses->missed_chunks).text,
+                                   units_plural((double)losses->missed_chunks)),
+                     "Record again, on a less busy machine or a faster disk.");
+    if (losses->bad_records)
+        warnings_add(findings, "bad-records", ON_ALL,
+                     memory_format("Skipped %s record%s that could not be read.",
+                                   units_show(UNIT_COUNT, (double)losses->bad_records).text,
+                                   units_plural((double)losses->bad_records)),
+                     "Record again, with a shim and a prof of the same version.");
+}
+
+/* Gives `"cc"`, or `"cc" and 3 other processes`; NULL if none ended that way. */
+static char *name_processes(const struct profile *profile, enum process_ending ending)
+{
+    const char *first = NULL;
+    size_t others = 0;
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        if (profile->processes.items[i].ending != ending)
+            continue;
+        others += first != NULL;
+        first = first ? first : profile->processes.items[i].name;
+    }
+    if (!others)
+        return first ? memory_format("\"%s\"", first) : NULL;
+    return memory_format("\"%s\" and %zu other process%s", first, others, others > 1 ? "es" : "");
+}
+
+static void add_endings(struct findings *findings, const struct profile *profile)
+{
+    const struct losses *losses = &profile->losses;
+    if (losses->cut_bytes || losses->notes[WIRE_NOTE_SIZE_LIMIT] ||
+        losses->notes[WIRE_NOTE_DISK_FULL])
+        return;
+    char *names = name_processes(profile, PROCESS_UNFINISHED);
+    if (profile->launch.command && profile->launch.ending == PROCESS_UNFINISHED)
+        warnings_add(findings, "unfinished", ON_ALL,
+                     memory_copy_string("The recording stops before the command's end: it is cut "
+                                        "short, or still being written."),
+                     "If `prof record` is still running, read it again afterwards.");
+    else if (names)
+        warnings_add(findings, "unfinished", ON_ALL,
+                     memory_format("No end is recorded for %s: killed, still running, or cut from "
+                                   "the file.",
+                                   names),
+                     "Take live memory as a snapshot, not as leaks.");
+    free(names);
+
+    names = name_processes(profile, PROCESS_EXECED);
+    if (names)
+        warnings_add(
+            findings, "unprofiled-exec", ON_ALL,
+            memory_format("%s went on to run a program that was not profiled: it is static "
+                          "or setuid, or its environment was cleared.",
+                          names),
+            "Link it dynamically, and keep LD_PRELOAD and the PROF_ variables set.");
+    free(names);
+}
+
+static void add_unseen_cpu(struct findings *findings, const struct profile *profile)
+{
+    if (profile->processes.count == 1 || findings->warnings.count)
+        return;
+    int64_t unseen_us = profile->launch.cpu_us;
+    int64_t usual_us = MIN_UNSEEN_US;
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        unseen_us -= profile->processes.items[i].cpu_us + profile->processes.items[i].helper_cpu_us;
+        usual_us += UNSEEN_US_PER_PROCESS;
+    }
+    if (unseen_us > usual_us &&
+        (double)unseen_us > min_unseen_share * (double)profile->launch.cpu_us)
+        warnings_add(
+            findings, "unprofiled-cpu", ON_RUNNING,
+            memory_format("Another %s of CPU time is not in the profile: it went to "
+                          "children that were not profiled, or to a process's last moments.",
+                          units_show(UNIT_MICROSECONDS, (double)unseen_us).text),
+            "Look for static or setuid programs, a change of user, or a cleared "
+            "environment.");
+}
+
+void warnings_add_losses(struct findings *findings, const struct profile *profile)
+{
+    add_damage(findings, &profile->losses);
+    add_notes_and_drops(findings, profile);
+    add_endings(findings, profile);
+    add_unseen_cpu(findings, profile);
+}

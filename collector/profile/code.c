@@ -1,0 +1,127 @@
+#include "profile/code.h"
+
+#include <string.h>
+
+#include "profile/system.h"
+
+void code_init(struct code *code)
+{
+    *code = (struct code){0};
+    const char *blank = code_name(code, "");
+    array_push(&code->modules,
+               (struct module){.raw_path = blank, .path = blank, .name = blank, .build_id = blank});
+    array_push(&code->functions,
+               (struct function){.name = blank, .file = blank, .kind = FUNCTION_LABEL});
+    array_push(&code->frames, (struct frame){.file = blank});
+    array_push(&code->locations, (struct location){0});
+    array_push(&code->stacks, (struct stack){0});
+}
+
+void code_free(struct code *code)
+{
+    names_free(&code->names);
+    array_free(&code->modules);
+    array_free(&code->functions);
+    array_free(&code->frames);
+    array_free(&code->locations);
+    array_free(&code->stacks);
+    map_free(&code->module_index);
+    map_free(&code->function_index);
+    map_free(&code->location_index);
+    map_free(&code->stack_index);
+}
+
+const char *code_name(struct code *code, const char *string)
+{
+    return names_clean(&code->names, string, strlen(string));
+}
+
+static uint64_t hash_names(const char *first, const char *second)
+{
+    return hash_mix(hash_mix(0, (uintptr_t)first), (uintptr_t)second);
+}
+
+uint32_t code_module(struct code *code, const char *raw_path, const char *build_id, uint32_t flags)
+{
+    raw_path = names_raw(&code->names, raw_path, strlen(raw_path));
+    build_id = code_name(code, build_id);
+    uint32_t *index = map_at(&code->module_index, hash_names(raw_path, build_id), 0);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)code->modules.count;
+        struct module module = {.raw_path = raw_path, .build_id = build_id};
+        module.path = code_name(code, raw_path);
+        module.name = code_name(code, path_base_name(raw_path));
+        array_push(&code->modules, module);
+    }
+    code->modules.items[*index].flags |= flags;
+    return *index;
+}
+
+uint32_t code_function(struct code *code, struct function function)
+{
+    function.name = code_name(code, *function.name ? function.name : LABEL_UNKNOWN);
+    function.file = code_name(code, function.file ? function.file : "");
+    uint32_t *index =
+        map_at(&code->function_index, hash_names(function.name, function.file), function.module);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)code->functions.count;
+        function.is_system = system_owns_function(&function, &code->modules.items[function.module]);
+        array_push(&code->functions, function);
+    }
+    return *index;
+}
+
+enum location_key { KEY_CODE, KEY_DATA, KEY_LABEL, KEY_KINDS };
+
+static uint32_t intern_location(struct code *code, struct location location, enum location_key key)
+{
+    uint32_t *index =
+        map_at(&code->location_index, location.address, location.module * KEY_KINDS + key);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)code->locations.count;
+        array_push(&code->locations, location);
+    }
+    return *index;
+}
+
+uint32_t code_location(struct code *code, uint32_t module, uint64_t address, bool is_data)
+{
+    struct location location = {.address = address, .module = module, .is_data = is_data};
+    return intern_location(code, location, is_data ? KEY_DATA : KEY_CODE);
+}
+
+uint32_t code_label(struct code *code, const char *label)
+{
+    uint32_t function =
+        code_function(code, (struct function){.name = label, .kind = FUNCTION_LABEL});
+    uint32_t location = intern_location(code, (struct location){.address = function}, KEY_LABEL);
+    if (!code->locations.items[location].frame_count)
+        code_add_frame(code, location, function, "", 0);
+    return location;
+}
+
+void code_add_frame(struct code *code, uint32_t location, uint32_t function, const char *file,
+                    uint32_t line)
+{
+    struct location *owner = &code->locations.items[location];
+    if (!owner->frame_count++)
+        owner->first_frame = (uint32_t)code->frames.count;
+    struct frame frame = {.file = code_name(code, file), .line = line, .function = function};
+    array_push(&code->frames, frame);
+}
+
+uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location)
+{
+    uint32_t *index = map_at(&code->stack_index, parent, location);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)code->stacks.count;
+        struct stack stack = {parent, location, code->stacks.items[parent].depth + 1};
+        array_push(&code->stacks, stack);
+    }
+    return *index;
+}
+
+uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *label)
+{
+    return code_stack(code, parent, code_label(code, label));
+}

@@ -1,0 +1,102 @@
+#include "profile/profile.h"
+
+#include "base/memory.h"
+#include "profile/command_line.h"
+
+/* A server meets new peers and paths for as long as it runs. */
+enum { MAX_DETAILED_WAITS = 1 << 16 };
+
+struct profile *profile_new(void)
+{
+    struct profile *profile = memory_zeroed(1, sizeof *profile);
+    code_init(&profile->code);
+    profile_add_process(profile, 0);
+    profile_add_thread(profile, 0, 0);
+    const char *blank = code_name(&profile->code, "");
+    array_push(&profile->waits, (struct wait){.action = blank, .object = blank});
+    return profile;
+}
+
+void profile_free(struct profile *profile)
+{
+    if (!profile)
+        return;
+    code_free(&profile->code);
+    timeline_free(&profile->timeline);
+    array_free(&profile->processes);
+    array_free(&profile->threads);
+    array_free(&profile->waits);
+    map_free(&profile->wait_index);
+    free(profile);
+}
+
+uint32_t profile_add_process(struct profile *profile, uint32_t pid)
+{
+    const char *blank = code_name(&profile->code, "");
+    array_push(&profile->processes, (struct process){.name = blank, .command = blank, .pid = pid});
+    return (uint32_t)profile->processes.count - 1;
+}
+
+uint32_t profile_add_thread(struct profile *profile, uint32_t process, uint32_t tid)
+{
+    const char *blank = code_name(&profile->code, "");
+    array_push(&profile->threads, (struct thread){.name = blank, .process = process, .tid = tid});
+    return (uint32_t)profile->threads.count - 1;
+}
+
+const char *wait_object_noun(enum wire_object_kind kind)
+{
+    static const char *const nouns[] = {"", "file", "pipe", "socket", "terminal"};
+    return kind < LENGTH_OF(nouns) ? nouns[kind] : "";
+}
+
+static uint64_t hash_wait(const struct wait *wait)
+{
+    uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)wait->action), (uintptr_t)wait->object);
+    return hash_mix(hash, map_pair(wait->lock, wait->holder));
+}
+
+bool profile_keeps_wait_details(const struct profile *profile)
+{
+    return profile->waits.count < MAX_DETAILED_WAITS;
+}
+
+uint32_t profile_wait(struct profile *profile, struct wait wait)
+{
+    uint32_t known = map_get(&profile->wait_index, hash_wait(&wait), wait.object_kind);
+    if (known != MAP_ABSENT)
+        return known;
+    if (!profile_keeps_wait_details(profile)) {
+        wait.object = profile->waits.items[0].object;
+        wait.lock = wait.holder = 0;
+    }
+    uint32_t *index = map_at(&profile->wait_index, hash_wait(&wait), wait.object_kind);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)profile->waits.count;
+        array_push(&profile->waits, wait);
+    }
+    return *index;
+}
+
+void profile_cover(struct profile *profile, int64_t time_us)
+{
+    if (!profile->has_times) {
+        profile->start_us = profile->end_us = time_us;
+        profile->has_times = true;
+    } else if (time_us > profile->end_us) {
+        profile->end_us = time_us;
+    } else if (time_us < profile->start_us) {
+        if (profile->start_unix_us)
+            profile->start_unix_us -= profile->start_us - time_us;
+        profile->start_us = time_us;
+    }
+}
+
+const char *profile_command(struct profile *profile, const char *arguments, size_t length)
+{
+    struct text line = {0};
+    command_line_format(&line, arguments, length, profile->show_secrets);
+    const char *command = names_clean(&profile->code.names, text_string(&line), line.length);
+    text_free(&line);
+    return command;
+}

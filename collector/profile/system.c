@@ -1,0 +1,56 @@
+#include "profile/system.h"
+
+#include <string.h>
+
+#include "wire/wire.h"
+
+static bool starts_with_any(const char *string, const char *const *prefixes)
+{
+    for (; *prefixes; prefixes++) {
+        if (string_starts_with(string, *prefixes))
+            return true;
+    }
+    return false;
+}
+
+bool system_owns_module(const struct module *module)
+{
+    static const char *const libraries[] = {
+        "libc.so",      "libc-2.",  "libm.so",     "libm-2.",    "libmvec.so",
+        "libpthread",   "libdl.so", "librt.so",    "libresolv",  "libnss_",
+        "libstdc++",    "libc++",   "libgcc_s.so", "libgomp.so", "libomp.so",
+        "libatomic.so", "libstd-",  "ld-linux",    NULL};
+    if (module->flags & WIRE_MODULE_PROGRAM)
+        return false;
+    return module->flags & (WIRE_MODULE_VDSO | WIRE_MODULE_LOADER | WIRE_MODULE_ALLOCATOR) ||
+           starts_with_any(module->name, libraries);
+}
+
+static bool is_system_file(const char *file)
+{
+    static const char *const folders[] = {"/usr/include/", "/usr/lib/gcc/", "/usr/lib/llvm",
+                                          "/rustc/",       "/rust/deps/",   NULL};
+    return starts_with_any(file, folders) || strstr(file, "/include/c++/") ||
+           strstr(file, "/lib/rustlib/");
+}
+
+static bool is_system_name(const char *name)
+{
+    static const char *const prefixes[] = {
+        "std::",   "__gnu_cxx::", "__cxxabiv1::", "operator new", "operator delete",
+        "__rust_", "__rustc::",   "__rdl_",       "__libc_",      "__cxa_",
+        NULL};
+    return strcmp(name, "_start") == 0 || starts_with_any(name, prefixes);
+}
+
+bool system_owns_function(const struct function *function, const struct module *module)
+{
+    /* C++ programs have namespaces of these names too, so they count only when no file is known. */
+    static const char *const rust_crates[] = {
+        "core::", "alloc::", "hashbrown::", "<core::", "<alloc::", "<std::", NULL};
+    if (function->kind == FUNCTION_LABEL || function->kind == FUNCTION_GROUP)
+        return false;
+    return system_owns_module(module) || is_system_file(function->file) ||
+           is_system_name(function->name) || string_ends_with(function->name, "@plt") ||
+           (!*function->file && starts_with_any(function->name, rust_crates));
+}

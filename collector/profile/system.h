@@ -1,0 +1,10 @@
+/* Tells a language's runtime and standard library from the code that a user can change. */
+#ifndef PROF_PROFILE_SYSTEM_H
+#define PROF_PROFILE_SYSTEM_H
+
+#include "profile/code.h"
+
+bool system_owns_module(const struct module *module);
+bool system_owns_function(const struct function *function, const struct module *module);
+
+#endif

@@ -1,0 +1,35 @@
+/* The records that the collector adds to a recording: the command as seen from outside, and
+ * symbols. docs/recording-format.md gives their fields. Writers finish their chunks. */
+#ifndef PROF_RECORDING_OWN_RECORDS_H
+#define PROF_RECORDING_OWN_RECORDS_H
+
+#include "profile/profile.h"
+#include "recording/cursor.h"
+#include "recording/encoder.h"
+
+enum own_record_kind {
+    OWN_LAUNCH = WIRE_FIRST_COLLECTOR_KIND,
+    OWN_LAUNCH_END = 65,
+    OWN_NOTE = 66,
+    OWN_SYMBOL_MODULE = 67,
+    OWN_SYMBOL = 68
+};
+
+/* The launch's own `command` is not used: the file keeps the arguments as they were given. */
+void own_write_launch(struct encoder *out, const struct launch *launch, int64_t unix_us,
+                      char *const *arguments);
+void own_write_launch_end(struct encoder *out, const struct launch *launch);
+void own_write_note(struct encoder *out, enum wire_note note, const char *detail);
+
+/* Writes the locations that were read from binaries and are not stored yet, and marks them so. */
+void own_write_symbols(struct encoder *out, struct code *code);
+
+void own_read_launch(struct profile *profile, struct cursor *in, struct launch *launch);
+void own_read_launch_end(struct profile *profile, struct cursor *in, struct launch *launch);
+void own_read_note(struct profile *profile, struct cursor *in);
+
+/* Gives the module that the chunk's next symbols belong to; 0 on failure. */
+uint32_t own_read_symbol_module(struct profile *profile, struct cursor *in);
+void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module);
+
+#endif

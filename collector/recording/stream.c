@@ -1,0 +1,169 @@
+/* A stream's settings, clocks and ending. */
+#include "recording/stream.h"
+
+#include "recording/own_records.h"
+
+enum { EXIT_STATUS_MASK = 0xff };
+
+static struct process *process_of(const struct stream *stream)
+{
+    return &stream->profile->processes.items[stream->process];
+}
+
+void stream_cover(struct stream *stream, int64_t time_us)
+{
+    struct process *process = process_of(stream);
+    if (time_us > process->end_us)
+        process->end_us = time_us;
+    profile_cover(stream->profile, time_us);
+}
+
+static void settle_cpu(struct stream *stream)
+{
+    struct cpu_account *cpu = &stream->cpu;
+    if (stream->cpu_hz && cpu->unclaimed_us > 0) {
+        struct sample sample = {
+            .start_us = cpu->since_us < stream->status_us ? cpu->since_us : stream->status_us,
+            .end_us = stream->status_us,
+            .weight_us = cpu->unclaimed_us,
+            .variance = (float)cpu->unclaimed_us * (float)cpu->unclaimed_us,
+            .thread = stream->unknown_thread,
+            .stack = code_labelled_stack(&stream->profile->code, 0, LABEL_UNSAMPLED),
+            .kinds = SAMPLE_CPU | (stream->wall_hz ? SAMPLE_RUNNING : 0),
+        };
+        timeline_add_sample(&stream->profile->timeline, &sample);
+    }
+    /* Records that came after the last status are ahead of the clock, which will catch up. */
+    if (!stream->cpu_hz || cpu->unclaimed_us > 0)
+        cpu->unclaimed_us = 0;
+    cpu->since_us = stream->status_us;
+}
+
+static void close_accounts(struct stream *stream)
+{
+    for (size_t i = 0; i < stream->accounts.count; i++) {
+        struct wall_account *account = &stream->accounts.items[i];
+        struct thread *thread = &stream->profile->threads.items[account->thread];
+        if (account->is_blocked && stream->status_us > thread->end_us)
+            thread->end_us = stream->status_us;
+        wall_account_close(account, stream->profile, stream->status_us);
+    }
+}
+
+void stream_settle(struct stream *stream)
+{
+    settle_cpu(stream);
+    close_accounts(stream);
+}
+
+void stream_forget(struct stream *stream)
+{
+    for (size_t i = 0; i < stream->accounts.count; i++) {
+        array_free(&stream->accounts.items[i].blocked.seen);
+        array_free(&stream->accounts.items[i].queued.seen);
+    }
+    array_free(&stream->accounts);
+    map_free(&stream->modules);
+    map_free(&stream->stacks);
+    map_free(&stream->accounts_by_id);
+    map_free(&stream->threads_by_tid);
+}
+
+void stream_read_settings(struct stream *stream, struct cursor *in)
+{
+    cursor_time(in);
+    uint32_t cpu_hz = cursor_u32(in);
+    uint32_t wall_hz = cursor_u32(in);
+    uint32_t heap_mode = cursor_u32(in);
+    if (in->failed)
+        return;
+    /* The first settings also hold for the status before them. */
+    if (stream->has_settings && (!cpu_hz != !stream->cpu_hz || !wall_hz != !stream->wall_hz))
+        settle_cpu(stream);
+    if (stream->wall_hz && !wall_hz)
+        close_accounts(stream);
+    stream->has_settings = true;
+    stream->cpu_hz = cpu_hz;
+    stream->wall_hz = wall_hz;
+
+    struct process *process = process_of(stream);
+    if (cpu_hz > process->cpu_hz)
+        process->cpu_hz = cpu_hz;
+    if (wall_hz > process->wall_hz)
+        process->wall_hz = wall_hz;
+    if (heap_mode != WIRE_HEAP_OFF)
+        process->heap_mode = heap_mode <= WIRE_HEAP_FIXED ? heap_mode : WIRE_HEAP_AUTO;
+}
+
+/* Moves a clock on to its new reading, and gives what it gained. */
+static int64_t advance(int64_t *clock_us, int64_t reading_us)
+{
+    int64_t gain_us = reading_us > *clock_us ? reading_us - *clock_us : 0;
+    *clock_us += gain_us;
+    return gain_us;
+}
+
+void stream_read_status(struct stream *stream, struct cursor *in)
+{
+    int64_t time_us = cursor_time(in);
+    int64_t clock_us = cursor_amount(in);
+    int64_t helper_clock_us = cursor_amount(in);
+    int64_t resident_bytes = cursor_amount(in);
+    if (in->failed)
+        return;
+    struct cpu_account *cpu = &stream->cpu;
+    if (!cpu->has_clock) {
+        cpu->clock_us = clock_us;
+        cpu->helper_clock_us = helper_clock_us;
+        cpu->has_clock = true;
+    }
+    int64_t gain_us = advance(&cpu->clock_us, clock_us);
+    int64_t helper_gain_us = advance(&cpu->helper_clock_us, helper_clock_us);
+    cpu->unclaimed_us += gain_us;
+    stream->status_us = time_us;
+    stream->profile->amount_total += (double)(gain_us + helper_gain_us);
+    stream_cover(stream, time_us);
+
+    struct process *process = process_of(stream);
+    process->cpu_us += gain_us;
+    process->helper_cpu_us += helper_gain_us;
+    if (resident_bytes > process->peak_resident_bytes)
+        process->peak_resident_bytes = resident_bytes;
+    if (resident_bytes)
+        timeline_add_resident(&stream->profile->timeline,
+                              &(struct resident){time_us, resident_bytes, stream->process});
+}
+
+void stream_read_drops(struct stream *stream, struct cursor *in)
+{
+    uint64_t cause = cursor_number(in);
+    uint64_t count = (uint64_t)cursor_amount(in);
+    if (in->failed || cause >= WIRE_DROP_CAUSES || count <= stream->drops[cause])
+        return;
+    stream->profile->losses.drops[cause] += count - stream->drops[cause];
+    stream->drops[cause] = count;
+}
+
+void stream_read_note(struct stream *stream, struct cursor *in)
+{
+    own_read_note(stream->profile, in);
+}
+
+void stream_read_end(struct stream *stream, struct cursor *in)
+{
+    static const enum process_ending endings[] = {[WIRE_END_EXIT] = PROCESS_EXITED,
+                                                  [WIRE_END_EXEC] = PROCESS_EXECED,
+                                                  [WIRE_END_STOPPED] = PROCESS_LEFT};
+    int64_t time_us = cursor_time(in);
+    uint64_t reason = cursor_number(in);
+    uint64_t status = cursor_number(in);
+    if (in->failed)
+        return;
+    stream_cover(stream, time_us);
+    stream->is_ended = true;
+    struct process *process = process_of(stream);
+    process->ending = reason < LENGTH_OF(endings) ? endings[reason] : PROCESS_LEFT;
+    process->status = (int)(status & EXIT_STATUS_MASK);
+    if (process->ending != PROCESS_EXECED)
+        stream_settle(stream);
+}

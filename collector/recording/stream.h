@@ -1,0 +1,79 @@
+/* What the decoder remembers of one stream, and the readers of the shim's records.
+ * Private to this folder. A reader changes nothing when its cursor has failed. */
+#ifndef PROF_RECORDING_STREAM_H
+#define PROF_RECORDING_STREAM_H
+
+#include "recording/cursor.h"
+#include "recording/wall_account.h"
+
+/* The process's CPU clock, set against the CPU records. */
+struct cpu_account {
+    int64_t clock_us;
+    int64_t helper_clock_us;
+    int64_t unclaimed_us; /* What the clock gained while sampling, less the records. */
+    int64_t since_us;
+    bool has_clock;
+};
+
+struct stream {
+    struct profile *profile;
+    uint32_t process; /* 0 until its process record is read. */
+    uint32_t unknown_thread;
+    uint32_t main_thread;
+    uint32_t heap;
+    uint32_t next_sequence;
+    uint32_t cpu_hz;
+    uint32_t wall_hz;
+    bool has_settings;
+    bool is_ended;
+    int64_t status_us;
+    uint64_t drops[WIRE_DROP_CAUSES];
+    struct cpu_account cpu;
+    struct map modules;        /* From the stream's ids to the profile's indices. */
+    struct map stacks;         /* Likewise. */
+    struct map accounts_by_id; /* From the stream's thread ids to `accounts`. */
+    struct map threads_by_tid;
+    ARRAY(struct wall_account) accounts;
+};
+
+/* Gives out all the time that the stream's accounts still hold. More records may follow. */
+void stream_settle(struct stream *stream);
+
+/* Frees the tables, keeping what a later stream of the same process needs. */
+void stream_forget(struct stream *stream);
+
+/* Widens the process's and the profile's times. */
+void stream_cover(struct stream *stream, int64_t time_us);
+
+/* The profile's stack for one of the stream's ids. */
+uint32_t stream_stack(struct stream *stream, uint32_t id);
+
+/* NULL for a thread that was never defined. */
+struct wall_account *stream_account(struct stream *stream, uint32_t id);
+
+/* Reads a string as interned clean text. */
+const char *stream_read_name(struct profile *profile, struct cursor *in);
+
+/* Reads a build id and a path, and gives their module; 0 on failure. */
+uint32_t stream_read_module_identity(struct profile *profile, struct cursor *in, uint32_t flags);
+
+/* In stream_definitions.c. */
+void stream_read_module(struct stream *stream, struct cursor *in);
+void stream_read_frame(struct stream *stream, struct cursor *in);
+void stream_read_thread(struct stream *stream, struct cursor *in);
+void stream_read_thread_end(struct stream *stream, struct cursor *in);
+
+/* In stream_samples.c. */
+void stream_read_cpu(struct stream *stream, struct cursor *in);
+void stream_read_wall(struct stream *stream, struct cursor *in);
+void stream_read_heap(struct stream *stream, struct cursor *in);
+void stream_read_peak(struct stream *stream, struct cursor *in);
+
+/* In stream.c. */
+void stream_read_settings(struct stream *stream, struct cursor *in);
+void stream_read_status(struct stream *stream, struct cursor *in);
+void stream_read_drops(struct stream *stream, struct cursor *in);
+void stream_read_note(struct stream *stream, struct cursor *in);
+void stream_read_end(struct stream *stream, struct cursor *in);
+
+#endif

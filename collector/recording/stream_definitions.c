@@ -1,0 +1,116 @@
+/* The records that give ids their meaning: modules, frames and threads. */
+#include "recording/stream.h"
+
+enum { MAX_FRAME_ID = (1 << 24) - 1 };
+
+const char *stream_read_name(struct profile *profile, struct cursor *in)
+{
+    struct bytes name = cursor_string(in);
+    return names_clean(&profile->code.names, name.start, name.length);
+}
+
+uint32_t stream_read_module_identity(struct profile *profile, struct cursor *in, uint32_t flags)
+{
+    struct cursor build_id = cursor_part(in, WIRE_BUILD_ID_MAX_BYTES);
+    struct bytes path = cursor_string(in);
+    if (in->failed)
+        return 0;
+    struct text hex = {0};
+    while (build_id.next < build_id.end)
+        text_format(&hex, "%02x", *build_id.next++);
+    const char *raw_path = names_raw(&profile->code.names, path.start, path.length);
+    uint32_t module = code_module(&profile->code, raw_path, text_string(&hex), flags);
+    text_free(&hex);
+    return module;
+}
+
+void stream_read_module(struct stream *stream, struct cursor *in)
+{
+    uint32_t id = cursor_u32(in);
+    uint32_t flags = cursor_u32(in);
+    cursor_number(in); /* Frames come with the bias taken off, so it and the range go unused. */
+    cursor_number(in);
+    cursor_number(in);
+    uint32_t module = stream_read_module_identity(stream->profile, in, flags);
+    if (module && id)
+        *map_at(&stream->modules, id, 0) = module;
+}
+
+uint32_t stream_stack(struct stream *stream, uint32_t id)
+{
+    if (id == WIRE_STACK_NONE)
+        return 0;
+    uint32_t stack = map_get(&stream->stacks, id, 0);
+    if (stack != MAP_ABSENT)
+        return stack;
+    /* Either WIRE_STACK_CUT, or a frame whose definition was lost. */
+    stack = code_labelled_stack(&stream->profile->code, 0, LABEL_TRUNCATED);
+    *map_at(&stream->stacks, id, 0) = stack;
+    return stack;
+}
+
+void stream_read_frame(struct stream *stream, struct cursor *in)
+{
+    struct code *code = &stream->profile->code;
+    uint32_t id = (uint32_t)cursor_at_most(in, MAX_FRAME_ID);
+    uint32_t parent_id = cursor_u32(in);
+    uint32_t module = map_get(&stream->modules, cursor_u32(in), 0);
+    uint64_t address = cursor_number(in);
+    if (id <= WIRE_STACK_CUT)
+        cursor_fail(in);
+    if (in->failed)
+        return;
+    uint32_t parent = stream_stack(stream, parent_id);
+    if (code->stacks.items[parent].depth > WIRE_STACK_MAX_FRAMES)
+        parent = stream_stack(stream, WIRE_STACK_CUT);
+    uint32_t location = code_location(code, module == MAP_ABSENT ? 0 : module, address, false);
+    *map_at(&stream->stacks, id, 0) = code_stack(code, parent, location);
+}
+
+struct wall_account *stream_account(struct stream *stream, uint32_t id)
+{
+    uint32_t index = map_get(&stream->accounts_by_id, id, 0);
+    return index == MAP_ABSENT ? NULL : &stream->accounts.items[index];
+}
+
+/* The main thread lives on through exec. */
+static uint32_t add_thread(struct stream *stream, uint32_t tid, int64_t start_us)
+{
+    struct profile *profile = stream->profile;
+    bool is_main = tid == profile->processes.items[stream->process].pid;
+    if (is_main && stream->main_thread)
+        return stream->main_thread;
+    uint32_t thread = profile_add_thread(profile, stream->process, tid);
+    profile->threads.items[thread].start_us = profile->threads.items[thread].end_us = start_us;
+    if (is_main)
+        stream->main_thread = thread;
+    return thread;
+}
+
+void stream_read_thread(struct stream *stream, struct cursor *in)
+{
+    uint32_t id = cursor_u32(in);
+    uint32_t tid = cursor_u32(in);
+    int64_t start_us = cursor_time(in);
+    const char *name = stream_read_name(stream->profile, in);
+    if (in->failed || !id)
+        return;
+    uint32_t *index = map_at(&stream->accounts_by_id, id, 0);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)stream->accounts.count;
+        uint32_t thread = add_thread(stream, tid, start_us);
+        array_push(&stream->accounts, (struct wall_account){.thread = thread});
+        *map_at(&stream->threads_by_tid, tid, 0) = thread;
+    }
+    stream->profile->threads.items[stream->accounts.items[*index].thread].name = name;
+}
+
+void stream_read_thread_end(struct stream *stream, struct cursor *in)
+{
+    struct wall_account *account = stream_account(stream, cursor_u32(in));
+    int64_t time_us = cursor_time(in);
+    if (in->failed || !account)
+        return;
+    stream->profile->threads.items[account->thread].end_us = time_us;
+    wall_account_close(account, stream->profile, time_us);
+}

@@ -1,0 +1,159 @@
+/* The records that carry cost: CPU, wall and heap. */
+#include "recording/stream.h"
+
+#include <math.h>
+
+#include "recording/wait_names.h"
+
+static uint32_t thread_of(const struct stream *stream, const struct wall_account *account)
+{
+    return account ? account->thread : stream->unknown_thread;
+}
+
+static void cover_thread(struct stream *stream, uint32_t index, int64_t time_us)
+{
+    struct thread *thread = &stream->profile->threads.items[index];
+    if (time_us > thread->end_us)
+        thread->end_us = time_us;
+    stream_cover(stream, time_us);
+}
+
+/* A stack of 0 is time that no sample caught. */
+static void add_running(struct stream *stream, struct sample sample)
+{
+    sample.start_us = sample.end_us - sample.weight_us;
+    sample.variance = (float)sample.weight_us * (float)sample.weight_us;
+    sample.count = sample.stack != 0;
+    if (!sample.stack)
+        sample.stack = code_labelled_stack(&stream->profile->code, 0, LABEL_UNSAMPLED);
+    if (sample.weight_us)
+        timeline_add_sample(&stream->profile->timeline, &sample);
+}
+
+void stream_read_cpu(struct stream *stream, struct cursor *in)
+{
+    struct wall_account *account = stream_account(stream, cursor_u32(in));
+    int64_t time_us = cursor_time(in);
+    uint32_t stack_id = cursor_u32(in);
+    int64_t weight_us = cursor_amount(in);
+    if (in->failed)
+        return;
+    struct sample sample = {.end_us = time_us,
+                            .weight_us = weight_us,
+                            .thread = thread_of(stream, account),
+                            .stack = stream_stack(stream, stack_id),
+                            .kinds = SAMPLE_CPU | (stream->wall_hz ? SAMPLE_RUNNING : 0)};
+    stream->profile->amount_total += (double)weight_us;
+    stream->cpu.unclaimed_us -= weight_us;
+    cover_thread(stream, sample.thread, time_us);
+    add_running(stream, sample);
+    if (account && sample.stack && stream->wall_hz)
+        wall_account_ran(account, stream->profile, sample.stack, weight_us, time_us);
+}
+
+static void read_blocked(struct stream *stream, struct cursor *in, struct wall_record *record)
+{
+    struct profile *profile = stream->profile;
+    uint32_t stack_id = cursor_u32(in);
+    uint32_t call_number = cursor_u32(in);
+    uint64_t object_kind = cursor_number(in);
+    struct bytes object = cursor_string(in);
+    uint32_t lock_module = map_get(&stream->modules, cursor_u32(in), 0);
+    uint64_t lock_address = cursor_number(in);
+    uint32_t holder_tid = cursor_u32(in);
+    if (in->failed)
+        return;
+    struct wait wait = profile->waits.items[0];
+    wait.action = wait_action(profile, call_number);
+    wait.object_kind = object_kind < WIRE_OBJECT_OTHER ? object_kind : WIRE_OBJECT_OTHER;
+    if (profile_keeps_wait_details(profile)) {
+        uint32_t holder = map_get(&stream->threads_by_tid, holder_tid, 0);
+        wait.object = names_clean(&profile->code.names, object.start, object.length);
+        wait.holder = holder_tid && holder != MAP_ABSENT ? holder : 0;
+        if (lock_module != MAP_ABSENT)
+            wait.lock = code_location(&profile->code, lock_module, lock_address, true);
+    }
+    record->stack = stream_stack(stream, stack_id);
+    wait_name(profile, wait, &record->stack, &record->wait);
+}
+
+void stream_read_wall(struct stream *stream, struct cursor *in)
+{
+    struct profile *profile = stream->profile;
+    struct wall_account *account = stream_account(stream, cursor_u32(in));
+    struct wall_record record = {.time_us = cursor_time(in)};
+    record.elapsed_us = cursor_amount(in);
+    record.still_us = cursor_amount(in);
+    record.cpu_us = cursor_amount(in);
+    record.queued_us = cursor_amount(in);
+    uint64_t state = cursor_number(in);
+    record.state = state <= WIRE_THREAD_UNCHANGED ? state : WIRE_THREAD_MOVED;
+    if (record.state == WIRE_THREAD_BLOCKED)
+        read_blocked(stream, in, &record);
+    if (!account)
+        cursor_fail(in);
+    if (in->failed || !account)
+        return;
+    if (record.state == WIRE_THREAD_MOVED)
+        wait_name_plain(profile, WAIT_UNKNOWN, &record.stack, &record.wait);
+    if (record.state == WIRE_THREAD_HIDDEN)
+        wait_name_plain(profile, WAIT_HIDDEN, &record.stack, &record.wait);
+
+    profile->amount_total += (double)(record.elapsed_us + record.cpu_us + record.queued_us);
+    cover_thread(stream, account->thread, record.time_us);
+    if (!stream->cpu_hz)
+        add_running(stream, (struct sample){.end_us = record.time_us,
+                                            .weight_us = record.cpu_us,
+                                            .thread = account->thread,
+                                            .kinds = SAMPLE_RUNNING});
+    wall_account_add(account, profile, &record);
+}
+
+static float variance_of(double estimate, double seen, int64_t samples)
+{
+    return samples ? (float)(estimate * fmax(estimate - seen, 0) / (double)samples) : 0;
+}
+
+void stream_read_heap(struct stream *stream, struct cursor *in)
+{
+    static const uint32_t effects[] = {
+        [WIRE_HEAP_ALLOCATED] = HEAP_COUNTS | HEAP_ADDS,
+        [WIRE_HEAP_FREED] = HEAP_REMOVES,
+        [WIRE_HEAP_FREED_SOON] = HEAP_REMOVES | HEAP_BRIEF,
+        [WIRE_HEAP_PRESENT] = HEAP_ADDS,
+        [WIRE_HEAP_COUNTED] = HEAP_COUNTS,
+    };
+    struct profile *profile = stream->profile;
+    struct heap_change change = {.time_us = cursor_time(in), .heap = stream->heap};
+    uint64_t kind = cursor_number(in);
+    uint64_t pool = cursor_number(in);
+    uint32_t stack_id = cursor_u32(in);
+    change.thread = thread_of(stream, stream_account(stream, cursor_u32(in)));
+    change.birth_us = cursor_time(in);
+    change.samples = cursor_amount(in);
+    change.sampled_bytes = cursor_amount(in);
+    change.bytes = cursor_amount(in);
+    change.blocks = (double)cursor_amount(in) / WIRE_BLOCK_SCALE;
+    if (in->failed || kind >= LENGTH_OF(effects) || pool > WIRE_POOL_MAPPED)
+        return;
+    change.effects = effects[kind] | (pool == WIRE_POOL_MAPPED ? HEAP_MAPPED : 0);
+    change.stack = stream_stack(stream, stack_id ? stack_id : WIRE_STACK_CUT);
+    change.bytes_variance =
+        variance_of((double)change.bytes, (double)change.sampled_bytes, change.samples);
+    change.blocks_variance = variance_of(change.blocks, (double)change.samples, change.samples);
+    change.peaks_before = profile->timeline.heaps.items[stream->heap].peak_count;
+    profile->amount_total +=
+        (double)(change.bytes + change.sampled_bytes + change.samples) + change.blocks;
+    stream_cover(stream, change.time_us);
+    timeline_add_heap_change(&profile->timeline, &change);
+}
+
+void stream_read_peak(struct stream *stream, struct cursor *in)
+{
+    int64_t time_us = cursor_time(in);
+    if (in->failed)
+        return;
+    struct heap *heap = &stream->profile->timeline.heaps.items[stream->heap];
+    heap->peak_us = time_us;
+    heap->peak_count++;
+}

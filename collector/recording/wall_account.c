@@ -1,0 +1,235 @@
+#include "recording/wall_account.h"
+
+#include <math.h>
+
+#include "base/units.h"
+#include "recording/wait_names.h"
+
+enum { WINDOW_SIGHTINGS = 32, WINDOW_US = 2 * SECOND_US };
+
+static int64_t smaller(int64_t left, int64_t right)
+{
+    return left < right ? left : right;
+}
+
+static void give(struct wall_account *account, struct profile *profile, struct sample sample)
+{
+    if (sample.weight_us <= 0)
+        return;
+    sample.thread = account->thread;
+    sample.kinds = SAMPLE_WAITING;
+    timeline_add_sample(&profile->timeline, &sample);
+
+    struct sample *credit = &account->credit;
+    if (credit->stack == sample.stack && credit->wait == sample.wait) {
+        credit->weight_us += sample.weight_us;
+        credit->end_us = sample.end_us > credit->end_us ? sample.end_us : credit->end_us;
+    } else if (sample.weight_us > credit->weight_us) {
+        *credit = sample;
+    }
+}
+
+/* For time that a clock measured, in a place that is not in doubt. */
+static void give_exactly(struct wall_account *account, struct profile *profile,
+                         struct sighting place, int64_t start_us, int64_t weight_us)
+{
+    give(account, profile,
+         (struct sample){.start_us = start_us,
+                         .end_us = start_us + weight_us,
+                         .weight_us = weight_us,
+                         .stack = place.stack,
+                         .wait = place.wait});
+}
+
+static struct sighting unknown_wait(struct profile *profile)
+{
+    struct sighting place = {0};
+    wait_name_plain(profile, WAIT_UNKNOWN, &place.stack, &place.wait);
+    return place;
+}
+
+static void stay_in_last_wait(struct wall_account *account, struct profile *profile,
+                              int64_t start_us, int64_t still_us)
+{
+    if (still_us <= 0)
+        return;
+    if (!account->last_wait.stack)
+        account->last_wait = unknown_wait(profile);
+    give_exactly(account, profile, account->last_wait, start_us, still_us);
+    account->last_wait.end_us = start_us + still_us;
+}
+
+/* Rounds the running total and not each share, so that the shares add up to what is owed. */
+static void share(struct wall_account *account, struct profile *profile, struct sightings *window,
+                  uint32_t count_each)
+{
+    double total_weight = 0;
+    for (size_t i = 0; i < window->seen.count; i++)
+        total_weight += (double)window->seen.items[i].weight_us;
+    double weight_so_far = 0;
+    int64_t given_us = 0;
+    for (size_t i = 0; i < window->seen.count; i++) {
+        const struct sighting *seen = &window->seen.items[i];
+        weight_so_far += (double)seen->weight_us;
+        int64_t share_us =
+            llround((double)window->owed_us * (weight_so_far / total_weight)) - given_us;
+        give(account, profile,
+             (struct sample){.start_us = seen->end_us - seen->weight_us,
+                             .end_us = seen->end_us,
+                             .weight_us = share_us,
+                             .variance = (float)share_us * (float)share_us,
+                             .count = count_each,
+                             .stack = seen->stack,
+                             .wait = seen->wait});
+        given_us += share_us;
+    }
+    window->owed_us = 0;
+}
+
+static void add_sighting(struct sightings *window, struct sighting seen)
+{
+    if (seen.weight_us < 1)
+        seen.weight_us = 1;
+    array_push(&window->seen, seen);
+}
+
+/* Makes a window with no sighting spread what it owes over its whole length, in one place. */
+static void stand_in(const struct wall_account *account, struct sightings *window,
+                     struct sighting place)
+{
+    place.weight_us = account->last_us - window->start_us;
+    place.end_us = account->last_us;
+    add_sighting(window, place);
+}
+
+static void restart(const struct wall_account *account, struct sightings *window)
+{
+    window->seen.count = 0;
+    window->start_us = account->last_us;
+}
+
+static struct sighting without_label(const struct profile *profile, struct sighting seen)
+{
+    seen.stack = profile->code.stacks.items[seen.stack].parent;
+    return seen;
+}
+
+static void close_queued(struct wall_account *account, struct profile *profile)
+{
+    struct sightings *queued = &account->queued;
+    if (queued->owed_us > 0) {
+        /* A thread that was never caught running queued as it woke from its waits. */
+        bool never_ran = !queued->seen.count;
+        for (size_t i = 0; never_ran && i < account->blocked.seen.count; i++)
+            add_sighting(queued, without_label(profile, account->blocked.seen.items[i]));
+        if (!queued->seen.count) {
+            bool ran_last = account->last_run.end_us > account->last_wait.end_us;
+            stand_in(account, queued,
+                     ran_last ? account->last_run : without_label(profile, account->last_wait));
+        }
+        for (size_t i = 0; i < queued->seen.count; i++) {
+            struct sighting *seen = &queued->seen.items[i];
+            wait_name_plain(profile, WAIT_CPU, &seen->stack, &seen->wait);
+        }
+        share(account, profile, queued, 0);
+    }
+    restart(account, queued);
+}
+
+/* The kernel counts queued time late, so some of it may already have been given out as blocked. */
+static void take_back(struct wall_account *account, struct profile *profile)
+{
+    struct sample correction = account->credit;
+    correction.weight_us = -smaller(-account->blocked.owed_us, account->credit.weight_us);
+    correction.variance = 0;
+    correction.count = 0;
+    if (correction.weight_us)
+        timeline_add_sample(&profile->timeline, &correction);
+    account->credit.weight_us += correction.weight_us;
+    account->blocked.owed_us -= correction.weight_us;
+}
+
+static void close_blocked(struct wall_account *account, struct profile *profile)
+{
+    struct sightings *blocked = &account->blocked;
+    if (blocked->owed_us < 0) {
+        take_back(account, profile);
+    } else if (blocked->seen.count) {
+        share(account, profile, blocked, 1);
+    } else if (blocked->owed_us) {
+        bool waited_just_before =
+            account->last_wait.stack && account->last_us - account->last_wait.end_us <= WINDOW_US;
+        stand_in(account, blocked, waited_just_before ? account->last_wait : unknown_wait(profile));
+        share(account, profile, blocked, 0);
+    }
+    restart(account, blocked);
+}
+
+static void close_full_windows(struct wall_account *account, struct profile *profile)
+{
+    const struct sightings *blocked = &account->blocked;
+    /* While a thread is blocked none of its queued time is uncounted, so prefer to close then. */
+    int64_t longest_us = account->is_blocked ? WINDOW_US : 2 * WINDOW_US;
+    bool is_old = blocked->seen.count && account->last_us - blocked->start_us >= longest_us;
+    bool closes_blocked = is_old || blocked->seen.count >= WINDOW_SIGHTINGS;
+    if (account->last_us - account->queued.start_us >= WINDOW_US ||
+        (closes_blocked && !account->last_run.stack))
+        close_queued(account, profile);
+    if (closes_blocked)
+        close_blocked(account, profile);
+}
+
+void wall_account_add(struct wall_account *account, struct profile *profile,
+                      const struct wall_record *record)
+{
+    int64_t start_us = record->time_us - record->elapsed_us;
+    if (!account->is_open)
+        account->blocked.start_us = account->queued.start_us = start_us;
+    account->is_open = true;
+    account->last_us = record->time_us;
+    account->is_blocked = record->state != WIRE_THREAD_RUNNING;
+
+    int64_t still_us = smaller(record->still_us, record->elapsed_us);
+    int64_t rest_us = record->elapsed_us - still_us;
+    stay_in_last_wait(account, profile, start_us, still_us);
+    account->blocked.owed_us += rest_us - record->cpu_us - record->queued_us;
+    account->queued.owed_us += record->queued_us;
+
+    if (account->is_blocked && record->state != WIRE_THREAD_UNCHANGED) {
+        account->last_wait =
+            (struct sighting){record->stack, record->wait, rest_us, record->time_us};
+        add_sighting(&account->blocked, account->last_wait);
+    }
+    close_full_windows(account, profile);
+}
+
+void wall_account_ran(struct wall_account *account, struct profile *profile, uint32_t stack,
+                      int64_t weight_us, int64_t time_us)
+{
+    account->last_run = (struct sighting){stack, 0, weight_us, time_us};
+    if (account->queued.seen.count >= WINDOW_SIGHTINGS)
+        close_queued(account, profile);
+    add_sighting(&account->queued, account->last_run);
+}
+
+void wall_account_close(struct wall_account *account, struct profile *profile, int64_t until_us)
+{
+    if (account->is_open) {
+        if (account->is_blocked && until_us > account->last_us) {
+            profile->amount_total += (double)(until_us - account->last_us);
+            stay_in_last_wait(account, profile, account->last_us, until_us - account->last_us);
+            account->last_us = until_us;
+        }
+        if (account->blocked.owed_us < 0)
+            take_back(account, profile);
+        if (account->blocked.owed_us < 0) {
+            account->queued.owed_us += account->blocked.owed_us;
+            account->blocked.owed_us = 0;
+        }
+        close_queued(account, profile);
+        close_blocked(account, profile);
+    }
+    array_free(&account->blocked.seen);
+    array_free(&account->queued.seen);
+    *account = (struct wall_account){.thread = account->thread};
+}

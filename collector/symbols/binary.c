@@ -1,0 +1,138 @@
+#include "symbols/binary.h"
+
+#include <inttypes.h>
+
+#include "base/memory.h"
+#include "symbols/debug_info.h"
+#include "symbols/demangle.h"
+#include "symbols/symbol_table.h"
+#include "symbols/unwind_table.h"
+
+struct binary {
+    struct elf_file file;
+    struct elf_file debug_file;
+    struct debug_info *debug_info;
+    struct symbol_table table;
+    struct unwind_table unwind_table;
+    enum module_symbols symbols;
+};
+
+struct binary *binary_open(const struct module *module, const struct search *search)
+{
+    struct binary *binary = memory_zeroed(1, sizeof *binary);
+    locate_binary(&binary->file, module, search, &binary->symbols);
+    binary->debug_info = debug_info_new(&binary->file);
+    if (!binary->debug_info &&
+        locate_debug_file(&binary->debug_file, &binary->file, module, search))
+        binary->debug_info = debug_info_new(&binary->debug_file);
+    symbol_table_load(&binary->table, &binary->file, &binary->debug_file);
+    unwind_table_load(&binary->unwind_table, &binary->file);
+
+    if (binary->debug_info)
+        binary->symbols = MODULE_HAS_LINES;
+    else if (binary->table.is_full)
+        binary->symbols = MODULE_HAS_NAMES;
+    else if (binary->file.elf)
+        binary->symbols = MODULE_STRIPPED;
+    if (binary->file.elf)
+        elf_file_detach(&binary->file);
+    if (binary->debug_file.elf)
+        elf_file_detach(&binary->debug_file);
+    return binary;
+}
+
+void binary_close(struct binary *binary)
+{
+    if (!binary)
+        return;
+    symbol_table_free(&binary->table);
+    debug_info_free(binary->debug_info);
+    elf_file_close(&binary->debug_file);
+    elf_file_close(&binary->file);
+    free(binary);
+}
+
+enum module_symbols binary_symbols(const struct binary *binary)
+{
+    return binary->symbols;
+}
+
+static char *full_path(struct source_place place)
+{
+    const char *file = place.file ? place.file : "";
+    while (string_starts_with(file, "./"))
+        file += 2;
+    if (*file && *file != '/' && place.folder && *place.folder == '/')
+        return memory_format("%s/%s", place.folder, file);
+    return memory_copy_string(file);
+}
+
+/* Takes the name, which was allocated. */
+static void add_frame(struct code *code, uint32_t location, char *name, enum function_kind kind,
+                      const struct source_frame *source)
+{
+    char *declared_file = full_path(source->declared.file ? source->declared : source->running);
+    char *running_file = full_path(source->running);
+    uint32_t function =
+        code_function(code, (struct function){.name = name,
+                                              .file = declared_file,
+                                              .line = source->declared.line,
+                                              .module = code->locations.items[location].module,
+                                              .kind = kind});
+    code_add_frame(code, location, function, running_file, source->running.line);
+    free(running_file);
+    free(declared_file);
+    free(name);
+}
+
+/* NULL when nothing names the code; *start is then the best guess at its function. */
+static char *function_name(const struct binary *binary, uint64_t address, const char *debug_name,
+                           uint64_t *start)
+{
+    const struct symbol_table *table = &binary->table;
+    const char *symbol = symbol_table_find(table, &table->stubs, address);
+    if (symbol) {
+        char *target = demangle(symbol);
+        char *name = memory_format("%s@plt", target);
+        free(target);
+        return name;
+    }
+    symbol = symbol_table_find(table, &table->functions, address);
+    if (!symbol)
+        symbol = debug_name;
+    /* Assembly often gives a symbol no size; the unwind table then tells how far it reaches. */
+    if (!symbol && unwind_table_find(&binary->unwind_table, address, start)) {
+        const struct range *range = ranges_find(&table->functions, *start);
+        if (range && range->start == *start && range->end == *start + 1)
+            symbol = table->names.items[range->item];
+    }
+    return symbol ? demangle(symbol) : NULL;
+}
+
+void binary_name_location(struct binary *binary, struct code *code, uint32_t location)
+{
+    struct location *place = &code->locations.items[location];
+    struct source_frame frames[LOCATION_MAX_FRAMES];
+    frames[0] = (struct source_frame){0};
+    size_t count = 0;
+    uint64_t start = place->address;
+    char *name = NULL;
+    if (place->is_data) {
+        const char *symbol = symbol_table_find(&binary->table, &binary->table.variables, start);
+        name = symbol ? demangle(symbol) : NULL;
+    } else {
+        count = debug_info_frames(binary->debug_info, place->address, frames, LENGTH_OF(frames));
+        name = function_name(binary, place->address, frames[0].name, &start);
+    }
+
+    place->frame_count = 0;
+    place->is_stored = false;
+    enum function_kind kind = name ? FUNCTION_NAMED : FUNCTION_UNNAMED;
+    if (!name)
+        name = memory_format("%s+0x%" PRIx64, code->modules.items[place->module].name, start);
+    add_frame(code, location, name, kind, &frames[0]);
+    for (size_t i = 1; i < count; i++) {
+        if (frames[i].name)
+            add_frame(code, location, demangle(frames[i].name), FUNCTION_NAMED, &frames[i]);
+    }
+}

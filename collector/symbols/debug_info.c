@@ -1,0 +1,193 @@
+#include "symbols/debug_info.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "symbols/ranges.h"
+
+enum { MAX_NESTING = 256, FIRST_VERSION_WITH_FILE_ZERO = 5 };
+
+struct unit {
+    Dwarf_Die lines; /* The skeleton, when the unit is split. */
+    Dwarf_Die entries;
+    bool is_indexed;
+    struct ranges functions;
+};
+
+struct debug_info {
+    Dwarf *dwarf;
+    ARRAY(struct unit) units;
+    ARRAY(Dwarf_Die) functions;
+    struct ranges unit_ranges;
+};
+
+static bool add_ranges(struct ranges *ranges, Dwarf_Die *entry, size_t item)
+{
+    size_t count_before = ranges->list.count;
+    Dwarf_Addr base;
+    Dwarf_Addr start;
+    Dwarf_Addr end;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(entry, next, &base, &start, &end)) > 0;) {
+        /* The linker moves the code that it discards to address 0 or 1. */
+        if (start > 1 && start < end)
+            array_push(&ranges->list, (struct range){start, end, (uint32_t)item, 0});
+    }
+    return ranges->list.count > count_before;
+}
+
+struct debug_info *debug_info_new(const struct elf_file *file)
+{
+    Dwarf *dwarf = file->elf ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    if (!dwarf)
+        return NULL;
+    struct debug_info *info = memory_zeroed(1, sizeof *info);
+    info->dwarf = dwarf;
+    struct unit unit = {0};
+    uint8_t type;
+    for (Dwarf_CU *next = NULL;
+         dwarf_get_units(dwarf, next, &next, NULL, &type, &unit.lines, &unit.entries) == 0;) {
+        if (type != DW_UT_skeleton || !unit.entries.addr)
+            unit.entries = unit.lines;
+        if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
+            add_ranges(&info->unit_ranges, &unit.lines, info->units.count))
+            array_push(&info->units, unit);
+    }
+    ranges_sort(&info->unit_ranges);
+    if (info->units.count)
+        return info;
+    debug_info_free(info);
+    return NULL;
+}
+
+void debug_info_free(struct debug_info *info)
+{
+    if (!info)
+        return;
+    for (size_t i = 0; i < info->units.count; i++)
+        array_free(&info->units.items[i].functions.list);
+    array_free(&info->units);
+    array_free(&info->functions);
+    array_free(&info->unit_ranges.list);
+    dwarf_end(info->dwarf);
+    free(info);
+}
+
+static bool can_hold_functions(int tag)
+{
+    return tag == DW_TAG_subprogram || tag == DW_TAG_namespace || tag == DW_TAG_module ||
+           tag == DW_TAG_class_type || tag == DW_TAG_structure_type || tag == DW_TAG_union_type ||
+           tag == DW_TAG_enumeration_type || tag == DW_TAG_lexical_block;
+}
+
+static void index_functions(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
+                            int depth)
+{
+    Dwarf_Die entry;
+    if (depth > MAX_NESTING || dwarf_child(parent, &entry) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_subprogram && add_ranges(&unit->functions, &entry, info->functions.count))
+            array_push(&info->functions, entry);
+        if (can_hold_functions(tag))
+            index_functions(info, unit, &entry, depth + 1);
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+/* Finds the call, inlined directly in `scope`, that holds the address. */
+static bool find_inlined(Dwarf_Die *scope, uint64_t address, Dwarf_Die *found, int depth)
+{
+    Dwarf_Die entry;
+    if (depth > MAX_NESTING || dwarf_child(scope, &entry) != 0)
+        return false;
+    do {
+        int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_inlined_subroutine && dwarf_haspc(&entry, address) == 1) {
+            *found = entry;
+            return true;
+        }
+        if (tag == DW_TAG_lexical_block && find_inlined(&entry, address, found, depth + 1))
+            return true;
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+    return false;
+}
+
+static const char *string_of(Dwarf_Die *entry, unsigned int name)
+{
+    Dwarf_Attribute attribute;
+    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
+}
+
+/* dwarf_decl_file() would do, but for refusing file 0, which is clang's main file in DWARF 5. */
+static struct source_place place_of(Dwarf_Die *entry, unsigned int file_name,
+                                    unsigned int line_name)
+{
+    struct source_place place = {0};
+    Dwarf_Attribute attribute;
+    Dwarf_Word number;
+    if (dwarf_formudata(dwarf_attr_integrate(entry, line_name, &attribute), &number) == 0)
+        place.line = (uint32_t)number;
+    Dwarf_Die unit;
+    Dwarf_Half version;
+    Dwarf_Files *files;
+    if (dwarf_formudata(dwarf_attr_integrate(entry, file_name, &attribute), &number) == 0 &&
+        dwarf_cu_die(attribute.cu, &unit, &version, NULL, NULL, NULL, NULL, NULL) &&
+        (number || version >= FIRST_VERSION_WITH_FILE_ZERO) &&
+        dwarf_getsrcfiles(&unit, &files, NULL) == 0) {
+        place.file = dwarf_filesrc(files, number, NULL, NULL);
+        place.folder = string_of(&unit, DW_AT_comp_dir);
+    }
+    return place;
+}
+
+static struct source_frame frame_of(Dwarf_Die *entry)
+{
+    /* In C, a linkage name is an internal alias, and the plain name reads better. */
+    const char *name = string_of(entry, DW_AT_linkage_name);
+    if (!name || !(string_starts_with(name, "_Z") || string_starts_with(name, "_R")))
+        name = string_of(entry, DW_AT_name);
+    return (struct source_frame){.name = name,
+                                 .declared = place_of(entry, DW_AT_decl_file, DW_AT_decl_line)};
+}
+
+static struct source_place place_at(struct unit *unit, uint64_t address)
+{
+    Dwarf_Line *row = dwarf_getsrc_die(&unit->lines, address);
+    int line = 0;
+    if (!row || dwarf_lineno(row, &line) != 0)
+        return (struct source_place){0};
+    return (struct source_place){string_of(&unit->lines, DW_AT_comp_dir),
+                                 dwarf_linesrc(row, NULL, NULL), (uint32_t)line};
+}
+
+size_t debug_info_frames(struct debug_info *info, uint64_t address, struct source_frame *frames,
+                         size_t max_frames)
+{
+    const struct range *range = info ? ranges_find(&info->unit_ranges, address) : NULL;
+    if (!range)
+        return 0;
+    struct unit *unit = &info->units.items[range->item];
+    if (!unit->is_indexed) {
+        index_functions(info, unit, &unit->entries, 0);
+        ranges_sort(&unit->functions);
+        unit->is_indexed = true;
+    }
+
+    size_t count = 1;
+    frames[0] = (struct source_frame){0};
+    range = ranges_find(&unit->functions, address);
+    if (range) {
+        Dwarf_Die scope = info->functions.items[range->item];
+        frames[0] = frame_of(&scope);
+        while (find_inlined(&scope, address, &scope, 0)) {
+            frames[count - 1].running = place_of(&scope, DW_AT_call_file, DW_AT_call_line);
+            if (count == max_frames)
+                return count;
+            frames[count++] = frame_of(&scope);
+        }
+    }
+    frames[count - 1].running = place_at(unit, address);
+    return count;
+}

@@ -1,0 +1,33 @@
+/* Source lines and inlined calls, from DWARF.
+ * It indexes units and functions itself: libdw's look-ups need .debug_aranges, which clang leaves
+ * out, and do not enter Rust's namespaces. */
+#ifndef PROF_SYMBOLS_DEBUG_INFO_H
+#define PROF_SYMBOLS_DEBUG_INFO_H
+
+#include "symbols/elf_file.h"
+
+struct debug_info;
+
+/* A path that may be relative to the folder it was compiled in. Either may be NULL. */
+struct source_place {
+    const char *folder;
+    const char *file;
+    uint32_t line;
+};
+
+/* Its strings are borrowed from the debug_info. */
+struct source_frame {
+    const char *name; /* Perhaps mangled; may be NULL. */
+    struct source_place declared;
+    struct source_place running;
+};
+
+/* NULL if the file has no readable DWARF. Borrows the file. */
+struct debug_info *debug_info_new(const struct elf_file *file);
+void debug_info_free(struct debug_info *info);
+
+/* Fills in the frames at an address, outermost first, and gives their number. */
+size_t debug_info_frames(struct debug_info *info, uint64_t address, struct source_frame *frames,
+                         size_t max_frames);
+
+#endif

@@ -1,0 +1,113 @@
+#include "symbols/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/stat.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+
+/* A mapped file that is overwritten in place takes us down with SIGBUS, so only files that are too
+ * large to copy are mapped. */
+enum { MAX_COPIED_BYTES = 64 << 20, MICROSECOND_NS = 1000 };
+
+static bool keep_if_elf(struct elf_file *file)
+{
+    if (file->elf && elf_kind(file->elf) == ELF_K_ELF)
+        return true;
+    elf_file_detach(file);
+    elf_end(file->elf);
+    free(file->image);
+    *file = (struct elf_file){0};
+    return false;
+}
+
+bool elf_file_open(struct elf_file *file, const char *path)
+{
+    struct stat status;
+    *file = (struct elf_file){0};
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return false;
+    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    if (file->descriptor >= 0 && fstat(file->descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
+        elf_version(EV_CURRENT);
+        Elf_Cmd how = status.st_size <= MAX_COPIED_BYTES ? ELF_C_READ : ELF_C_READ_MMAP;
+        file->elf = elf_begin(file->descriptor, how, NULL);
+        file->modified_unix_us =
+            status.st_mtim.tv_sec * SECOND_US + status.st_mtim.tv_nsec / MICROSECOND_NS;
+    }
+    return keep_if_elf(file);
+}
+
+bool elf_file_open_vdso(struct elf_file *file)
+{
+    *file = (struct elf_file){.descriptor = -1};
+    const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
+    if (header) {
+        size_t size_bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+        file->image = memcpy(memory_resize(NULL, size_bytes, 1), header, size_bytes);
+        elf_version(EV_CURRENT);
+        file->elf = elf_memory(file->image, size_bytes);
+    }
+    return keep_if_elf(file);
+}
+
+void elf_file_detach(struct elf_file *file)
+{
+    if (file->descriptor < 0)
+        return;
+    if (file->elf)
+        elf_cntl(file->elf, ELF_C_FDDONE);
+    close(file->descriptor);
+    file->descriptor = -1;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (!file->elf)
+        return;
+    elf_file_detach(file);
+    elf_end(file->elf);
+    free(file->image);
+    *file = (struct elf_file){0};
+}
+
+bool elf_file_has_build_id(const struct elf_file *file, const char *build_id)
+{
+    const void *bytes = NULL;
+    ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    struct text hex = {0};
+    for (ssize_t i = 0; i < length; i++)
+        text_format(&hex, "%02x", ((const uint8_t *)bytes)[i]);
+    bool is_same = strcmp(text_string(&hex), build_id) == 0;
+    text_free(&hex);
+    return is_same;
+}
+
+bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum)
+{
+    size_t size_bytes = 0;
+    const char *bytes = elf_rawfile(file->elf, &size_bytes);
+    return bytes && crc32_z(0, (const Bytef *)bytes, size_bytes) == checksum;
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+    size_t names_index;
+    if (!file->elf || elf_getshdrstrndx(file->elf, &names_index) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (!gelf_getshdr(section, header) || header->sh_type == SHT_NOBITS)
+            continue;
+        const char *found = elf_strptr(file->elf, names_index, header->sh_name);
+        if (found && strcmp(found, name) == 0)
+            return section;
+    }
+    return NULL;
+}

@@ -1,0 +1,36 @@
+/* One ELF file, opened with care: its path comes from a recording, which anyone can write. */
+#ifndef PROF_SYMBOLS_ELF_FILE_H
+#define PROF_SYMBOLS_ELF_FILE_H
+
+#include <gelf.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* All zeros is a closed one. */
+struct elf_file {
+    Elf *elf;
+    int descriptor; /* -1 once detached. */
+    char *image;    /* The vdso's copy. */
+    int64_t modified_unix_us;
+};
+
+/* Opens regular files only. */
+bool elf_file_open(struct elf_file *file, const char *path);
+
+/* The vdso of this process, which is the target's too if their build ids match. */
+bool elf_file_open_vdso(struct elf_file *file);
+
+/* Lets the descriptor go. Only the sections that were already read stay readable. */
+void elf_file_detach(struct elf_file *file);
+
+void elf_file_close(struct elf_file *file);
+
+/* The build id is in hex, and empty for a file that has none. */
+bool elf_file_has_build_id(const struct elf_file *file, const char *build_id);
+
+bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum);
+
+/* NULL if it has no such section, or only a placeholder for it. */
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+
+#endif

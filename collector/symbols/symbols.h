@@ -1,0 +1,22 @@
+/* Gives every location of a profile its frames, from the binaries on this machine.
+ * Call it from one thread. */
+#ifndef PROF_SYMBOLS_SYMBOLS_H
+#define PROF_SYMBOLS_SYMBOLS_H
+
+#include "profile/profile.h"
+
+struct symbols;
+
+/* Borrows the profile and `folders`: where else to look, separated by colons, or NULL. */
+struct symbols *symbols_new(struct profile *profile, const char *folders);
+void symbols_free(struct symbols *symbols);
+
+/* Starts opening the profile's new modules on another thread, and returns at once. That moves the
+ * slow part into the run, and keeps the names of a binary that the run goes on to delete. */
+void symbols_prepare(struct symbols *symbols);
+
+/* Names the locations that have no frames, and renames those for which better symbols have turned
+ * up. It can be called again when the profile has grown. */
+void symbols_resolve(struct symbols *symbols);
+
+#endif
