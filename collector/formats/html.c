@@ -1,0 +1,70 @@
+#include "formats/html.h"
+
+#include "formats/page_assets.h"
+#include "formats/page_markup.h"
+#include "formats/page_overview.h"
+#include "formats/page_timeline.h"
+
+/* The policy makes "no network use" something that the browser enforces. */
+static const char head[] =
+    "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+    "script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:\">\n"
+    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+    "<link rel=\"icon\" href=\"data:,\">\n";
+
+/* The script replaces this. It stays when scripts are off, or when the file ends before them. */
+static const char placeholder[] =
+    "<p id=\"placeholder\">The flame graphs need JavaScript, and the whole of this file. For a "
+    "picture that needs no script, use <code>prof report --format svg</code>.</p>\n";
+
+/* The same selection that every other format sums, so the numbers are the same. */
+static void add_costs(struct page_pack *pack, struct page_threads *threads,
+                      const struct report *report, enum type_id type)
+{
+    struct query query = *report->query;
+    query.type = type;
+    struct selection *selection = selection_new(report->profile, &query);
+    struct page_table *table = page_costs_table(pack, type);
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        const struct selected *entry = &selection->entries.items[i];
+        page_table_add(table, entry->thread,
+                       page_threads_stack(threads, entry->thread, entry->stack),
+                       page_threads_wait(threads, entry->wait), entry->cost.weight,
+                       entry->cost.samples, page_log(entry->cost.variance));
+    }
+    selection_free(selection);
+}
+
+static bool write_pack(FILE *out, const char *id, struct page_pack *pack, struct error *error)
+{
+    fprintf(out, "<script id=\"%s\" type=\"application/octet-stream\">", id);
+    bool written = page_pack_write(pack, out, error);
+    fputs("</script>\n", out);
+    return written;
+}
+
+bool html_write(FILE *out, const struct report *report, struct error *error)
+{
+    struct page_pack *pack = page_pack_new();
+    struct page_code *code = page_code_new(pack, &report->profile->code);
+    struct page_threads *threads = page_threads_new(pack, code, report);
+    for (enum type_id type = 0; type < TYPE_COUNT; type++)
+        add_costs(pack, threads, report, type);
+    page_overview_add(pack, code, report, true);
+    struct page_pack *timeline = page_timeline_new(threads, report);
+
+    fprintf(out, "%s<title>", head);
+    page_markup_text(out, report->findings->command);
+    fprintf(out, " · prof</title>\n<style>\n%s</style>\n", page_asset_page_css);
+    fprintf(out, "</head>\n<body>\n%s", placeholder);
+    bool written =
+        write_pack(out, "profile", pack, error) && write_pack(out, "timeline", timeline, error);
+    fprintf(out, "<script>\n%s</script>\n</body>\n</html>\n", page_asset_page_js);
+
+    page_pack_free(timeline);
+    page_threads_free(threads);
+    page_code_free(code);
+    page_pack_free(pack);
+    return written;
+}

@@ -1,0 +1,165 @@
+#include "formats/page_threads.h"
+
+#include "base/memory.h"
+
+enum { MAX_GROUP_CHARACTERS = 120 };
+
+static const struct page_column process_columns[] = {
+    {"pid", PAGE_DELTA},     {"parent", PAGE_PLAIN}, {"name", PAGE_PLAIN},
+    {"command", PAGE_DELTA}, {"start", PAGE_DELTA},  {"end", PAGE_DELTA},
+    {"cpu", PAGE_PLAIN},     {"ending", PAGE_PLAIN}, {"status", PAGE_PLAIN}};
+static const struct page_column thread_columns[] = {{"process", PAGE_DELTA}, {"tid", PAGE_DELTA},
+                                                    {"name", PAGE_PLAIN},    {"start", PAGE_DELTA},
+                                                    {"end", PAGE_DELTA},     {"idle", PAGE_PLAIN}};
+static const struct page_column wait_columns[] = {{"action", PAGE_PLAIN},
+                                                  {"object", PAGE_PLAIN},
+                                                  {"objectKind", PAGE_PLAIN},
+                                                  {"lock", PAGE_PLAIN},
+                                                  {"holder", PAGE_PLAIN}};
+
+struct page_threads {
+    struct page_pack *pack;
+    struct page_code *code;
+    const struct report *report;
+    bool *has_thread;
+    bool *has_process;
+    struct page_table *waits;
+    uint32_t *wait_rows;     /* By wait; 0 until it is used. */
+    struct function *groups; /* By process or by thread; unnamed until it is used. */
+    struct names group_names;
+};
+
+static void add_processes(struct page_threads *tables)
+{
+    const struct profile *profile = tables->report->profile;
+    struct page_table *table =
+        page_pack_table(tables->pack, "processes", process_columns, LENGTH_OF(process_columns));
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        if (!i || !tables->has_process[i]) {
+            page_table_add_blank(table);
+            continue;
+        }
+        int64_t name = page_pack_string(tables->pack, process->name);
+        int64_t command = page_pack_string(tables->pack, process->command);
+        page_table_add(table, process->pid, process->parent, name, command,
+                       process->start_us - profile->start_us, process->end_us - profile->start_us,
+                       process->cpu_us, process->ending, process->status);
+    }
+}
+
+static void add_threads(struct page_threads *tables)
+{
+    const struct profile *profile = tables->report->profile;
+    struct page_table *table =
+        page_pack_table(tables->pack, "threads", thread_columns, LENGTH_OF(thread_columns));
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        if (!i || !tables->has_thread[i]) {
+            page_table_add_blank(table);
+            continue;
+        }
+        tables->has_process[thread->process] = true;
+        page_table_add(table, thread->process, thread->tid,
+                       page_pack_string(tables->pack, thread->name),
+                       thread->start_us - profile->start_us, thread->end_us - profile->start_us,
+                       tables->report->findings->is_idle[i]);
+    }
+}
+
+struct page_threads *page_threads_new(struct page_pack *pack, struct page_code *code,
+                                      const struct report *report)
+{
+    const struct profile *profile = report->profile;
+    struct page_threads *tables = memory_zeroed(1, sizeof *tables);
+    *tables = (struct page_threads){
+        .pack = pack,
+        .code = code,
+        .report = report,
+        .has_thread = selection_threads(profile, report->query),
+        .has_process = memory_zeroed(profile->processes.count, sizeof(bool)),
+        .waits = page_pack_table(pack, "waits", wait_columns, LENGTH_OF(wait_columns)),
+        .wait_rows = memory_zeroed(profile->waits.count, sizeof(uint32_t)),
+        .groups = memory_zeroed(profile->processes.count + profile->threads.count,
+                                sizeof(struct function))};
+    page_table_add_blank(tables->waits);
+    add_threads(tables);
+    add_processes(tables);
+    return tables;
+}
+
+void page_threads_free(struct page_threads *tables)
+{
+    if (!tables)
+        return;
+    free(tables->has_thread);
+    free(tables->has_process);
+    free(tables->wait_rows);
+    free(tables->groups);
+    names_free(&tables->group_names);
+    free(tables);
+}
+
+bool page_threads_has(const struct page_threads *tables, uint32_t thread)
+{
+    return tables->has_thread[thread];
+}
+
+bool page_threads_has_process(const struct page_threads *tables, uint32_t process)
+{
+    return tables->has_process[process];
+}
+
+/* Named as analysis/fold.c names it. */
+static const struct function *group_of(struct page_threads *tables, uint32_t index)
+{
+    const struct profile *profile = tables->report->profile;
+    const struct thread *thread = &profile->threads.items[index];
+    const struct process *process = &profile->processes.items[thread->process];
+    bool is_process = tables->report->query->group_by == GROUP_PROCESS;
+    struct function *group = &tables->groups[is_process ? thread->process : index];
+    if (group->name)
+        return group;
+    struct text name = {0};
+    if (is_process)
+        text_add_cut(&name, *process->command ? process->command : process->name,
+                     MAX_GROUP_CHARACTERS);
+    else
+        text_add(&name, thread->tid ? thread->name : "[no thread]");
+    text_format(&name, " (%u)", is_process || !thread->tid ? process->pid : thread->tid);
+    *group = (struct function){.name = names_raw(&tables->group_names, name.bytes, name.length),
+                               .file = "",
+                               .kind = FUNCTION_GROUP};
+    text_free(&name);
+    return group;
+}
+
+uint32_t page_threads_stack(struct page_threads *tables, uint32_t thread, uint32_t stack)
+{
+    uint32_t root = 0;
+    if (tables->report->query->group_by != GROUP_NONE)
+        root = page_code_call(tables->code, 0, group_of(tables, thread), false);
+    return page_code_stack(tables->code, root, stack);
+}
+
+static const char *lock_name(const struct code *code, uint32_t lock)
+{
+    const struct location *location = &code->locations.items[lock];
+    if (!location->frame_count)
+        return "";
+    return code->functions.items[code->frames.items[location->first_frame].function].name;
+}
+
+uint32_t page_threads_wait(struct page_threads *tables, uint32_t index)
+{
+    if (index && !tables->wait_rows[index]) {
+        const struct profile *profile = tables->report->profile;
+        const struct wait *wait = &profile->waits.items[index];
+        int64_t action = page_pack_string(tables->pack, wait->action);
+        int64_t object = page_pack_string(tables->pack, wait->object);
+        int64_t lock = page_pack_string(tables->pack, lock_name(&profile->code, wait->lock));
+        tables->wait_rows[index] =
+            page_table_add(tables->waits, action, object, wait->object_kind, lock, wait->holder);
+    }
+    return tables->wait_rows[index];
+}

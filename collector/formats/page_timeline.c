@@ -1,0 +1,160 @@
+#include "formats/page_timeline.h"
+
+#include <math.h>
+
+/* Past these, times are merged to a coarser grain, which keeps a long run's page small. */
+enum { MOST_SAMPLES = 1 << 15, MOST_HEAP_CHANGES = 1 << 14, MOST_RESIDENTS = 1 << 12 };
+
+enum { NEVER = -1 };
+
+static const struct page_column sample_columns[] = {
+    {"thread", PAGE_DELTA}, {"start", PAGE_DELTA},   {"length", PAGE_PLAIN},
+    {"stack", PAGE_PLAIN},  {"wait", PAGE_PLAIN},    {"kinds", PAGE_PLAIN},
+    {"weight", PAGE_PLAIN}, {"samples", PAGE_PLAIN}, {"variance", PAGE_LOG}};
+static const struct page_column change_columns[] = {
+    {"time", PAGE_DELTA},    {"birth", PAGE_DELTA},       {"thread", PAGE_PLAIN},
+    {"stack", PAGE_PLAIN},   {"heap", PAGE_PLAIN},        {"effects", PAGE_PLAIN},
+    {"inPeak", PAGE_PLAIN},  {"bytes", PAGE_PLAIN},       {"blocks256", PAGE_PLAIN},
+    {"samples", PAGE_PLAIN}, {"bytesVariance", PAGE_LOG}, {"blocksVariance", PAGE_LOG}};
+static const struct page_column heap_columns[] = {
+    {"process", PAGE_DELTA}, {"start", PAGE_DELTA}, {"replaced", PAGE_PLAIN}, {"peak", PAGE_PLAIN}};
+static const struct page_column resident_columns[] = {
+    {"process", PAGE_DELTA}, {"time", PAGE_DELTA}, {"bytes", PAGE_DELTA}};
+
+static bool overlaps_query(const struct report *report, int64_t start_us, int64_t end_us)
+{
+    const struct query *query = report->query;
+    int64_t zero_us = report->profile->start_us;
+    return (!query->from_us || end_us - zero_us >= query->from_us) &&
+           (!query->to_us || start_us - zero_us <= query->to_us);
+}
+
+/* What the query keeps, merged to fit. The caller frees it. */
+static struct timeline condense(const struct page_threads *threads, const struct report *report)
+{
+    const struct timeline *whole = &report->profile->timeline;
+    struct timeline kept = {.sample_grain = {whole->sample_grain.shift, MOST_SAMPLES},
+                            .heap_grain = {whole->heap_grain.shift, MOST_HEAP_CHANGES},
+                            .resident_grain = {whole->resident_grain.shift, MOST_RESIDENTS}};
+    for (size_t i = 0; i < whole->heaps.count; i++)
+        array_push(&kept.heaps, whole->heaps.items[i]);
+    for (size_t i = 0; i < whole->samples.count; i++) {
+        const struct sample *sample = &whole->samples.items[i];
+        if (page_threads_has(threads, sample->thread) &&
+            overlaps_query(report, sample->start_us, sample->end_us))
+            timeline_add_sample(&kept, sample);
+    }
+    for (size_t i = 0; i < whole->heap_changes.count; i++) {
+        const struct heap_change *change = &whole->heap_changes.items[i];
+        if (page_threads_has(threads, change->thread) &&
+            overlaps_query(report, change->birth_us, change->birth_us))
+            timeline_add_heap_change(&kept, change);
+    }
+    for (size_t i = 0; i < whole->residents.count; i++) {
+        const struct resident *resident = &whole->residents.items[i];
+        if (page_threads_has_process(threads, resident->process) &&
+            overlaps_query(report, resident->time_us, resident->time_us))
+            timeline_add_resident(&kept, resident);
+    }
+    return kept;
+}
+
+static int by_thread_then_time(const void *left, const void *right)
+{
+    const struct sample *first = left;
+    const struct sample *second = right;
+    int order = COMPARE(first->thread, second->thread);
+    return order ? order : COMPARE(first->start_us, second->start_us);
+}
+
+static int by_time_then_birth(const void *left, const void *right)
+{
+    const struct heap_change *first = left;
+    const struct heap_change *second = right;
+    int order = COMPARE(first->time_us, second->time_us);
+    return order ? order : COMPARE(first->birth_us, second->birth_us);
+}
+
+static int by_process_then_time(const void *left, const void *right)
+{
+    const struct resident *first = left;
+    const struct resident *second = right;
+    int order = COMPARE(first->process, second->process);
+    return order ? order : COMPARE(first->time_us, second->time_us);
+}
+
+static void add_samples(struct page_pack *pack, struct page_threads *threads,
+                        struct timeline *timeline, int64_t zero_us)
+{
+    struct page_table *table =
+        page_pack_table(pack, "samples", sample_columns, LENGTH_OF(sample_columns));
+    array_sort(&timeline->samples, by_thread_then_time);
+    for (size_t i = 0; i < timeline->samples.count; i++) {
+        const struct sample *sample = &timeline->samples.items[i];
+        page_table_add(table, sample->thread, sample->start_us - zero_us,
+                       sample->end_us - sample->start_us,
+                       page_threads_stack(threads, sample->thread, sample->stack),
+                       page_threads_wait(threads, sample->wait), sample->kinds, sample->weight_us,
+                       sample->count, page_log(sample->variance));
+    }
+}
+
+static void add_heap_changes(struct page_pack *pack, struct page_threads *threads,
+                             struct timeline *timeline, int64_t zero_us)
+{
+    struct page_table *table =
+        page_pack_table(pack, "heapChanges", change_columns, LENGTH_OF(change_columns));
+    array_sort(&timeline->heap_changes, by_time_then_birth);
+    for (size_t i = 0; i < timeline->heap_changes.count; i++) {
+        const struct heap_change *change = &timeline->heap_changes.items[i];
+        bool is_in_peak = change->peaks_before < timeline->heaps.items[change->heap].peak_count;
+        page_table_add(table, change->time_us - zero_us, change->birth_us - zero_us, change->thread,
+                       page_threads_stack(threads, change->thread, change->stack), change->heap,
+                       change->effects, is_in_peak, change->bytes,
+                       llround(change->blocks * WIRE_BLOCK_SCALE), change->samples,
+                       page_log(change->bytes_variance), page_log(change->blocks_variance));
+    }
+}
+
+static void add_heaps(struct page_pack *pack, const struct timeline *timeline, int64_t zero_us)
+{
+    struct page_table *table =
+        page_pack_table(pack, "heaps", heap_columns, LENGTH_OF(heap_columns));
+    for (size_t i = 0; i < timeline->heaps.count; i++) {
+        const struct heap *heap = &timeline->heaps.items[i];
+        page_table_add(table, heap->process, heap->start_us - zero_us,
+                       heap->replaced_us == INT64_MAX ? NEVER : heap->replaced_us - zero_us,
+                       heap->peak_count ? heap->peak_us - zero_us : NEVER);
+    }
+}
+
+static void add_residents(struct page_pack *pack, struct timeline *timeline, int64_t zero_us)
+{
+    struct page_table *table =
+        page_pack_table(pack, "residents", resident_columns, LENGTH_OF(resident_columns));
+    array_sort(&timeline->residents, by_process_then_time);
+    for (size_t i = 0; i < timeline->residents.count; i++) {
+        const struct resident *resident = &timeline->residents.items[i];
+        page_table_add(table, resident->process, resident->time_us - zero_us, resident->bytes);
+    }
+}
+
+static json_t *grain_us(const struct grain *grain)
+{
+    return json_integer((json_int_t)1 << grain->shift);
+}
+
+struct page_pack *page_timeline_new(struct page_threads *threads, const struct report *report)
+{
+    struct page_pack *pack = page_pack_new();
+    struct timeline timeline = condense(threads, report);
+    int64_t zero_us = report->profile->start_us;
+    add_samples(pack, threads, &timeline, zero_us);
+    add_heap_changes(pack, threads, &timeline, zero_us);
+    add_heaps(pack, &timeline, zero_us);
+    add_residents(pack, &timeline, zero_us);
+    page_pack_set(pack, "sampleGrainUs", grain_us(&timeline.sample_grain));
+    page_pack_set(pack, "heapGrainUs", grain_us(&timeline.heap_grain));
+    timeline_free(&timeline);
+    return pack;
+}

@@ -1,0 +1,180 @@
+#include "formats/svg_picture.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "formats/page_assets.h"
+#include "formats/page_markup.h"
+#include "formats/page_overview.h"
+
+/* web/draw/svg.js draws frames with the same measures, and web/svg.css sets the fonts. */
+enum {
+    WIDTH_PX = 1200,
+    MARGIN_PX = 16,
+    GRAPH_PX = WIDTH_PX - 2 * MARGIN_PX,
+    LINE_PX = 20,
+    ROW_PX = 20,
+    BASELINE_PX = 14,
+    PADDING_PX = 4,
+    FEWEST_LABEL_CHARACTERS = 3,
+    TITLE_CHARACTERS = 80,
+    LINE_CHARACTERS = 160,
+    SHADES = 5
+};
+static const double character_px = 7.25;
+static const double narrowest_px = 0.5;
+
+struct box {
+    const struct fold_node *node;
+    double left_px;
+    double width_px;
+    int depth;
+};
+
+struct line {
+    const char *style;
+    char *text;
+};
+
+struct picture {
+    ARRAY(struct line) lines;
+    ARRAY(struct box) boxes; /* By depth, then from left to right. */
+};
+
+/* Takes the text, and breaks it at spaces into as many lines as it needs. */
+static void add_lines(struct picture *picture, const char *style, char *text)
+{
+    struct text line = {0};
+    char *rest = NULL;
+    for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
+        if (line.length && line.length + strlen(word) >= LINE_CHARACTERS)
+            array_push(&picture->lines, (struct line){style, text_take(&line)});
+        text_format(&line, "%s%s", line.length ? " " : "", word);
+    }
+    array_push(&picture->lines, (struct line){style, text_take(&line)});
+    free(text);
+}
+
+static void add_warning(struct picture *picture, const struct warning *warning)
+{
+    add_lines(picture, "warning", memory_format("%s %s", warning->cause, warning->next_step));
+}
+
+static void lay_out_heading(struct picture *picture, const struct report *report)
+{
+    const struct findings *findings = report->findings;
+    enum type_id type = report->query->type;
+    struct text title = {0};
+    text_format(&title, "%s: ", type_table[type].title);
+    text_add_cut(&title, findings->command, TITLE_CHARACTERS);
+    array_push(&picture->lines, (struct line){"title", text_take(&title)});
+
+    char *filter = page_overview_filter(report->query);
+    const char *joint = *filter ? "; narrowed by " : "";
+    add_lines(picture, "quiet", memory_format("%s%s%s", findings->headline, joint, filter));
+    free(filter);
+
+    if (findings->types[type].empty.code)
+        add_warning(picture, &findings->types[type].empty);
+    for (size_t i = 0; i < findings->warnings.count; i++)
+        if (findings->warnings.items[i].types & 1U << type)
+            add_warning(picture, &findings->warnings.items[i]);
+}
+
+static int heaviest_first(const void *left, const void *right)
+{
+    const struct fold_node *first = ((const struct box *)left)->node;
+    const struct fold_node *second = ((const struct box *)right)->node;
+    int order = COMPARE(second->total.weight, first->total.weight);
+    return order ? order : COMPARE(first, second);
+}
+
+static void lay_out_callees(struct picture *picture, const struct fold *fold, struct box caller)
+{
+    const struct fold_node *nodes = fold->nodes.items;
+    size_t first = picture->boxes.count;
+    for (uint32_t child = caller.node->first_child; child; child = nodes[child].next_sibling) {
+        double width_px = GRAPH_PX * (double)nodes[child].total.weight / (double)fold->total.weight;
+        if (width_px >= narrowest_px)
+            array_push(&picture->boxes, (struct box){&nodes[child], 0, width_px, caller.depth + 1});
+    }
+    struct box *boxes = picture->boxes.items;
+    qsort(boxes + first, picture->boxes.count - first, sizeof *boxes, heaviest_first);
+    double left_px = caller.left_px;
+    for (size_t i = first; i < picture->boxes.count; i++) {
+        boxes[i].left_px = left_px;
+        left_px += boxes[i].width_px;
+    }
+}
+
+static void lay_out_frames(struct picture *picture, const struct fold *fold)
+{
+    if (fold->total.weight > 0)
+        array_push(&picture->boxes, (struct box){&fold->nodes.items[0], 0, GRAPH_PX, 0});
+    for (size_t i = 0; i < picture->boxes.count; i++)
+        lay_out_callees(picture, fold, picture->boxes.items[i]);
+}
+
+static void write_label(FILE *out, const struct box *box, const char *name)
+{
+    double room = (box->width_px - 2 * PADDING_PX) / character_px;
+    if (room < FEWEST_LABEL_CHARACTERS)
+        return;
+    struct text label = {0};
+    text_add_cut(&label, name, (size_t)room);
+    fprintf(out, "<text x=\"%.1f\" y=\"%d\">", box->left_px + PADDING_PX,
+            box->depth * ROW_PX + BASELINE_PX);
+    page_markup_text(out, text_string(&label));
+    fputs("</text>", out);
+    text_free(&label);
+}
+
+static void write_frame(FILE *out, const struct code *code, const struct fold *fold,
+                        const struct box *box)
+{
+    const struct function *function = &fold->functions.items[box->node->function].function;
+    bool is_root = box->depth == 0;
+    double weight = (double)box->node->total.weight;
+    fprintf(out, "<g class=\"%s shade%u\"><title>",
+            page_kind_names[is_root ? PAGE_OTHER : page_kind_of(function)],
+            is_root ? 0 : page_key_of(code, function) % SHADES);
+    page_markup_text(out, function->name);
+    fprintf(out, " (%s, ", units_show(type_table[fold->type].unit, weight).text);
+    page_markup_text(out, units_share(weight, (double)fold->total.weight).text);
+    fprintf(out, ")</title><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>", box->left_px,
+            box->depth * ROW_PX, box->width_px, ROW_PX);
+    write_label(out, box, function->name);
+    fputs("</g>\n", out);
+}
+
+void svg_picture_write(FILE *out, const struct report *report, const struct fold *fold)
+{
+    struct picture picture = {0};
+    lay_out_heading(&picture, report);
+    lay_out_frames(&picture, fold);
+    int top_px = MARGIN_PX + ((int)picture.lines.count + 1) * LINE_PX;
+    int rows = picture.boxes.count ? array_last(&picture.boxes)->depth + 1 : 0;
+    int height_px = top_px + rows * ROW_PX + MARGIN_PX;
+
+    fprintf(out,
+            "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n"
+            "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
+            "viewBox=\"0 0 %d %d\">\n<title>",
+            WIDTH_PX, height_px, WIDTH_PX, height_px);
+    page_markup_text(out, picture.lines.items[0].text);
+    fprintf(out, "</title>\n<style><![CDATA[\n%s]]></style>\n", page_asset_svg_css);
+    fputs("<rect id=\"background\" width=\"100%\" height=\"100%\"/>\n", out);
+    for (size_t i = 0; i < picture.lines.count; i++) {
+        fprintf(out, "<text class=\"%s\" x=\"%d\" y=\"%d\">", picture.lines.items[i].style,
+                MARGIN_PX, MARGIN_PX + (int)i * LINE_PX + BASELINE_PX);
+        page_markup_text(out, picture.lines.items[i].text);
+        fputs("</text>\n", out);
+        free(picture.lines.items[i].text);
+    }
+    fprintf(out, "<g id=\"frames\" transform=\"translate(%d %d)\">\n", MARGIN_PX, top_px);
+    for (size_t i = 0; i < picture.boxes.count; i++)
+        write_frame(out, &report->profile->code, fold, &picture.boxes.items[i]);
+    fputs("</g>\n", out);
+    array_free(&picture.lines);
+    array_free(&picture.boxes);
+}

@@ -1,0 +1,50 @@
+// The only way that the viewer makes elements. Strings always become text nodes, never markup.
+
+/** @typedef {Node | string | false | undefined} Child */
+
+/**
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Record<string, string>} attributes
+ * @param {...Child} children
+ * @returns {HTMLElementTagNameMap[Tag]}
+ */
+export function element(tag, attributes = {}, ...children) {
+  // The namespace matters inside an SVG document.
+  const made = /** @type {HTMLElementTagNameMap[Tag]} */ (
+    document.createElementNS("http://www.w3.org/1999/xhtml", tag)
+  );
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  fill(made, ...children);
+  return made;
+}
+
+/**
+ * Replaces the parent's children, leaving out the absent ones.
+ * @param {Element} parent
+ * @param {...Child} children
+ */
+export function fill(parent, ...children) {
+  parent.replaceChildren(...children.flatMap((child) => (child ? [child] : [])));
+}
+
+/**
+ * A button that shows a symbol, and so needs a label.
+ * @param {string} symbol
+ * @param {string} label
+ * @param {() => void} action
+ */
+export function symbolButton(symbol, label, action) {
+  const attributes = { type: "button", class: "symbol", title: label, "aria-label": label };
+  const button = element("button", attributes, symbol);
+  button.addEventListener("click", action);
+  return button;
+}
+
+/**
+ * Advice, with the commands that it puts in backticks set as code.
+ * @param {string} advice
+ */
+export function withCode(advice) {
+  return advice.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
+}

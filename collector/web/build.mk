@@ -1,0 +1,25 @@
+# Embeds the viewer in prof, as the arrays of formats/page_assets.h, with only POSIX tools.
+WEB_BUILD := $(BUILD)/web
+WEB_MODULES := $(wildcard collector/web/*.js collector/web/*/*.js)
+WEB_ASSETS := $(addprefix $(WEB_BUILD)/,page.js page.css svg.js svg.css)
+
+COLLECTOR_EXTRA_OBJECTS += $(WEB_BUILD)/assets.o
+
+$(filter %.js,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/% $(WEB_MODULES) collector/web/bundle.awk
+	@mkdir -p $(@D)
+	awk -f collector/web/bundle.awk $< >$@
+
+$(filter %.css,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/%
+	@mkdir -p $(@D)
+	cp $< $@
+
+$(WEB_BUILD)/assets.c: $(WEB_ASSETS)
+	@{ echo '#include "formats/page_assets.h"'; \
+	for asset in $^; do \
+		echo "const unsigned char page_asset_$$(basename $$asset | tr . _)[] = {"; \
+		od -An -v -tu1 $$asset | sed 's/[0-9][0-9]*/&,/g'; \
+		echo '0};'; \
+	done; } >$@
+
+$(WEB_BUILD)/assets.o: $(WEB_BUILD)/assets.c collector/formats/page_assets.h
+	$(CC) $(COMMON_FLAGS) -Icollector $(CPPFLAGS) $(CFLAGS) -c $< -o $@

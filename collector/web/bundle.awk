@@ -1,0 +1,61 @@
+# Joins an ES module and all that it imports into one classic script, so that make needs no Node.
+# Usage: awk -f bundle.awk ENTRY.js
+#
+# Each module keeps its own scope. Only these forms are understood, at the start of a line:
+#   import { a, b } from "./relative.js";          (on one line or several)
+#   export function|async function|class|const NAME
+
+function fail(message) {
+    print "bundle.awk: " message > "/dev/stderr"
+    exit 1
+}
+
+function resolve(importer, relative,    path) {
+    path = importer
+    sub(/[^\/]*$/, "", path)
+    while (sub(/^\.\.\//, "", relative))
+        sub(/[^\/]*\/$/, "", path)
+    sub(/^\.\//, "", relative)
+    return path relative
+}
+
+# Prints the module after its imports, and returns its number.
+function emit(path,    line, status, body, exported, importing, parts, imported) {
+    if (path in number)
+        return number[path]
+    if (path in opened)
+        fail(path " imports itself through other modules")
+    opened[path] = 1
+    while ((status = (getline line < path)) > 0) {
+        if (tolower(line) ~ /<\/?script|<!--|\]\]>/)
+            fail(path " holds text that would end the script inside a page or an SVG: " line)
+        if (sub(/^import [{]/, "const {", line))
+            importing = 1
+        if (importing && line ~ / as /)
+            fail(path " renames an import: " line)
+        if (importing && match(line, / from "[^"]*";$/)) {
+            split(substr(line, RSTART), parts, "\"")
+            line = substr(line, 1, RSTART - 1)
+            imported = emit(resolve(path, parts[2]))
+            line = line " = module" imported ";"
+            importing = 0
+        } else if (match(line, /^export (async function|function|class|const) [A-Za-z0-9_]+/)) {
+            exported = exported " " parts[split(substr(line, 1, RLENGTH), parts, " ")] ","
+            sub(/^export /, "", line)
+        } else if (line ~ /^(import|export) /) {
+            fail(path " uses a form of import or export that is not supported: " line)
+        }
+        body = body line "\n"
+    }
+    if (status < 0)
+        fail("cannot read " path)
+    close(path)
+    number[path] = ++modules
+    print "const module" number[path] " = (() => {\n" body "return {" exported " };\n})();"
+    return number[path]
+}
+
+BEGIN {
+    print "\"use strict\";"
+    emit(ARGV[1])
+}

@@ -1,0 +1,142 @@
+// Paints a laid-out flame graph. Only the rows in view are painted, so depth costs nothing.
+import { ROW_PX } from "./measures.js";
+
+/** @import { Box, Layout } from "../layout/flame.js" */
+/** @import { Palette } from "./palette.js" */
+/**
+ * @typedef {object} Scene
+ * @property {Layout} layout
+ * @property {Palette} palette
+ * @property {number} scrollTop
+ * @property {(node: number) => { name: string, amount: string }} label
+ * @property {(node: number) => string} colour
+ * @property {(node: number) => number} hiddenMatch  The share of the node that matches further down.
+ * @property {(node: number) => boolean} outlined
+ */
+
+const FONT = '12px system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+const PADDING_PX = 5;
+const AMOUNT_GAP_PX = 12;
+const NARROWEST_LABEL_PX = 28;
+const NARROWEST_GLYPH_PX = 2;
+const MATCH_MARK_PX = 3;
+const CALLER_OPACITY = 0.45;
+const AMOUNT_OPACITY = 0.7;
+
+/**
+ * Sizes the canvas to whole device pixels, so that nothing is resampled.
+ * @param {HTMLCanvasElement} canvas
+ * @param {number} width
+ * @param {number} height
+ */
+export function prepareCanvas(canvas, width, height) {
+  canvas.width = Math.floor(width * devicePixelRatio);
+  canvas.height = Math.floor(height * devicePixelRatio);
+  canvas.style.width = `${canvas.width / devicePixelRatio}px`;
+  canvas.style.height = `${canvas.height / devicePixelRatio}px`;
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.scale(devicePixelRatio, devicePixelRatio);
+  return context;
+}
+
+/** @param {number} position */
+function snap(position) {
+  return Math.round(position * devicePixelRatio) / devicePixelRatio;
+}
+
+/**
+ * @param {Box} box
+ * @param {number} top
+ * @returns {[number, number, number, number]} Left, top, width and height, less a hairline gap.
+ */
+function rectangle(box, top) {
+  const hairline = 1 / devicePixelRatio;
+  const left = snap(box.left);
+  const width = Math.max(hairline, snap(box.left + box.width) - left - hairline);
+  return [left, snap(top), width, snap(ROW_PX - 1)];
+}
+
+/**
+ * The longest start of the text that fits, with an ellipsis if it was cut.
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} room
+ */
+function shorten(context, text, room) {
+  const most = Math.ceil(room / NARROWEST_GLYPH_PX);
+  if (text.length <= most && context.measureText(text).width <= room) return text;
+  const letters = [...text.slice(0, most)];
+  const cut = (/** @type {number} */ count) => `${letters.slice(0, count).join("")}…`;
+  let fits = 0;
+  let overflows = letters.length;
+  while (overflows - fits > 1) {
+    const middle = (fits + overflows) >> 1;
+    if (context.measureText(cut(middle)).width <= room) fits = middle;
+    else overflows = middle;
+  }
+  return fits > 1 ? cut(fits) : "";
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {Box} box
+ * @param {number} top
+ */
+function drawLabel(context, scene, box, top) {
+  const { name, amount } = scene.label(box.node);
+  const room = box.width - 2 * PADDING_PX;
+  const middle = top + ROW_PX / 2;
+  const shown = shorten(context, name, room);
+  context.fillText(shown, box.left + PADDING_PX, middle);
+  if (shown !== name) return;
+  const amountWidth = context.measureText(amount).width;
+  if (context.measureText(name).width + AMOUNT_GAP_PX + amountWidth > room) return;
+  context.globalAlpha = AMOUNT_OPACITY;
+  context.fillText(amount, box.left + box.width - PADDING_PX - amountWidth, middle);
+  context.globalAlpha = 1;
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ * @param {number} depth
+ */
+function drawRow(context, scene, depth) {
+  const { layout, palette } = scene;
+  const top = depth * ROW_PX - scene.scrollTop;
+  context.fillStyle = palette.sliver;
+  for (const sliver of layout.slivers[depth]) context.fillRect(...rectangle(sliver, top));
+  for (const box of layout.rows[depth]) {
+    const [left, upper, width, height] = rectangle(box, top);
+    context.globalAlpha = depth < layout.zoomDepth ? CALLER_OPACITY : 1;
+    context.fillStyle = scene.colour(box.node);
+    context.fillRect(left, upper, width, height);
+    context.globalAlpha = 1;
+    const share = scene.hiddenMatch(box.node);
+    if (share > 0) {
+      context.fillStyle = palette.matchMark;
+      const markWidth = Math.max(1, width * share);
+      context.fillRect(left, upper + height - MATCH_MARK_PX, markWidth, MATCH_MARK_PX);
+    }
+    context.fillStyle = context.strokeStyle = palette.text;
+    if (scene.outlined(box.node)) {
+      context.strokeRect(left + 0.5, upper + 0.5, Math.max(0, width - 1), height - 1);
+    }
+    if (box.width >= NARROWEST_LABEL_PX) drawLabel(context, scene, box, top);
+  }
+}
+
+/**
+ * @param {CanvasRenderingContext2D} context
+ * @param {Scene} scene
+ */
+export function drawFlame(context, scene) {
+  const height = context.canvas.height / devicePixelRatio;
+  context.font = FONT;
+  context.textBaseline = "middle";
+  const end = Math.min(scene.layout.rows.length, (scene.scrollTop + height) / ROW_PX);
+  for (let depth = Math.max(0, Math.floor(scene.scrollTop / ROW_PX)); depth < end; depth++) {
+    drawRow(context, scene, depth);
+  }
+}

@@ -1,0 +1,55 @@
+// The colours of frames. Hue says what kind of frame it is, and a small step in hue and lightness,
+// fixed by the name, keeps neighbours apart. The page's other colours are in page.css.
+import { SHADES } from "./measures.js";
+
+/** @import { Kind } from "../model/profile.js" */
+/** @typedef {[hue: number, saturation: number, lightness: number]} Tone */
+/**
+ * @typedef {object} Palette
+ * @property {Record<Kind | "match" | "miss", Tone>} tones
+ * @property {string} text
+ * @property {string} sliver
+ * @property {string} matchMark
+ */
+
+/** @type {Record<"light" | "dark", Palette>} */
+export const PALETTES = {
+  light: {
+    tones: {
+      application: [30, 92, 74],
+      system: [42, 42, 81],
+      wait: [208, 68, 80],
+      other: [220, 6, 87],
+      match: [284, 78, 80],
+      miss: [40, 8, 91],
+    },
+    text: "#1d1f23",
+    sliver: "#d9d7d2",
+    matchMark: "#a43bd1",
+  },
+  dark: {
+    tones: {
+      application: [24, 62, 36],
+      system: [40, 17, 28],
+      wait: [210, 46, 35],
+      other: [220, 7, 25],
+      match: [282, 50, 44],
+      miss: [220, 6, 19],
+    },
+    text: "#f3f1ee",
+    sliver: "#3b3e45",
+    matchMark: "#d28bf0",
+  },
+};
+
+const HUE_STEP = 2.5;
+const LIGHTNESS_STEP = 1.3;
+
+/**
+ * @param {Tone} tone
+ * @param {number} [key]  A function's. Without it, the middle of the tone's range.
+ */
+export function shade([hue, saturation, lightness], key) {
+  const step = key ? (key % SHADES) - (SHADES - 1) / 2 : 0;
+  return `hsl(${hue + step * HUE_STEP} ${saturation}% ${lightness + step * LIGHTNESS_STEP}%)`;
+}

@@ -1,0 +1,79 @@
+// Draws a laid-out flame graph as SVG elements, as collector/formats/svg_picture.c does without
+// script. svg.css styles both.
+import { formatAmount, formatShare, shortenTo } from "../base/format.js";
+import { nameOf } from "../model/tree.js";
+import { ROW_PX, SHADES } from "./measures.js";
+
+/** @import { Box, Layout } from "../layout/flame.js" */
+/** @import { Profile } from "../model/profile.js" */
+/** @import { View } from "../state/view.js" */
+
+const BASELINE_PX = 14;
+const PADDING_PX = 4;
+const CHARACTER_PX = 7.25;
+const FEWEST_LABEL_CHARACTERS = 3;
+
+/**
+ * @param {string} tag
+ * @param {Record<string, string | number>} attributes
+ * @param {...(Node | string)} children
+ */
+export function svgElement(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
+  made.append(...children);
+  return made;
+}
+
+/**
+ * @param {Box} box
+ * @param {number} depth
+ */
+function rectangle({ left, width }, depth) {
+  return svgElement("rect", { x: left, y: depth * ROW_PX, width, height: ROW_PX });
+}
+
+/**
+ * @param {Profile} profile
+ * @param {View} view
+ * @param {Box} box
+ * @param {number} depth
+ */
+function drawFrame(profile, { tree, type, matches }, box, depth) {
+  const { node, left, width } = box;
+  const func = tree.func[node];
+  const name = nameOf(tree, node);
+  const total = tree.total[node];
+  const title = `${name} (${formatAmount(total, type.unit)}, ${formatShare(total, tree.total[0])})`;
+  const ordinary = `${profile.kindOf(func)} shade${tree.functions.keys[func] % SHADES}`;
+  const searched = matches?.byFunction[func] ? "match" : "miss";
+  const attributes = { class: matches?.total ? searched : ordinary, "data-node": node };
+  const frame = svgElement("g", attributes, svgElement("title", {}, title), rectangle(box, depth));
+  const room = Math.floor((width - 2 * PADDING_PX) / CHARACTER_PX);
+  if (room >= FEWEST_LABEL_CHARACTERS) {
+    const position = { x: left + PADDING_PX, y: depth * ROW_PX + BASELINE_PX };
+    frame.append(svgElement("text", position, shortenTo(name, room)));
+  }
+  return frame;
+}
+
+/**
+ * Each frame's element has its node in `data-node`.
+ * @param {Profile} profile
+ * @param {View} view
+ * @param {Layout} layout
+ */
+export function drawSvgFrames(profile, view, { rows, slivers, zoomDepth }) {
+  const frames = document.createDocumentFragment();
+  rows.forEach((row, depth) => {
+    for (const sliver of slivers[depth]) {
+      frames.append(svgElement("g", { class: "sliver" }, rectangle(sliver, depth)));
+    }
+    for (const box of row) {
+      const frame = drawFrame(profile, view, box, depth);
+      frame.classList.toggle("caller", depth < zoomDepth);
+      frames.append(frame);
+    }
+  });
+  return frames;
+}

@@ -1,0 +1,124 @@
+// The data of a page or an SVG. It never changes, and knows nothing of what is on screen.
+import { Table, unpack } from "./columns.js";
+import { buildTree } from "./tree.js";
+
+/** @import { Unit } from "../base/format.js" */
+/** @import { TablePlace } from "./columns.js" */
+/** @import { Tree } from "./tree.js" */
+/** @typedef {"application" | "system" | "wait" | "other"} Kind */
+/** @typedef {{ code: string, cause: string, nextStep: string }} Warning */
+/**
+ * @typedef {object} Site  A line of the user's code that cost comes from.
+ * @property {number} func
+ * @property {string} file
+ * @property {number} line
+ * @property {string} via  The library function or wrapper that it called.
+ * @property {string} on  What it waited for.
+ * @property {number} weight
+ */
+/**
+ * @typedef {object} Type
+ * @property {string} name
+ * @property {string} title
+ * @property {string} meaning
+ * @property {Unit} unit
+ * @property {boolean} hasWaits
+ * @property {number} samples
+ * @property {Warning | null} empty
+ * @property {Site[]} sites  Costliest first.
+ * @property {number} sitesTotal  The total, less that of idle threads.
+ */
+/**
+ * @typedef {object} Run
+ * @property {string} command
+ * @property {string} headline
+ * @property {string} filter  The flags that narrowed the report.
+ * @property {string} type  The one to show first.
+ * @property {number} startUnixUs
+ * @property {number} lengthUs
+ * @property {number} idleThreads
+ */
+/**
+ * @typedef {object} Manifest
+ * @property {Run} run
+ * @property {Warning[]} warnings
+ * @property {Type[]} types
+ * @property {Kind[]} kinds
+ * @property {string[]} strings
+ * @property {Record<string, TablePlace>} tables
+ */
+
+export class Profile {
+  #manifest;
+  /** @type {Map<Type, Tree>} */
+  #trees = new Map();
+
+  /**
+   * @param {Manifest} manifest
+   * @param {Uint8Array} bytes
+   */
+  constructor(manifest, bytes) {
+    this.#manifest = manifest;
+    this.run = manifest.run;
+    this.warnings = manifest.warnings;
+    this.types = manifest.types;
+    this.strings = manifest.strings;
+    this.tables = Object.fromEntries(
+      Object.entries(manifest.tables).map(([name, place]) => [name, new Table(bytes, place)]),
+    );
+    const { functions, frames, stacks } = this.tables;
+    this.functions = {
+      names: Array.from(functions.column("name"), (index) => this.strings[index]),
+      keys: functions.column("key"),
+    };
+    const functionOfFrame = frames.column("function");
+    const frameOfStack = stacks.column("frame");
+    this.stacks = { parent: stacks.column("parent"), func: new Int32Array(stacks.rows) };
+    for (let stack = 1; stack < stacks.rows; stack++) {
+      this.stacks.func[stack] = functionOfFrame[frameOfStack[stack]];
+    }
+  }
+
+  /** @param {Type} type */
+  costsOf(type) {
+    return this.tables[`costs.${type.name}`];
+  }
+
+  /** @param {Type} type */
+  treeOf(type) {
+    let tree = this.#trees.get(type);
+    if (!tree) {
+      const costs = this.costsOf(type);
+      const [stack, weight] = [costs.column("stack"), costs.column("weight")];
+      const weights = new Float64Array(this.tables.stacks.rows);
+      for (let row = 0; row < costs.rows; row++) weights[stack[row]] += weight[row];
+      tree = buildTree(this.stacks, weights, this.functions);
+      this.#trees.set(type, tree);
+    }
+    return tree;
+  }
+
+  /**
+   * @param {number} func
+   * @returns {Kind}
+   */
+  kindOf(func) {
+    return func ? this.#manifest.kinds[this.tables.functions.column("kind")[func]] : "other";
+  }
+
+  /**
+   * The value of a column that holds strings.
+   * @param {string} table
+   * @param {string} column
+   * @param {number} row
+   */
+  text(table, column, row) {
+    return this.strings[this.tables[table].column(column)[row]];
+  }
+}
+
+/** Reads the data that the document carries. */
+export async function loadProfile() {
+  const { manifest, bytes } = await unpack(document.getElementById("profile")?.textContent ?? "");
+  return new Profile(/** @type {Manifest} */ (manifest), bytes);
+}

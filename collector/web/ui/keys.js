@@ -1,0 +1,46 @@
+// Runs keyboard commands, and lists them in a dialog made from the same table.
+import { element, symbolButton } from "../base/dom.js";
+
+/**
+ * @typedef {object} Command
+ * @property {string[]} keys  Values of KeyboardEvent.key.
+ * @property {string} does
+ * @property {(index: number) => void} run  Given the position of the key in `keys`.
+ * @property {string[]} [shown]  How to write the keys, if not as they are.
+ */
+
+/** @param {Command[]} commands */
+export function bindKeys(commands) {
+  addEventListener("keydown", (event) => {
+    const target = event.target;
+    const typing = target instanceof HTMLInputElement;
+    const activating =
+      event.key === "Enter" && target instanceof Element && target.closest("a,button");
+    const modified = event.ctrlKey || event.metaKey || event.altKey;
+    if (typing || activating || modified || document.querySelector("dialog[open]")) return;
+    const command = commands.find(({ keys }) => keys.includes(event.key));
+    if (!command) return;
+    event.preventDefault();
+    command.run(command.keys.indexOf(event.key));
+  });
+}
+
+/** @param {Command[]} commands */
+export function keysDialog(commands) {
+  const rows = commands.map(({ keys, shown = keys, does }) =>
+    element(
+      "tr",
+      {},
+      element("th", {}, ...shown.map((key) => element("kbd", {}, key))),
+      element("td", {}, does),
+    ),
+  );
+  const close = symbolButton("×", "Close", () => dialog.close());
+  const dialog = element(
+    "dialog",
+    { "aria-label": "Keys" },
+    element("header", {}, element("h2", {}, "Keys"), close),
+    element("table", {}, ...rows),
+  );
+  return dialog;
+}

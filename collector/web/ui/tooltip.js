@@ -1,0 +1,98 @@
+// The card that describes the frame under the pointer.
+import { element, fill } from "../base/dom.js";
+import { baseName, formatAmount, formatCount, formatPlace, formatShare } from "../base/format.js";
+import { describeNode, sumFunctions } from "../model/details.js";
+import { nameOf } from "../model/tree.js";
+
+/** @import { Profile } from "../model/profile.js" */
+/** @import { View } from "../state/view.js" */
+
+const POINTER_GAP_PX = 14;
+const EDGE_GAP_PX = 8;
+
+/**
+ * @param {View} view
+ * @param {number} node
+ */
+function costTable({ tree, type }, node) {
+  /** @type {(label: string, weight: number) => HTMLElement} */
+  const row = (label, weight) =>
+    element(
+      "tr",
+      {},
+      element("th", {}, label),
+      element("td", {}, formatAmount(weight, type.unit)),
+      element("td", {}, formatShare(weight, tree.total[0])),
+    );
+  const rows = [row("Total", tree.total[node]), row("Self", tree.self[node])];
+  const { frames, total, self } = sumFunctions(tree)[tree.func[node]];
+  if (frames > 1) {
+    const all = `in all ${formatCount(frames, "frame")}`;
+    rows.push(row(`Total ${all}`, total), row(`Self ${all}`, self));
+  }
+  return element("table", {}, ...rows);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {View} view
+ * @param {number} node
+ */
+function describe(profile, view, node) {
+  const { tree, type } = view;
+  const { samples, error, inlined, binary, declared, costliest } = describeNode(
+    profile,
+    type,
+    tree,
+    node,
+  );
+  const place = declared.file ? declared : costliest;
+  const origin = [formatPlace(place.file, place.line), binary, inlined && "inlined"].filter(
+    Boolean,
+  );
+  const line = costliest.line && formatPlace(baseName(costliest.file), costliest.line);
+  const noise = error > 0 && `, ±${formatAmount(error, type.unit)} (one standard deviation)`;
+  return [
+    element("h2", {}, nameOf(tree, node)),
+    origin.length > 0 && element("p", { class: "quiet" }, origin.join(" · ")),
+    costTable(view, node),
+    element("p", { class: "quiet evidence" }, formatCount(samples, "sample"), noise),
+    Boolean(line) && element("p", { class: "quiet" }, `Costliest call or line: ${line}`),
+  ];
+}
+
+export class Tooltip {
+  root = element("div", { class: "tooltip", role: "tooltip", "aria-live": "polite", hidden: "" });
+  #profile;
+  #node = 0;
+
+  /** @param {Profile} profile */
+  constructor(profile) {
+    this.#profile = profile;
+  }
+
+  /**
+   * Hide it first when the view has changed.
+   * @param {View} view
+   * @param {number} node
+   * @param {number} x
+   * @param {number} y
+   */
+  show(view, node, x, y) {
+    if (this.root.hidden || node !== this.#node)
+      fill(this.root, ...describe(this.#profile, view, node));
+    this.#node = node;
+    this.root.hidden = false;
+    const { offsetWidth: width, offsetHeight: height } = this.root;
+    const left = Math.min(x + POINTER_GAP_PX, innerWidth - width - EDGE_GAP_PX);
+    const fitsBelow = y + POINTER_GAP_PX + height + EDGE_GAP_PX <= innerHeight;
+    const top = fitsBelow ? y + POINTER_GAP_PX : y - POINTER_GAP_PX - height;
+    this.root.style.translate = [left, top]
+      .map((px) => `${Math.max(0, Math.round(px))}px`)
+      .join(" ");
+  }
+
+  hide() {
+    this.root.hidden = true;
+  }
+}
