@@ -7,7 +7,7 @@ SHIM_OBJECTS := $(SHIM_SOURCES:%.c=$(BUILD)/shim/%.o)
 SHIM_FLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt \
 	-fasynchronous-unwind-tables -foptimize-sibling-calls -fno-lto -U_FORTIFY_SOURCE
 SHIM_LINK_FLAGS := -shared -Wl,-soname,libprof.so -Wl,-z,now,-z,defs,-z,nodelete \
-	-Wl,--exclude-libs,ALL -Wl,--gc-sections -Wl,-Bsymbolic
+	-Wl,--exclude-libs,ALL -Wl,--gc-sections -Wl,-Bsymbolic-functions
 
 $(BUILD)/shim/%.o: %.c
 	@mkdir -p $(@D)

@@ -1,0 +1,60 @@
+#include "base/sys.h"
+
+#include <fcntl.h>
+#include <linux/futex.h>
+#include <signal.h>
+
+#include "base/clock.h"
+
+uint64_t sys_change_mask(int how, uint64_t signals)
+{
+    uint64_t before = 0;
+    sys(SYS_rt_sigprocmask, how, &signals, &before, sizeof signals);
+    return before;
+}
+
+uint64_t sys_block_signals(void)
+{
+    return sys_change_mask(SIG_SETMASK, UINT64_MAX);
+}
+
+void sys_restore_mask(uint64_t mask)
+{
+    sys_change_mask(SIG_SETMASK, mask);
+}
+
+/* Not the private kind: that would miss the kernel's wake-up when a thread exits. */
+void sys_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t timeout_us)
+{
+    struct timespec timeout = clock_timespec(timeout_us);
+    sys(SYS_futex, word, FUTEX_WAIT, expected, timeout_us == SYS_FOREVER ? NULL : &timeout);
+}
+
+void sys_futex_wake(_Atomic uint32_t *word)
+{
+    sys(SYS_futex, word, FUTEX_WAKE, INT32_MAX);
+}
+
+bool sys_thread_exists(int tid)
+{
+    return sys(SYS_tgkill, sys(SYS_getpid), tid, 0) == 0;
+}
+
+long sys_read_text(int folder_fd, const char *path, char *text, size_t capacity)
+{
+    text[0] = '\0';
+    long fd = sys(SYS_openat, folder_fd, path, O_RDONLY | O_CLOEXEC);
+    if (fd < 0)
+        return fd;
+    long length = sys(SYS_read, fd, text, capacity - 1);
+    sys(SYS_close, fd);
+    text[length > 0 ? length : 0] = '\0';
+    return length;
+}
+
+void sys_close(int *fd)
+{
+    if (*fd >= 0)
+        sys(SYS_close, *fd);
+    *fd = -1;
+}

@@ -1,0 +1,144 @@
+#include "hooks/environment.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "base/arena.h"
+#include "base/hash.h"
+#include "base/message.h"
+#include "base/sys.h"
+#include "base/target.h"
+#include "base/text.h"
+#include "wire/control.h"
+
+enum { TREE_NUMBERS_BYTES = 64 };
+
+/* A copy, because programs that set their title write over the original. Empty means unset. */
+static const char *read_variable(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && *value ? arena_copy_text(value) : NULL;
+}
+
+static void read_settings(void)
+{
+    settings_set_defaults(&target.settings);
+    for (size_t i = 0; i < settings_table_length; i++) {
+        const char *value = read_variable(settings_table[i].variable);
+        if (value)
+            settings_table[i].parse(&target.settings, value);
+    }
+}
+
+/* Only the first process complains, or a build would repeat the line a thousand times. */
+static void report_bad_settings(void)
+{
+    for (size_t i = 0; i < settings_table_length; i++) {
+        const struct setting *setting = &settings_table[i];
+        const char *value = secure_getenv(setting->variable);
+        struct settings unused;
+        if (value && *value && !setting->parse(&unused, value))
+            message_say("%s=%s is not valid; expected %s. %s%s", setting->variable, value,
+                        setting->expected, setting->fallback ? "Using " : "Ignoring it",
+                        setting->fallback ? setting->fallback : "");
+    }
+}
+
+static void copy_arguments(uintptr_t first_sp)
+{
+    static char copy[WIRE_STRING_MAX_BYTES];
+    struct text text = text_over(copy, sizeof copy);
+    for (char *const *argument = (char *const *)first_sp + 1; *argument && !text.overrun;
+         argument++)
+        text_add_bytes(&text, *argument, strlen(*argument) + 1);
+    target.arguments = copy;
+    target.arguments_bytes = text.length;
+}
+
+/* What was executed, which for a script is not the interpreter. A descriptor has no useful name. */
+static const char *program_name(void)
+{
+    const char *path = (const char *)getauxval(AT_EXECFN);
+    if (!path || text_starts_with(path, "/proc/") || text_starts_with(path, "/dev/fd/"))
+        path = target.arguments;
+    const char *slash = strrchr(path, '/');
+    const char *name = arena_copy_text(slash ? slash + 1 : path);
+    return name && *name ? name : "program";
+}
+
+static uint64_t hash_of_output(void)
+{
+    uint64_t hash = 0;
+    for (const char *character = target.settings.output; *character; character++)
+        hash = hash_mix(hash, (uint8_t)*character);
+    return (uint32_t)hash;
+}
+
+void environment_read(uintptr_t first_sp)
+{
+    const char *temporary = read_variable("TMPDIR");
+    read_settings();
+    copy_arguments(first_sp);
+    target.name = program_name();
+    target.temporary_folder = temporary && *temporary == '/' ? temporary : "/tmp";
+    if (!environment_read_tree().inherited)
+        report_bad_settings();
+}
+
+/* The value is "FILTERS HASH PATH". */
+struct tree environment_read_tree(void)
+{
+    const char *cursor = read_variable(CONTROL_TREE_VARIABLE);
+    struct tree tree = {0};
+    if (!cursor)
+        return tree;
+    tree.seccomp_filters = text_read_decimal(&cursor);
+    tree.inherited = text_read_hex(&cursor) == hash_of_output();
+    text_skip_words(&cursor, 0);
+    tree.file_path = tree.inherited && *cursor == '/' ? cursor : NULL;
+    return tree;
+}
+
+/* NULL if nothing changes. */
+static char *absolute_preload(const char *entry, const char *shim_path)
+{
+    static char folder[PATH_BYTES];
+    const char *relative = strstr(entry, shim_path);
+    if (*shim_path == '/' || !relative || !strchr("=: ", relative[-1]) ||
+        sys(SYS_getcwd, folder, sizeof folder) <= 0 || strpbrk(folder, ": "))
+        return NULL;
+    size_t capacity = strlen(entry) + strlen(folder) + sizeof "/";
+    char *changed = arena_allocate(capacity);
+    if (changed) {
+        struct text text = text_over(changed, capacity);
+        text_add_bytes(&text, entry, (size_t)(relative - entry));
+        text_add(&text, "%s/%s", folder, relative);
+    }
+    return changed;
+}
+
+/* Not by setenv: shells have their own, which is not ready yet. */
+void environment_publish_tree(struct tree tree, const char *shim_path)
+{
+    static char tree_entry[PATH_BYTES + TREE_NUMBERS_BYTES];
+    size_t count = 0;
+    while (environ[count])
+        count++;
+    char **entries = arena_allocate((count + 2) * sizeof *entries);
+    if (!entries)
+        return;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        char *changed = NULL;
+        if (text_starts_with(environ[i], "LD_PRELOAD="))
+            changed = absolute_preload(environ[i], shim_path);
+        if (!text_starts_with(environ[i], CONTROL_TREE_VARIABLE "="))
+            entries[kept++] = changed ? changed : environ[i];
+    }
+    text_format(tree_entry, sizeof tree_entry, CONTROL_TREE_VARIABLE "=%ld %lx %s",
+                tree.seccomp_filters, hash_of_output(), tree.file_path ? tree.file_path : "");
+    entries[kept] = tree_entry;
+    environ = entries;
+}

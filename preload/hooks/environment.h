@@ -1,0 +1,24 @@
+/* What the shim takes from the environment at start-up, and leaves there for child processes. */
+#ifndef PROF_HOOKS_ENVIRONMENT_H
+#define PROF_HOOKS_ENVIRONMENT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* What the first shim of a process tree tells the others. */
+struct tree {
+    bool inherited;
+    uint64_t seccomp_filters; /* How many the first process ran under. */
+    const char *file_path;    /* NULL if it records to no file. */
+};
+
+/* Fills in the target's settings, name and arguments. first_sp points at the argument count. */
+void environment_read(uintptr_t first_sp);
+
+/* A process whose PROF_OUTPUT differs from its parent's starts a tree of its own. */
+struct tree environment_read_tree(void);
+
+/* Also makes the shim's path in LD_PRELOAD absolute, for children that change directory. */
+void environment_publish_tree(struct tree tree, const char *shim_path);
+
+#endif

@@ -1,0 +1,144 @@
+#include "hooks/image.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/compiler.h"
+#include "base/sys.h"
+
+enum { GNU_HASH_SEED = 5381, GNU_HASH_FACTOR = 33 };
+
+struct gnu_hash {
+    uint32_t bucket_count;
+    uint32_t first_symbol;
+    uint32_t filter_words;
+    uint32_t filter_shift;
+    uint64_t filter[];
+};
+
+struct walk {
+    image_visitor *visit;
+    void *context;
+};
+
+static const Elf64_Phdr *segment_at(const struct image *image, uintptr_t address)
+{
+    for (size_t i = 0; i < image->info.dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &image->info.dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD &&
+            address - image->info.dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return segment;
+    }
+    return NULL;
+}
+
+bool image_contains(const struct image *image, uintptr_t address)
+{
+    return segment_at(image, address) != NULL;
+}
+
+static void read_dynamic(struct image *image, const Elf64_Dyn *entry)
+{
+    size_t sizes[2] = {0};
+    for (; entry->d_tag != DT_NULL; entry++) {
+        /* The loader adds the bias to these, except where they are read-only, as in the vdso. */
+        uintptr_t address = entry->d_un.d_ptr;
+        address += image_contains(image, address) ? 0 : image->info.dlpi_addr;
+        if (entry->d_tag == DT_SYMTAB)
+            image->symbols = (Elf64_Sym *)address;
+        else if (entry->d_tag == DT_STRTAB)
+            image->names = (const char *)address;
+        else if (entry->d_tag == DT_GNU_HASH)
+            image->gnu_hash = (const uint32_t *)address;
+        else if (entry->d_tag == DT_HASH)
+            image->old_hash = (const uint32_t *)address;
+        else if (entry->d_tag == DT_RELA || entry->d_tag == DT_JMPREL)
+            image->relocations[entry->d_tag == DT_JMPREL].start = address;
+        else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
+            sizes[entry->d_tag == DT_PLTRELSZ] = entry->d_un.d_val;
+    }
+    for (size_t i = 0; i < LENGTH_OF(sizes); i++)
+        image->relocations[i].end = image->relocations[i].start + sizes[i];
+}
+
+static int visit_one(struct dl_phdr_info *info, size_t size_bytes, void *context)
+{
+    const struct walk *walk = context;
+    struct image image = {.info = *info};
+    (void)size_bytes;
+    for (size_t i = 0; i < info->dlpi_phnum; i++) {
+        uintptr_t start = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            read_dynamic(&image, (const Elf64_Dyn *)start);
+        if (info->dlpi_phdr[i].p_type == PT_GNU_RELRO)
+            image.relro = (struct address_range){start, start + info->dlpi_phdr[i].p_memsz};
+    }
+    return !walk->visit(&image, walk->context);
+}
+
+void images_walk(image_visitor *visit, void *context)
+{
+    dl_iterate_phdr(visit_one, &(struct walk){visit, context});
+}
+
+static bool defines(const struct image *image, uint32_t index, const char *name)
+{
+    const Elf64_Sym *symbol = &image->symbols[index];
+    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
+           strcmp(image->names + symbol->st_name, name) == 0;
+}
+
+static Elf64_Sym *find_by_gnu_hash(const struct image *image, const char *name)
+{
+    const struct gnu_hash *table = (const struct gnu_hash *)image->gnu_hash;
+    const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
+    const uint32_t *hashes = buckets + table->bucket_count;
+    uint32_t hash = GNU_HASH_SEED;
+    for (const char *character = name; *character; character++)
+        hash = hash * GNU_HASH_FACTOR + (uint8_t)*character;
+    for (uint32_t index = table->bucket_count ? buckets[hash % table->bucket_count] : 0; index;
+         index++) {
+        /* The lowest bit marks the end of a chain. */
+        uint32_t stored = hashes[index - table->first_symbol];
+        if ((stored | 1) == (hash | 1) && defines(image, index, name))
+            return &image->symbols[index];
+        if (stored & 1)
+            break;
+    }
+    return NULL;
+}
+
+Elf64_Sym *image_function(const struct image *image, const char *name)
+{
+    if (image->gnu_hash)
+        return find_by_gnu_hash(image, name);
+    for (uint32_t index = 0; image->old_hash && index < image->old_hash[1]; index++) {
+        if (defines(image, index, name))
+            return &image->symbols[index];
+    }
+    return NULL;
+}
+
+void *image_function_address(const struct image *image, const char *name)
+{
+    const Elf64_Sym *symbol = image_function(image, name);
+    return symbol ? (void *)(image->info.dlpi_addr + symbol->st_value) : NULL;
+}
+
+bool image_write(const struct image *image, uint64_t *word, uint64_t value)
+{
+    const Elf64_Phdr *segment = segment_at(image, (uintptr_t)word);
+    uintptr_t page = (uintptr_t)word & -(uintptr_t)PAGE_BYTES;
+    if (!segment)
+        return false;
+    /* The loader protects only the pages that end inside that range. */
+    bool sealed = page + PAGE_BYTES > image->relro.start && page + PAGE_BYTES <= image->relro.end;
+    bool writable = (segment->p_flags & PF_W) && !sealed;
+    int protection = segment->p_flags & PF_X ? PROT_READ | PROT_EXEC : PROT_READ;
+    if (!writable && sys(SYS_mprotect, page, PAGE_BYTES, protection | PROT_WRITE) != 0)
+        return false;
+    *word = value;
+    if (!writable)
+        sys(SYS_mprotect, page, PAGE_BYTES, protection);
+    return true;
+}

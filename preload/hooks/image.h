@@ -1,0 +1,38 @@
+/* The dynamic symbols and relocations of the modules that were loaded at start-up.
+ * For start-up only, while there is one thread. */
+#ifndef PROF_HOOKS_IMAGE_H
+#define PROF_HOOKS_IMAGE_H
+
+#include <link.h>
+#include <stdbool.h>
+
+#include "base/arena.h"
+
+struct image {
+    struct dl_phdr_info info;
+    Elf64_Sym *symbols;
+    const char *names;
+    const uint32_t *gnu_hash;
+    const uint32_t *old_hash;
+    struct address_range relocations[2]; /* Of data, and of calls. */
+    struct address_range relro;
+};
+
+/* Returns false to end the walk. */
+typedef bool image_visitor(const struct image *image, void *context);
+
+/* Visits in the order in which the loader looks for symbols. */
+void images_walk(image_visitor *visit, void *context);
+
+/* NULL unless this image defines the function. */
+Elf64_Sym *image_function(const struct image *image, const char *name);
+
+/* Its address, or NULL. */
+void *image_function_address(const struct image *image, const char *name);
+
+bool image_contains(const struct image *image, uintptr_t address);
+
+/* Writes a word of the image, though its page be read-only. False if the kernel refuses. */
+bool image_write(const struct image *image, uint64_t *word, uint64_t value);
+
+#endif

@@ -1,0 +1,213 @@
+#include "hooks/next.h"
+#include "hooks/signals.h"
+#include "unwind/module.h"
+
+enum { ACTION_COPIES = 4 };
+
+/* A handler may read one copy while another thread writes the next. */
+static struct sigaction target_actions[ACTION_COPIES];
+static _Atomic unsigned last_written;
+static _Atomic unsigned current;
+
+static bool installed;
+static _Atomic bool forwards_all;
+
+/* The signals to whose handlers' masks the shim added its own. */
+static _Atomic uint64_t widened;
+
+static const struct sigaction *target_action(void)
+{
+    return &target_actions[atomic_load(&current)];
+}
+
+static bool is_function(sighandler_t handler)
+{
+    return handler != SIG_DFL && handler != SIG_IGN;
+}
+
+static void keep_action(const struct sigaction *action)
+{
+    unsigned copy = (atomic_fetch_add(&last_written, 1) + 1) % ACTION_COPIES;
+    target_actions[copy] = *action;
+    atomic_store(&current, copy);
+}
+
+static uint64_t kernel_mask(const sigset_t *set)
+{
+    return set->__val[0];
+}
+
+static void call_target_handler(int number, siginfo_t *info, ucontext_t *context)
+{
+    const struct sigaction *action = target_action();
+    void (*handler)(int, siginfo_t *, void *) = action->sa_sigaction;
+    uint64_t mask = kernel_mask(&context->uc_sigmask) | kernel_mask(&action->sa_mask);
+    if (!is_function(action->sa_handler))
+        return;
+    if (!(action->sa_flags & SA_NODEFER))
+        mask |= sys_signal_bit(number);
+    if (action->sa_flags & SA_RESETHAND) {
+        static const struct sigaction default_action;
+        keep_action(&default_action);
+    }
+    sys_restore_mask(mask);
+    handler(number, info, context);
+}
+
+static void handle_signal(int number, siginfo_t *info, void *context)
+{
+    bool ours = cpu_signal_is_ours(info);
+    if (ours)
+        cpu_take_sample(context);
+    if (atomic_load(&forwards_all) || (!ours && !signal_mask_hold(info, context)))
+        call_target_handler(number, info, context);
+}
+
+/* Samples interrupt no system call, so whether calls restart is the target's to choose. */
+static int install_handler(struct sigaction *before)
+{
+    bool interrupts =
+        is_function(target_action()->sa_handler) && !(target_action()->sa_flags & SA_RESTART);
+    struct sigaction ours = {.sa_sigaction = handle_signal,
+                             .sa_flags = SA_SIGINFO | SA_ONSTACK | (interrupts ? 0 : SA_RESTART)};
+    /* By hand, to take in the two that libc reserves: a thread must not be cancelled in here. */
+    memset(&ours.sa_mask, UINT8_MAX, sizeof ours.sa_mask);
+    return next.sigaction(CPU_SIGNAL, &ours, before);
+}
+
+void signal_action_init(void)
+{
+    installed = install_handler(&target_actions[0]) == 0;
+}
+
+bool signal_action_is_ours(void)
+{
+    return installed;
+}
+
+bool signal_action_target_handles(void)
+{
+    return is_function(target_action()->sa_handler);
+}
+
+void signal_action_hand_over(void)
+{
+    struct sigaction now;
+    if (installed && target_action()->sa_handler == SIG_IGN &&
+        next.sigaction(CPU_SIGNAL, NULL, &now) == 0 && now.sa_sigaction == handle_signal)
+        next.sigaction(CPU_SIGNAL, target_action(), NULL);
+}
+
+void signal_action_take_back(void)
+{
+    if (installed && target_action()->sa_handler == SIG_IGN && target_is_caller())
+        install_handler(NULL);
+}
+
+/* Go preempts with this signal, and waits for ever for one that merged with a pending sample. It
+ * ignores those that it did not ask for, so it gets them all. */
+static void check_for_go(void *unused)
+{
+    const struct module *module = module_at((uintptr_t)target_action()->sa_handler, MODULE_IN_USE);
+    (void)unused;
+    atomic_store(&forwards_all, module && module->is_go);
+}
+
+static int change_own_signal(const struct sigaction *action, struct sigaction *before)
+{
+    struct sigaction was = *target_action();
+    if (action && !target_is_caller()) {
+        next.sigaction(CPU_SIGNAL, action, NULL);
+    } else if (action) {
+        keep_action(action);
+        unwind_lock_run(UNWIND_IN_HOOK, check_for_go, NULL);
+        install_handler(NULL);
+    }
+    if (before)
+        *before = was;
+    return 0;
+}
+
+/* A signal stack may have room for only one signal, so no sample is taken on top of another. */
+static int change_other_signal(int number, const struct sigaction *action, struct sigaction *before)
+{
+    uint64_t bit = sys_signal_bit(number);
+    bool was_widened = atomic_load(&widened) & bit;
+    bool widens = action && is_function(action->sa_handler) && (action->sa_flags & SA_ONSTACK) &&
+                  !sigismember(&action->sa_mask, CPU_SIGNAL);
+    struct sigaction wider;
+    if (widens) {
+        wider = *action;
+        sigaddset(&wider.sa_mask, CPU_SIGNAL);
+    }
+    int result = next.sigaction(number, widens ? &wider : action, before);
+    if (result == 0 && before && was_widened)
+        sigdelset(&before->sa_mask, CPU_SIGNAL);
+    if (result == 0 && action && widens != was_widened && target_is_caller())
+        atomic_fetch_xor(&widened, bit);
+    return result;
+}
+
+PROF_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)
+{
+    if (!installed || number < 1 || number >= NSIG)
+        return NEXT(sigaction)(number, action, before);
+    if (number == CPU_SIGNAL)
+        return change_own_signal(action, before);
+    return change_other_signal(number, action, before);
+}
+
+static sighandler_t change_handler(sighandler_t handler, int flags)
+{
+    struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
+    struct sigaction before;
+    change_own_signal(&action, &before);
+    return before.sa_handler;
+}
+
+static bool is_own_signal(int number, sighandler_t handler)
+{
+    return installed && number == CPU_SIGNAL && handler != SIG_ERR;
+}
+
+PROF_EXPORT sighandler_t signal(int number, sighandler_t handler)
+{
+    if (is_own_signal(number, handler))
+        return change_handler(handler, SA_RESTART);
+    return NEXT(signal)(number, handler);
+}
+
+PROF_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
+{
+    if (is_own_signal(number, handler))
+        return change_handler(handler, (int)(SA_RESETHAND | SA_NODEFER));
+    return NEXT(sysv_signal)(number, handler);
+}
+
+/* What `signal` means in a program built for strict ISO C. */
+PROF_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
+{
+    return sysv_signal(number, handler);
+}
+
+PROF_EXPORT sighandler_t libc_sigset(int number, sighandler_t handler)
+{
+    sigset_t set;
+    sigset_t before;
+    if (!is_own_signal(number, handler))
+        return NEXT(sigset)(number, handler);
+    sighandler_t was =
+        handler == SIG_HOLD ? target_action()->sa_handler : change_handler(handler, 0);
+    sigemptyset(&set);
+    sigaddset(&set, number);
+    pthread_sigmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &before);
+    return sigismember(&before, number) ? SIG_HOLD : was;
+}
+
+PROF_EXPORT int libc_sigignore(int number)
+{
+    if (!is_own_signal(number, SIG_IGN))
+        return NEXT(sigignore)(number);
+    change_handler(SIG_IGN, 0);
+    return 0;
+}

@@ -1,0 +1,55 @@
+/* The sampler's signal, hidden from the target.
+ * The shim keeps its handler installed and the signal unblocked. What the target asks for is only
+ * noted, reported back to it, and applied to the signals that the sampler did not send. */
+#ifndef PROF_HOOKS_SIGNALS_H
+#define PROF_HOOKS_SIGNALS_H
+
+#include "sample/cpu.h"
+
+/* signal_action.c */
+
+void signal_action_init(void);
+
+/* Whether the shim's handler is in place. Until then the hooks pass everything on. */
+bool signal_action_is_ours(void);
+
+bool signal_action_target_handles(void);
+
+/* Around an exec, which keeps a signal ignored. */
+void signal_action_hand_over(void);
+void signal_action_take_back(void);
+
+/* signal_mask.c */
+
+/* For a new thread. It may have inherited the signal as blocked, in name or in fact. */
+void signal_mask_start_thread(bool blocked_in_name);
+
+/* Whether the target believes the signal blocked in this thread. */
+bool signal_mask_is_blocked(void);
+
+/* In the handler: if the target has this signal of its own blocked, makes it pending again and
+ * returns true. */
+bool signal_mask_hold(const siginfo_t *info, ucontext_t *context);
+
+/* Around an exec or a spawn, which pass the mask on. Give the first's result to the second. */
+bool signal_mask_hand_over(void);
+void signal_mask_take_back(bool handed_over);
+
+/* Around a wait with a mask of its own. */
+struct masked_wait {
+    sigset_t mask;
+    uint64_t blocked_with;
+};
+
+const sigset_t *signal_mask_begin_wait(struct masked_wait *wait, const sigset_t *mask);
+void signal_mask_end_wait(const struct masked_wait *wait);
+
+/* Goes back to sampling if the signal that this thread was holding has been taken. */
+void signal_mask_release(void);
+
+/* signal_stack.c */
+
+/* Gives the calling thread a signal stack, unless it has one. */
+void signal_stack_start_thread(const struct thread *thread);
+
+#endif

@@ -1,0 +1,170 @@
+/* Decides whether this process can be profiled, and starts everything in order. */
+#include <sys/auxv.h>
+#include <sys/utsname.h>
+
+#include "base/clock.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "hooks/allocation.h"
+#include "hooks/environment.h"
+#include "hooks/image.h"
+#include "hooks/lifecycle.h"
+#include "hooks/next.h"
+#include "hooks/redirect.h"
+#include "hooks/signals.h"
+#include "hooks/threads.h"
+#include "hooks/unwinder.h"
+#include "stream/helper.h"
+#include "stream/recording_file.h"
+#include "stream/session.h"
+#include "stream/task_status.h"
+#include "stream/writer.h"
+
+enum { OLDEST_KERNEL_MAJOR = 5, OLDEST_KERNEL_MINOR = 10 };
+
+extern void *__libc_stack_end;
+PROF_EXPORT void __gmon_start__(void);
+PROF_EXPORT const char *__asan_default_options(void);
+
+/* What the loaded modules say about the process. */
+struct survey {
+    const char *obstacle;
+    const char *shim_path;
+};
+
+static bool survey_image(const struct image *image, void *context)
+{
+    static const char *const sanitizer_entries[] = {"__asan_init", "__tsan_init", "__msan_init",
+                                                    "__lsan_init", "__hwasan_init"};
+    struct survey *survey = context;
+    for (size_t i = 0; i < LENGTH_OF(sanitizer_entries); i++) {
+        if (image_function(image, sanitizer_entries[i]))
+            survey->obstacle = "it is built with a sanitizer; profile a build without -fsanitize";
+    }
+    if (strstr(image->info.dlpi_name, "/vgpreload_core"))
+        survey->obstacle = "it is running under valgrind; run it directly";
+    if (image_contains(image, (uintptr_t)&next))
+        survey->shim_path = image->info.dlpi_name;
+    clock_reader *vdso_clock = image_function_address(image, "__vdso_clock_gettime");
+    if (vdso_clock)
+        clock_use_vdso(vdso_clock);
+    return true;
+}
+
+static bool kernel_is_too_old(void)
+{
+    struct utsname names = {0};
+    const char *release = names.release;
+    sys(SYS_uname, &names);
+    uint64_t major = text_read_decimal(&release);
+    release++;
+    return major < OLDEST_KERNEL_MAJOR ||
+           (major == OLDEST_KERNEL_MAJOR && text_read_decimal(&release) < OLDEST_KERNEL_MINOR);
+}
+
+static const char *create_recording(void)
+{
+    static char path[PATH_BYTES];
+    long result = recording_file_create(target.settings.output, path);
+    if (result != 0) {
+        message_say("cannot create %s: %s; set PROF_OUTPUT to a new file in a writable folder",
+                    path, message_cause(result));
+        return NULL;
+    }
+    /* Shown from the working directory, where it is. */
+    static char folder[PATH_BYTES];
+    const char *shown = path;
+    if (sys(SYS_getcwd, folder, sizeof folder) > 0 && text_starts_with(path, folder) &&
+        path[strlen(folder)] == '/')
+        shown += strlen(folder) + 1;
+    const char *quote = strpbrk(shown, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
+    message_say("recording to %s; read it with `prof report %s%s%s`, or watch with `prof top %d`",
+                shown, quote, shown, quote, target.pid);
+    return path;
+}
+
+static void join_tree(struct tree tree, uint64_t seccomp_filters, const char *shim_path)
+{
+    bool needs_file = target.settings.mode == SETTINGS_MODE_RECORD && !target.settings.collector;
+    if (!tree.inherited) {
+        tree = (struct tree){.seccomp_filters = seccomp_filters,
+                             .file_path = needs_file ? create_recording() : NULL};
+        environment_publish_tree(tree, shim_path);
+    }
+    target.file_path = needs_file ? tree.file_path : NULL;
+}
+
+static bool start_samplers(uintptr_t first_sp)
+{
+    const struct settings *settings = &target.settings;
+    uintptr_t allocator_address = 0;
+    bool sees_heap = settings->heap_mode != WIRE_HEAP_OFF && redirect_allocator(&allocator_address);
+    if (!unwinder_init(first_sp, allocator_address) || !cpu_init() || !writer_init() ||
+        !heap_init(sees_heap ? settings->heap_mode : WIRE_HEAP_OFF, settings->heap_mean_bytes))
+        return false;
+    signal_action_init();
+    return threads_init(first_sp);
+}
+
+static void start(void)
+{
+    uintptr_t first_sp = (uintptr_t)__libc_stack_end;
+    struct survey survey = {.shim_path = ""};
+    next_resolve();
+    message_init();
+    environment_read(first_sp);
+
+    /* A filter that an ancestor installed may kill on any call that the loader did not need. */
+    struct tree tree = environment_read_tree();
+    uint64_t seccomp_filters = task_status_number("Seccomp_filters");
+    if (tree.inherited && seccomp_filters > tree.seccomp_filters) {
+        message_debug("not profiling %s: a seccomp filter was installed for it", target.name);
+        return;
+    }
+    images_walk(survey_image, &survey);
+    if (kernel_is_too_old())
+        survey.obstacle = "Linux 5.10 or later is needed";
+    if (getauxval(AT_SECURE))
+        return;
+    if (sys(SYS_gettid) != sys(SYS_getpid))
+        survey.obstacle = "the shim was loaded late; start the program with LD_PRELOAD";
+    if (!survey.obstacle && (!target_begin() || !start_samplers(first_sp)))
+        survey.obstacle = "there is no memory for the profiler; raise `ulimit -v`";
+    if (survey.obstacle) {
+        heap_stop();
+        message_say("not profiling %s: %s", target.name, survey.obstacle);
+        return;
+    }
+    join_tree(tree, seccomp_filters, survey.shim_path);
+    lifecycle_init();
+    session_prepare();
+    helper_start();
+}
+
+__attribute__((constructor)) static void start_once(void)
+{
+    static bool tried;
+    /* A library that needs no libc can come before it. */
+    if (tried || !environ)
+        return;
+    tried = true;
+    int saved_errno = errno;
+    inside_shim = true;
+    start();
+    inside_shim = false;
+    allocation_set_started();
+    errno = saved_errno;
+}
+
+/* A preloaded library's constructor runs after those of the program's libraries, whose threads and
+ * allocations would be missed. But each library calls this, if it exists, before its own. */
+void __gmon_start__(void)
+{
+    start_once();
+}
+
+/* AddressSanitizer would refuse to run with any library preloaded ahead of it. */
+const char *__asan_default_options(void)
+{
+    return "verify_asan_link_order=0";
+}

@@ -1,0 +1,153 @@
+#include "hooks/threads.h"
+
+#include <sys/resource.h>
+
+#include "hooks/next.h"
+#include "hooks/signals.h"
+
+enum {
+    /* The kernel keeps other mappings at least this far from the main stack. */
+    MAIN_STACK_MAX_BYTES = 64 << 20,
+    ENTRY_FRAMES_BYTES = 1024, /* Above a thread's first function. */
+    THREAD_BLOCK_BYTES = 2 * PAGE_BYTES
+};
+
+static pthread_key_t ending_key;
+static _Atomic bool taking_threads;
+
+static void end_thread(void *record)
+{
+    struct thread *thread = record;
+    if (!atomic_load(&taking_threads) || atomic_load(&thread->state) != THREAD_RUNNING ||
+        !target_is_caller())
+        return;
+    cpu_stop_thread(thread);
+    thread_end(thread);
+}
+
+static void begin_thread(struct thread *thread, struct address_range stack, bool signal_blocked)
+{
+    thread_begin(thread, stack);
+    signal_stack_start_thread(thread);
+    cpu_start_thread(thread);
+    signal_mask_start_thread(signal_blocked);
+    pthread_setspecific(ending_key, thread);
+}
+
+bool threads_init(uintptr_t first_sp)
+{
+    struct rlimit limit = {0};
+    struct thread *thread = thread_new(false);
+    if (!thread || pthread_key_create(&ending_key, end_thread) != 0)
+        return false;
+    sys(SYS_getrlimit, RLIMIT_STACK, &limit);
+    /* The arguments lie above the first sp, so a word more can be read. */
+    begin_thread(thread,
+                 (struct address_range){first_sp - LESSER(limit.rlim_cur, MAIN_STACK_MAX_BYTES),
+                                        first_sp + WORD_BYTES},
+                 false);
+    atomic_store(&taking_threads, true);
+    return true;
+}
+
+struct thread *threads_adopt(void)
+{
+    struct thread *thread = atomic_load(&taking_threads) ? thread_new(false) : NULL;
+    if (thread)
+        begin_thread(thread, (struct address_range){0}, signal_mask_is_blocked());
+    return thread;
+}
+
+void threads_end_current(void)
+{
+    if (current_thread)
+        end_thread(current_thread);
+}
+
+void threads_stand_down(void)
+{
+    atomic_store(&taking_threads, false);
+}
+
+void threads_restart(void)
+{
+    threads_after_fork();
+    if (!current_thread) {
+        threads_adopt();
+        return;
+    }
+    cpu_start_thread(current_thread);
+    signal_mask_release();
+}
+
+/* The stack ends in the thread block, which is where the thread pointer points. */
+static PROF_NOINLINE void begin_created_thread(struct thread *thread)
+{
+    uintptr_t top = (uintptr_t)__builtin_thread_pointer();
+    uintptr_t above_entry = (uintptr_t)__builtin_frame_address(0) + ENTRY_FRAMES_BYTES;
+    inside_shim = true;
+    begin_thread(thread,
+                 (struct address_range){top + THREAD_BLOCK_BYTES - thread->stack_bytes,
+                                        LESSER(top, above_entry)},
+                 thread->inherits_blocked_signal);
+    inside_shim = false;
+}
+
+/* Ends in a jump, so no frame of the shim's stays on the stack. */
+static void *run_thread(void *record)
+{
+    struct thread *thread = record;
+    begin_created_thread(thread);
+    return thread->routine(thread->argument);
+}
+
+static int run_c11_thread(void *record)
+{
+    struct thread *thread = record;
+    begin_created_thread(thread);
+    return ((thrd_start_t)(void (*)(void))thread->routine)(thread->argument);
+}
+
+static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*routine)(void *),
+                                     void *argument)
+{
+    /* Fresh attributes are all zeroes, and report the default size. */
+    static const pthread_attr_t defaults;
+    sigset_t own_mask;
+    if (!atomic_load(&taking_threads) || !target_is_known())
+        return NULL;
+    struct thread *thread = thread_new(true);
+    if (!thread)
+        return NULL;
+    attributes = attributes ? attributes : &defaults;
+    thread->routine = routine;
+    thread->argument = argument;
+    thread->inherits_blocked_signal =
+        pthread_attr_getsigmask_np(attributes, &own_mask) != 0 && signal_mask_is_blocked();
+    pthread_attr_getstacksize(attributes, &thread->stack_bytes);
+    return thread;
+}
+
+PROF_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
+                               void *(*routine)(void *), void *argument)
+{
+    struct thread *thread = prepare_thread(attributes, routine, argument);
+    if (!thread)
+        return NEXT(pthread_create)(handle, attributes, routine, argument);
+    int error = next.pthread_create(handle, attributes, run_thread, thread);
+    if (error)
+        thread_free(thread);
+    return error;
+}
+
+PROF_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument)
+{
+    struct thread *thread =
+        prepare_thread(NULL, (void *(*)(void *))(void (*)(void))routine, argument);
+    if (!thread)
+        return NEXT(thrd_create)(handle, routine, argument);
+    int result = next.thrd_create(handle, run_c11_thread, thread);
+    if (result != thrd_success)
+        thread_free(thread);
+    return result;
+}

@@ -1,0 +1,84 @@
+#include "hooks/unwinder.h"
+
+#include <dlfcn.h>
+#include <sys/auxv.h>
+
+#include "base/drops.h"
+#include "base/message.h"
+#include "hooks/image.h"
+#include "hooks/next.h"
+#include "unwind/cache.h"
+#include "unwind/derive.h"
+#include "unwind/walk.h"
+
+#define LIBUNWIND "libunwind-x86_64.so.8"
+
+enum { FIBER_STACK_WORDS = 32 };
+
+/* libunwind opens a pipe when it starts, for a kind of unwinding that the shim never asks of it.
+ * The target would find two descriptors taken. */
+PROF_EXPORT int pipe2(int fds[2], int flags)
+{
+    return in_unwind_lock ? -1 : NEXT(pipe2)(fds, flags);
+}
+
+static void *find_symbol(void *library, const char *name)
+{
+    return dlsym(library, name);
+}
+
+struct loading {
+    void *library;
+    bool ready;
+};
+
+static void start_libunwind(void *context)
+{
+    struct loading *loading = context;
+    loading->ready = derive_init(find_symbol, loading->library);
+}
+
+/* Linked in the usual way, its _Unwind_ functions would take over C++ exceptions. */
+static void load_libunwind(void)
+{
+    struct loading loading = {.library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL)};
+    if (loading.library)
+        unwind_lock_run(UNWIND_IN_HOOK, start_libunwind, &loading);
+    if (loading.ready)
+        return;
+    const char *cause = dlerror();
+    message_debug("following frame pointers: %s", cause ? cause : LIBUNWIND " did not start");
+    notes_add(WIRE_NOTE_NO_LIBUNWIND, NULL);
+    /* The second call frees the text of the first. */
+    dlerror();
+}
+
+static bool note_module(const struct image *image, void *context)
+{
+    const uintptr_t *allocator_address = context;
+    uint32_t flags = module_by_id(1) ? 0 : WIRE_MODULE_PROGRAM;
+    flags |= image_contains(image, getauxval(AT_SYSINFO_EHDR)) ? WIRE_MODULE_VDSO : 0;
+    flags |= image_contains(image, _r_debug.r_ldbase) ? WIRE_MODULE_LOADER : 0;
+    flags |= image_contains(image, *allocator_address) ? WIRE_MODULE_ALLOCATOR : 0;
+    return module_add_permanent(&image->info, flags) != NULL;
+}
+
+/* Where a function started by makecontext returns to. */
+static uintptr_t fiber_return_address(void)
+{
+    static ucontext_t context;
+    static uintptr_t stack[FIBER_STACK_WORDS];
+    context.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    makecontext(&context, abort, 0);
+    return *(uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
+}
+
+bool unwinder_init(uintptr_t first_sp, uintptr_t allocator_address)
+{
+    if (!unwind_lock_init() || !cache_init())
+        return false;
+    images_walk(note_module, &allocator_address);
+    walk_set_ends(fiber_return_address(), first_sp);
+    load_libunwind();
+    return true;
+}

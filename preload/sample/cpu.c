@@ -1,0 +1,130 @@
+#include "sample/cpu.h"
+
+#include "base/clock.h"
+#include "base/drops.h"
+#include "base/hash.h"
+#include "base/message.h"
+#include "base/ring.h"
+
+/* Threads share the ring, because samples come no faster than there are cores to take them. */
+enum { RING_BYTES = 512 << 10 };
+
+static struct ring samples;
+static _Atomic uint64_t period_us;
+
+bool cpu_init(void)
+{
+    return ring_init(&samples, RING_BYTES);
+}
+
+/* The first expiry is random, so that threads shorter than a period get their share of samples. */
+static void set_timer(int timer, uint64_t every_us)
+{
+    uint64_t seed = clock_now_us() + (uint64_t)timer;
+    struct itimerspec schedule = {
+        .it_interval = clock_timespec(every_us),
+        .it_value = clock_timespec(every_us ? 1 + random_next(&seed) % every_us : 0),
+    };
+    sys(SYS_timer_settime, timer, 0, &schedule, NULL);
+}
+
+void cpu_set_rate(uint32_t rate_hz)
+{
+    uint64_t every_us = rate_hz ? US_PER_SECOND / rate_hz : 0;
+    uint64_t before_us = atomic_exchange(&period_us, every_us);
+    if (before_us == every_us)
+        return;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        int timer = atomic_load(&thread->timer);
+        if (atomic_load(&thread->state) != THREAD_RUNNING)
+            continue;
+        if (!before_us)
+            cpu_claim_us(thread, clock_cpu_ns(clock_of_thread(thread->tid)));
+        if (timer != NO_TIMER)
+            set_timer(timer, every_us);
+    }
+}
+
+void cpu_start_thread(struct thread *thread)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
+                             .sigev_signo = CPU_SIGNAL,
+                             .sigev_value.sival_ptr = &samples};
+    int timer = NO_TIMER;
+    cpu_stop_thread(thread);
+    event._sigev_un._tid = thread->tid;
+    long result = sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer);
+    if (result != 0) {
+        message_debug("no CPU timer for thread %d: %s", thread->tid, message_cause(result));
+        drops_add(WIRE_DROP_NO_TIMER, 1);
+        return;
+    }
+    atomic_store(&thread->timer, timer);
+    /* The helper may change the rate, and set this timer, between our read and our call. */
+    for (uint64_t set_us = 0; set_us != atomic_load(&period_us);) {
+        set_us = atomic_load(&period_us);
+        set_timer(timer, set_us);
+    }
+}
+
+void cpu_stop_thread(struct thread *thread)
+{
+    int timer = atomic_exchange(&thread->timer, NO_TIMER);
+    if (timer != NO_TIMER)
+        sys(SYS_timer_delete, timer);
+}
+
+bool cpu_signal_is_ours(const siginfo_t *info)
+{
+    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &samples;
+}
+
+uint64_t cpu_claim_us(struct thread *thread, uint64_t cpu_ns)
+{
+    uint64_t claimed_ns = atomic_load(&thread->sampled_cpu_ns);
+    while (claimed_ns < cpu_ns) {
+        if (atomic_compare_exchange_weak(&thread->sampled_cpu_ns, &claimed_ns, cpu_ns))
+            return cpu_ns / NS_PER_US - claimed_ns / NS_PER_US;
+    }
+    return 0;
+}
+
+void cpu_take_sample(const ucontext_t *context)
+{
+    struct thread *thread = current_thread;
+    if (!thread || !atomic_load(&period_us) || atomic_load(&thread->timer) == NO_TIMER)
+        return;
+    struct walk *walk = &thread->cpu_walk;
+    walk->hide_shim_callees = inside_shim;
+    registers_from_context(&walk->registers, context);
+    thread_aim_walk(thread, walk);
+    walk_stack(walk);
+
+    /* A dropped sample's time is claimed too, or the next sample would be charged with it. */
+    uint64_t cpu_us = cpu_claim_us(thread, clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID));
+    uint64_t time_us = clock_now_us();
+    size_t frames_bytes = walk->trace.depth * sizeof *walk->trace.frames;
+    struct cpu_sample *sample = ring_reserve(&samples, (uint32_t)(sizeof *sample + frames_bytes));
+    if (!sample) {
+        drops_add(WIRE_DROP_RING_FULL, 1);
+        return;
+    }
+    *sample = (struct cpu_sample){time_us, cpu_us, thread->id, walk->trace.depth, walk->trace.cut};
+    memcpy(sample->frames, walk->trace.frames, frames_bytes);
+    ring_commit(sample);
+}
+
+const struct cpu_sample *cpu_samples_peek(void)
+{
+    return ring_peek(&samples);
+}
+
+void cpu_samples_pop(void)
+{
+    ring_pop(&samples);
+}
+
+void cpu_after_fork(void)
+{
+    ring_reset(&samples);
+}

@@ -1,0 +1,147 @@
+#include "sample/heap.h"
+
+#include "base/clock.h"
+#include "base/drops.h"
+#include "sample/heap_account.h"
+#include "sample/heap_rate.h"
+#include "sample/heap_thin.h"
+
+enum {
+    /* A long gap is counted down in parts, so that a thread soon learns of a new rate. Gaps have no
+     * memory, so drawing again part way biases nothing. */
+    MAX_COUNTDOWN_BYTES = 64 << 10,
+    SHORT_LIFE_US = 10 * US_PER_MS
+};
+
+struct limits {
+    unsigned stack_chain_bits;
+    uint32_t stack_nodes;
+    size_t live_blocks; /* 0 for no limit. */
+    size_t ledger_bytes;
+};
+
+static const struct limits limits_by_mode[] = {
+    [WIRE_HEAP_AUTO] = {14, 1 << 19, 8192, 8 << 20},
+    [WIRE_HEAP_FIXED] = {16, 1 << 20, 32768, 32 << 20},
+    [WIRE_HEAP_EXACT] = {18, 1 << 22, 0, 128 << 20},
+};
+
+_Thread_local uint64_t heap_countdown;
+struct stacks heap_stacks;
+
+static _Atomic enum wire_heap_mode mode;
+static size_t max_live_blocks;
+
+bool heap_init(enum wire_heap_mode wanted, uint64_t fixed_mean_bytes)
+{
+    const struct limits *limits = &limits_by_mode[wanted];
+    if (wanted == WIRE_HEAP_OFF)
+        return true;
+    if (!stacks_init(&heap_stacks, limits->stack_chain_bits, limits->stack_nodes) ||
+        !live_table_init(wanted == WIRE_HEAP_EXACT))
+        return false;
+    heap_rate_init(wanted, fixed_mean_bytes);
+    max_live_blocks = limits->live_blocks;
+    ledger_allow_bytes(limits->ledger_bytes);
+    atomic_store(&mode, wanted);
+    return true;
+}
+
+enum wire_heap_mode heap_mode(void)
+{
+    return atomic_load_explicit(&mode, memory_order_relaxed);
+}
+
+void heap_stop(void)
+{
+    atomic_store(&mode, WIRE_HEAP_OFF);
+}
+
+uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
+{
+    struct walk *walk = &thread->heap_walk;
+    walk->registers.known = 0;
+    registers_set(&walk->registers, REGISTER_PC, site->return_address);
+    registers_set(&walk->registers, REGISTER_SP, site->sp);
+    registers_set(&walk->registers, REGISTER_BP, site->bp);
+    thread_aim_walk(thread, walk);
+    walk_stack(walk);
+    uint32_t stack =
+        stacks_intern(&heap_stacks, walk->trace.frames, walk->trace.depth, walk->trace.cut);
+    if (stack == WIRE_STACK_CUT && walk->trace.depth)
+        drops_add(WIRE_DROP_STACK_TABLE_FULL, 1);
+    return stack;
+}
+
+/* The coarse clock lags, and a birth before the start would mean an inherited block. */
+static uint64_t birth_time_us(void)
+{
+    uint64_t now_us = clock_coarse_us();
+    return GREATER(now_us, target.start_us);
+}
+
+void heap_freed(struct thread *thread, const struct live_block *block)
+{
+    bool soon = block->state.epoch && birth_time_us() - block->origin.birth_us < SHORT_LIFE_US;
+    heap_account_block(thread, soon ? WIRE_HEAP_FREED_SOON : WIRE_HEAP_FREED, block);
+}
+
+void heap_restore(struct thread *thread, const struct live_block *block)
+{
+    if (!live_table_add(block)) {
+        drops_add(WIRE_DROP_LIVE_TABLE_FULL, 1);
+        heap_freed(thread, block);
+    }
+}
+
+static void record(struct thread *thread, void *address, size_t size_bytes,
+                   struct live_origin origin)
+{
+    struct live_block block;
+    /* A record of this address means that its block was freed where no hook could see. */
+    if (live_table_may_hold(address) && live_table_remove((uintptr_t)address, &block))
+        heap_freed(thread, &block);
+
+    block = (struct live_block){
+        .address = (uintptr_t)address,
+        .state = {{size_bytes, thread->heap_level, heap_account_epoch(), .occupied = true}},
+        .origin = origin,
+    };
+    bool kept = live_table_add(&block);
+    if (!kept)
+        drops_add(WIRE_DROP_LIVE_TABLE_FULL, 1);
+    heap_account_block(thread, kept ? WIRE_HEAP_ALLOCATED : WIRE_HEAP_COUNTED, &block);
+    if (max_live_blocks)
+        heap_thin(thread, max_live_blocks * heap_rate_budget_factor());
+}
+
+static void draw_gap(struct thread *thread, unsigned level)
+{
+    uint64_t gap_bytes = level ? weight_draw_gap(&thread->random, heap_rate_mean_bytes(level)) : 0;
+    thread->heap_level = level;
+    thread->heap_gap_rest_bytes = gap_bytes;
+}
+
+void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
+                    const struct call_site *site)
+{
+    uint64_t now_us = birth_time_us();
+    /* A new thread has no gap yet, and a thread that sampled every block may have slept through a
+     * rise. Either way nothing has been drawn, so it can take up the present rate. */
+    if (thread->heap_level == 0)
+        draw_gap(thread, heap_rate_next_level(false, now_us, &thread->heap_credited_cpu_ns));
+
+    uint64_t gap_bytes = heap_countdown + thread->heap_gap_rest_bytes;
+    bool sampled = size_bytes >= gap_bytes;
+    if (sampled && block)
+        record(thread, block, size_bytes,
+               (struct live_origin){now_us, heap_capture_stack(thread, site), thread->id});
+
+    unsigned level = heap_rate_next_level(sampled, now_us, &thread->heap_credited_cpu_ns);
+    if (sampled || level != thread->heap_level)
+        draw_gap(thread, level);
+    else
+        thread->heap_gap_rest_bytes = gap_bytes - size_bytes - 1;
+    heap_countdown = LESSER(thread->heap_gap_rest_bytes, MAX_COUNTDOWN_BYTES);
+    thread->heap_gap_rest_bytes -= heap_countdown;
+}

@@ -1,0 +1,183 @@
+/* A hash trie. The root has a bucket for each 512 bytes of heap, so neighbouring blocks have
+ * neighbouring records, and a full bucket spills into four children. It grows with no rehashing. */
+#include "sample/live_table.h"
+
+#include <string.h>
+
+#include "base/arena.h"
+#include "base/hash.h"
+
+enum {
+    BUCKET_SLOTS = 7,
+    CHILD_BITS = 2,
+    CHILDREN = 1 << CHILD_BITS,
+    MAX_DEPTH = 16,
+    BUCKET_SPAN_BITS = 9,
+    REGION_BITS = 20,
+    SAMPLED_ROOT_BITS = 11,
+    EVERY_BLOCK_ROOT_BITS = 17,
+    SAMPLED_MAX_FAMILIES = 16384
+};
+
+struct slot {
+    _Atomic uint64_t state;
+    struct live_origin origin;
+};
+
+/* A slot is claimed by its address and published by its state. Whoever clears the state frees it.
+ */
+struct bucket {
+    _Alignas(CACHE_LINE_BYTES) _Atomic uintptr_t addresses[BUCKET_SLOTS];
+    struct bucket *_Atomic children;
+    struct slot slots[BUCKET_SLOTS];
+};
+
+struct live_visit {
+    struct bucket *bucket;
+    int slot;
+    uint64_t state;
+};
+
+_Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
+
+static struct bucket *roots;
+static unsigned root_bits;
+static bool every_block;
+static _Atomic size_t families;
+static _Alignas(CACHE_LINE_BYTES) _Atomic size_t count;
+
+bool live_table_init(bool for_every_block)
+{
+    every_block = for_every_block;
+    root_bits = every_block ? EVERY_BLOCK_ROOT_BITS : SAMPLED_ROOT_BITS;
+    roots = arena_allocate(sizeof *roots << root_bits);
+    if (roots && every_block)
+        memset((void *)live_filter, UINT8_MAX, sizeof live_filter);
+    return roots != NULL;
+}
+
+/* An entry that reaches the top stays there: it no longer knows its count. */
+static void count_block(uintptr_t address, int change)
+{
+    if (every_block)
+        return;
+    _Atomic uint8_t *entry = live_filter_entry(address);
+    uint8_t seen = atomic_load_explicit(entry, memory_order_relaxed);
+    while (seen != UINT8_MAX &&
+           !atomic_compare_exchange_weak(entry, &seen, (uint8_t)(seen + change)))
+        continue;
+    atomic_fetch_add(&count, (size_t)change);
+}
+
+size_t live_table_count(void)
+{
+    return atomic_load_explicit(&count, memory_order_relaxed);
+}
+
+static struct bucket *root_of(uintptr_t address)
+{
+    uintptr_t index = (address >> BUCKET_SPAN_BITS) + hash_index(address >> REGION_BITS, root_bits);
+    return &roots[index & (((uintptr_t)1 << root_bits) - 1)];
+}
+
+static struct bucket *child_of(struct bucket *children, uintptr_t address, unsigned depth)
+{
+    return children ? &children[hash_index(address, CHILD_BITS * (depth + 1)) % CHILDREN] : NULL;
+}
+
+static struct bucket *ensure_children(struct bucket *bucket)
+{
+    struct bucket *none = NULL;
+    if (!atomic_load(&bucket->children) &&
+        (every_block || atomic_fetch_add(&families, 1) < SAMPLED_MAX_FAMILIES))
+        atomic_compare_exchange_strong(&bucket->children, &none,
+                                       arena_allocate(CHILDREN * sizeof *bucket));
+    return atomic_load(&bucket->children);
+}
+
+bool live_table_add(const struct live_block *block)
+{
+    struct bucket *bucket = root_of(block->address);
+    for (unsigned depth = 0; bucket && depth < MAX_DEPTH; depth++) {
+        for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
+            uintptr_t vacant = 0;
+            if (atomic_load_explicit(&bucket->addresses[slot], memory_order_relaxed) ||
+                !atomic_compare_exchange_strong(&bucket->addresses[slot], &vacant, block->address))
+                continue;
+            count_block(block->address, 1);
+            bucket->slots[slot].origin = block->origin;
+            atomic_store_explicit(&bucket->slots[slot].state, block->state.word,
+                                  memory_order_release);
+            return true;
+        }
+        bucket = child_of(ensure_children(bucket), block->address, depth);
+    }
+    return false;
+}
+
+static void vacate(struct bucket *bucket, int slot, uintptr_t address)
+{
+    atomic_store_explicit(&bucket->addresses[slot], 0, memory_order_release);
+    count_block(address, -1);
+}
+
+/* A walk may be dropping this record, after which the slot can go to another block. */
+static bool take(struct bucket *bucket, int slot, uintptr_t address, struct live_block *block)
+{
+    uint64_t state = atomic_load(&bucket->slots[slot].state);
+    do {
+        if (!state || atomic_load(&bucket->addresses[slot]) != address)
+            return false;
+    } while (!atomic_compare_exchange_weak(&bucket->slots[slot].state, &state, 0));
+    *block = (struct live_block){address, {.word = state}, bucket->slots[slot].origin};
+    vacate(bucket, slot, address);
+    return true;
+}
+
+bool live_table_remove(uintptr_t address, struct live_block *block)
+{
+    struct bucket *bucket = root_of(address);
+    for (unsigned depth = 0; bucket; depth++) {
+        for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
+            if (atomic_load_explicit(&bucket->addresses[slot], memory_order_relaxed) == address &&
+                take(bucket, slot, address, block))
+                return true;
+        }
+        bucket =
+            child_of(atomic_load_explicit(&bucket->children, memory_order_acquire), address, depth);
+    }
+    return false;
+}
+
+static void walk_bucket(struct bucket *bucket, live_visitor *visitor, void *context)
+{
+    for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
+        uintptr_t address = atomic_load(&bucket->addresses[slot]);
+        if (!address)
+            continue;
+        struct live_visit visit = {bucket, slot, atomic_load(&bucket->slots[slot].state)};
+        struct live_block block = {address, {.word = visit.state}, bucket->slots[slot].origin};
+        atomic_thread_fence(memory_order_acquire);
+        if (visit.state && atomic_load(&bucket->addresses[slot]) == address)
+            visitor(&block, &visit, context);
+    }
+    struct bucket *children = atomic_load(&bucket->children);
+    for (int child = 0; children && child < CHILDREN; child++)
+        walk_bucket(&children[child], visitor, context);
+}
+
+void live_table_walk(live_visitor *visitor, void *context)
+{
+    for (size_t root = 0; roots && root < (size_t)1 << root_bits; root++)
+        walk_bucket(&roots[root], visitor, context);
+}
+
+bool live_visit_change(struct live_visit *visit, union live_state state)
+{
+    if (!atomic_compare_exchange_strong(&visit->bucket->slots[visit->slot].state, &visit->state,
+                                        state.word))
+        return false;
+    if (!state.word)
+        vacate(visit->bucket, visit->slot, atomic_load(&visit->bucket->addresses[visit->slot]));
+    return true;
+}

@@ -1,0 +1,75 @@
+/* The sampled blocks that are still allocated, by address, kept from the start of the process.
+ * Any thread adds and removes without a lock. Only a block's owner adds or frees its address, so
+ * the one race is with a walk, and a record's state word settles that. */
+#ifndef PROF_SAMPLE_LIVE_TABLE_H
+#define PROF_SAMPLE_LIVE_TABLE_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "base/compiler.h"
+
+enum { LIVE_EPOCH_BITS = 14, LIVE_FILTER_SIZE = 1 << 16, LIVE_GRANULE_BITS = 4 };
+
+/* The part of a record that a walk can change. */
+union live_state {
+    struct {
+        uint64_t size_bytes : 43;
+        uint64_t level : 6;               /* Of the sampling rate; see heap_rate.h. */
+        uint64_t epoch : LIVE_EPOCH_BITS; /* In which it was reported; see heap_account.h. */
+        uint64_t occupied : 1;
+    };
+    uint64_t word;
+};
+
+struct live_origin {
+    uint64_t birth_us;
+    uint32_t stack;
+    uint32_t thread;
+};
+
+struct live_block {
+    uintptr_t address;
+    union live_state state;
+    struct live_origin origin;
+};
+
+/* How many recorded blocks hash to each entry. */
+extern PROF_HIDDEN _Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
+
+PROF_INLINE _Atomic uint8_t *live_filter_entry(uintptr_t address)
+{
+    return &live_filter[(address >> LIVE_GRANULE_BITS) % LIVE_FILTER_SIZE];
+}
+
+/* All that free() asks about most blocks. */
+PROF_INLINE bool live_table_may_hold(const void *block)
+{
+    return atomic_load_explicit(live_filter_entry((uintptr_t)block), memory_order_relaxed) != 0;
+}
+
+/* A table for every block has no limit, no filter and no count. */
+bool live_table_init(bool for_every_block);
+
+/* False when there is no room. The address must not be in the table. */
+bool live_table_add(const struct live_block *block);
+
+/* Takes the record out. False if there is none. */
+bool live_table_remove(uintptr_t address, struct live_block *block);
+
+size_t live_table_count(void);
+
+/* A record as a walk found it. */
+struct live_visit;
+
+typedef void live_visitor(const struct live_block *block, struct live_visit *visit, void *context);
+
+/* Visits every block that is there throughout, and perhaps others. */
+void live_table_walk(live_visitor *visitor, void *context);
+
+/* Changes the record, or removes it if the state is all zeroes. False if it was freed first. */
+bool live_visit_change(struct live_visit *visit, union live_state state);
+
+#endif

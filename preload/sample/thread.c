@@ -1,0 +1,134 @@
+#include "sample/thread.h"
+
+#include <sys/prctl.h>
+
+#include "base/clock.h"
+#include "base/drops.h"
+#include "base/hash.h"
+
+/* Looking no further keeps thread creation quick, and the records few beyond the most needed. */
+enum { REUSE_SEARCH = 32 };
+
+_Thread_local struct thread *current_thread;
+
+static struct thread *_Atomic first;
+static struct thread *_Atomic search_from;
+static _Atomic uint32_t last_id;
+static _Atomic bool watched;
+
+struct thread *threads_first(void)
+{
+    return atomic_load(&first);
+}
+
+static bool claim(struct thread *thread)
+{
+    int state = atomic_load(&thread->state);
+    /* A thread that was first met on its way out runs no destructor of ours. */
+    bool may_be_gone = state == THREAD_RETIRED ||
+                       (state == THREAD_RUNNING && !thread->stack.end && !atomic_load(&watched));
+    if (state != THREAD_VACANT && (!may_be_gone || sys_thread_exists(thread->tid)))
+        return false;
+    return atomic_compare_exchange_strong(&thread->state, &state, THREAD_STARTING);
+}
+
+static struct thread *reuse(void)
+{
+    struct thread *thread = atomic_load(&search_from);
+    bool claimed = false;
+    for (int looked = 0; !claimed && looked < REUSE_SEARCH && threads_first(); looked++) {
+        thread = thread && thread->next ? thread->next : threads_first();
+        claimed = claim(thread);
+    }
+    atomic_store(&search_from, thread);
+    return claimed ? thread : NULL;
+}
+
+static void prepare_walk(struct walk *walk, enum unwind_caller caller, uint8_t *window)
+{
+    walk->caller = caller;
+    walk->pc_is_return_address = caller == UNWIND_IN_HOOK;
+    walk->stack.window = window;
+    walk->stack.window_bytes = THREAD_WINDOW_BYTES;
+}
+
+static struct thread *create(void)
+{
+    struct thread *thread = arena_allocate(sizeof *thread);
+    if (!thread)
+        return NULL;
+    thread->signal_stack = arena_allocate_stack(THREAD_SIGNAL_STACK_BYTES);
+    prepare_walk(&thread->heap_walk, UNWIND_IN_HOOK, thread->heap_window);
+    prepare_walk(&thread->cpu_walk, UNWIND_IN_HANDLER, thread->cpu_window);
+    atomic_store(&thread->timer, NO_TIMER);
+    atomic_store(&thread->state, THREAD_STARTING);
+    thread->next = threads_first();
+    while (!atomic_compare_exchange_weak(&first, &thread->next, thread))
+        continue;
+    ledger_allow_bytes(PAGE_BYTES);
+    return thread;
+}
+
+struct thread *thread_new(bool seen_from_birth)
+{
+    struct thread *thread = reuse();
+    if (!thread && !(thread = create())) {
+        drops_add(WIRE_DROP_NO_MEMORY, 1);
+        return NULL;
+    }
+    thread->seen_from_birth = seen_from_birth;
+    thread->start_us = clock_now_us();
+    return thread;
+}
+
+void thread_free(struct thread *thread)
+{
+    atomic_store(&thread->state, THREAD_VACANT);
+}
+
+void thread_begin(struct thread *thread, struct address_range stack)
+{
+    thread->id = atomic_fetch_add(&last_id, 1) + 1;
+    thread->tid = (int)sys(SYS_gettid);
+    thread->stack = stack;
+    thread->start_us = thread->seen_from_birth ? thread->start_us : clock_now_us();
+    thread->start_cpu_ns = thread->seen_from_birth ? 0 : clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    thread->random = hash_mix(target.stream_id, thread->id);
+    thread->heap_gap_rest_bytes = 0;
+    thread->heap_level = 0;
+    thread->heap_credited_cpu_ns = thread->start_cpu_ns;
+    atomic_store(&thread->sampled_cpu_ns, thread->start_cpu_ns);
+    current_thread = thread;
+    atomic_store(&thread->state, THREAD_RUNNING);
+}
+
+void thread_end(struct thread *thread)
+{
+    sys(SYS_prctl, PR_GET_NAME, thread->end_name);
+    thread->end_cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    thread->end_us = clock_now_us();
+    atomic_store(&thread->state, atomic_load(&watched) ? THREAD_ENDED : THREAD_RETIRED);
+}
+
+void threads_set_watched(bool now_watched)
+{
+    atomic_store(&watched, now_watched);
+}
+
+void threads_after_fork(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        /* The parent reports what the ledgers hold. */
+        struct ledger_page *pages = NULL;
+        ledger_take(&thread->ledger, &pages);
+        ledger_pages_free(pages);
+        atomic_store(&thread->ledger.pages, NULL);
+        thread->watch = (struct thread_watch){0};
+        thread->seen_from_birth = false;
+        atomic_store(&thread->timer, NO_TIMER);
+        if (thread != current_thread)
+            thread_free(thread);
+    }
+    if (current_thread)
+        thread_begin(current_thread, current_thread->stack);
+}

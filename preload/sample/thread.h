@@ -1,0 +1,108 @@
+/* One record for each of the target's threads.
+ * A thread fills in its own, and the helper reads them all. Records are reused but never freed. */
+#ifndef PROF_SAMPLE_THREAD_H
+#define PROF_SAMPLE_THREAD_H
+
+#include "base/target.h"
+#include "sample/ledger.h"
+#include "unwind/walk.h"
+
+enum thread_state {
+    THREAD_VACANT,
+    THREAD_STARTING,
+    THREAD_RUNNING,
+    THREAD_ENDED,  /* Its last totals are for the helper to report. */
+    THREAD_RETIRED /* Vacant once the kernel is done with it: destructors still allocate. */
+};
+
+enum { THREAD_SIGNAL_STACK_BYTES = 128 << 10, THREAD_WINDOW_BYTES = 2048, NO_TIMER = -1 };
+
+/* The helper's own notes on a thread. */
+struct thread_watch {
+    uint32_t thread_id; /* Whom they are about; 0 for nobody. */
+    int syscall_fd;
+    int schedstat_fd;
+    uint32_t idle_ticks;
+    uint64_t accounted_us;
+    uint64_t still_until_us;
+    uint64_t cpu_ns;
+    uint64_t queued_ns;
+    uint64_t next_name_us;
+    bool announced; /* Readers know the thread, and its time is being accounted for. */
+    bool blocked;
+    char name[TASK_NAME_BYTES];
+};
+
+struct thread {
+    struct thread *next;
+    _Atomic int state;
+    uint32_t id;
+    int tid;
+    _Atomic int timer;
+    struct address_range stack; /* Empty if unknown. */
+    uint64_t start_us;
+    uint64_t start_cpu_ns;
+    uint64_t end_us;
+    uint64_t end_cpu_ns;
+    char end_name[TASK_NAME_BYTES];
+    _Atomic uint64_t sampled_cpu_ns; /* Its CPU clock, as far as CPU records cover it. */
+    uint64_t random;
+    char *signal_stack;
+
+    /* What its creator hands over. */
+    void *(*routine)(void *);
+    void *argument;
+    size_t stack_bytes;
+    bool inherits_blocked_signal;
+    bool seen_from_birth; /* So the kernel's totals for it are all ours to report. */
+
+    /* The gap to its next heap sample, beyond what the countdown holds. */
+    uint64_t heap_gap_rest_bytes;
+    unsigned heap_level;
+    uint64_t heap_credited_cpu_ns;
+    int64_t heap_unshared_bytes; /* Change in live bytes, not yet in the process's total. */
+    uint16_t heap_unshared_epoch;
+
+    struct thread_watch watch;
+    struct ledger ledger;
+
+    /* Two of each, because a CPU sample can interrupt a heap sample. */
+    struct walk heap_walk;
+    struct walk cpu_walk;
+    uint8_t heap_window[THREAD_WINDOW_BYTES];
+    uint8_t cpu_window[THREAD_WINDOW_BYTES];
+};
+
+/* NULL on the helper, and on a thread that the shim has not met. */
+extern PROF_HIDDEN _Thread_local struct thread *current_thread;
+
+/* A record in the state THREAD_STARTING, or NULL when there is no memory. */
+struct thread *thread_new(bool seen_from_birth);
+
+/* For a thread that could not be started. */
+void thread_free(struct thread *thread);
+
+/* The calling thread takes the record. It runs on that stack, which is empty if unknown. */
+void thread_begin(struct thread *thread, struct address_range stack);
+
+void thread_end(struct thread *thread);
+
+/* The first of all records, vacant ones too. */
+struct thread *threads_first(void);
+
+/* Whether the helper reports threads that end. When it does not, they retire at once. */
+void threads_set_watched(bool watched);
+
+/* In a forked child: the caller is a new thread, and the only one. */
+void threads_after_fork(void);
+
+/* Points a walk at the calling thread's stack, from the sp in its registers. */
+PROF_INLINE void thread_aim_walk(const struct thread *thread, struct walk *walk)
+{
+    uintptr_t lowest = walk->registers.value[REGISTER_SP] - RED_ZONE_BYTES;
+    bool on_own_stack = lowest >= thread->stack.start && lowest < thread->stack.end;
+    stack_reader_trust(&walk->stack,
+                       (struct address_range){lowest, on_own_stack ? thread->stack.end : lowest});
+}
+
+#endif

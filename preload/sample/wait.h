@@ -1,0 +1,30 @@
+/* Looks at a thread from outside, through /proc, to see whether it waits, where and on what.
+ * No signal is sent, so no sleep is cut short. For the helper thread only. */
+#ifndef PROF_SAMPLE_WAIT_H
+#define PROF_SAMPLE_WAIT_H
+
+#include "sample/thread.h"
+#include "sample/wait_cause.h"
+
+struct sighting {
+    enum wire_thread_state state;
+    uint64_t cpu_ns; /* The thread's clock when it was seen. */
+    /* The rest is for WIRE_THREAD_BLOCKED, and is borrowed until the next look. */
+    const struct trace *trace;
+    const struct wait_cause *cause;
+};
+
+/* cpu_ns is a reading of the thread's clock, just taken. */
+struct sighting wait_look(struct thread *thread, uint64_t cpu_ns);
+
+/* The time that the thread has spent queued for a core. False if the kernel will not say. */
+bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns);
+
+bool wait_read_name(const struct thread *thread, char name[TASK_NAME_BYTES]);
+
+/* Opens a thread's files for as long as it is watched: they stay readable after the target has
+ * dropped its privileges, when opening them would be refused. */
+void wait_open_thread(struct thread *thread);
+void wait_close_thread(struct thread *thread);
+
+#endif

@@ -1,0 +1,54 @@
+/* One collector at the end of a socket: what it has yet to take, and what it has asked for.
+ * For the helper thread only. */
+#ifndef PROF_STREAM_CONNECTION_H
+#define PROF_STREAM_CONNECTION_H
+
+#include "stream/chunk.h"
+#include "wire/control.h"
+
+enum connection_state {
+    CONNECTION_CLOSED,
+    CONNECTION_SILENT,  /* Accepted, but it has not asked to attach. */
+    CONNECTION_WAITING, /* For a checkpoint: it is new, or it missed a chunk. */
+    CONNECTION_CURRENT
+};
+
+/* What collectors ask for, taken together. */
+struct demand {
+    bool any;
+    bool fine_heap;
+    uint32_t cpu_hz;
+    uint32_t wall_hz;
+};
+
+struct connection {
+    enum connection_state state;
+    int fd;
+    struct demand demand;
+    bool wants_scan;
+    bool fell_behind;
+    uint8_t *backlog; /* Kept when the connection closes, for the next one. */
+    size_t backlog_start;
+    size_t backlog_end;
+    uint8_t message[sizeof(struct control_message)];
+    size_t message_bytes;
+};
+
+void connection_open(struct connection *connection, int fd, enum connection_state state);
+void connection_close(struct connection *connection);
+
+/* False if the collector did not get the chunk, now or in its backlog. */
+bool connection_send(struct connection *connection, const struct sealed_chunk *chunk);
+
+bool connection_has_backlog(const struct connection *connection);
+
+/* Sends what the collector will take before the deadline. */
+void connection_drain(struct connection *connection, uint64_t deadline_us);
+
+/* Reads what the collector has sent. It closes the connection on anything but messages. */
+void connection_receive(struct connection *connection);
+
+/* Takes in bytes from the collector. False at the first that are not a message. */
+bool connection_parse(struct connection *connection, const uint8_t *bytes, size_t size_bytes);
+
+#endif

@@ -1,0 +1,17 @@
+/* Writes the heap's records: what the threads' ledgers hold, and snapshots of the live table.
+ * For the helper thread only. */
+#ifndef PROF_STREAM_HEAP_RECORDS_H
+#define PROF_STREAM_HEAP_RECORDS_H
+
+#include "sample/ledger.h"
+
+/* Empties the ledgers into the stream. */
+void heap_records_collect(void);
+
+/* Empties the ledgers, when nobody reads. */
+void heap_records_discard(void);
+
+/* Opens a new epoch, and writes every live block as present. */
+void heap_records_snapshot(void);
+
+#endif

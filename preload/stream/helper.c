@@ -1,0 +1,268 @@
+#include "stream/helper.h"
+
+#include <signal.h>
+#include <sys/signalfd.h>
+
+#include "base/clock.h"
+#include "base/drops.h"
+#include "base/message.h"
+#include "sample/heap.h"
+#include "stream/helper_thread.h"
+#include "stream/outputs.h"
+#include "stream/session.h"
+#include "stream/task_status.h"
+#include "stream/thread_records.h"
+
+enum {
+    /* glibc reserves this signal and sends it only to threads that it knows, so reading it from a
+     * signalfd takes nothing that was meant for the target. */
+    WAKE_SIGNAL = __SIGRTMIN + 1,
+    FINISH_US = 50 * US_PER_MS,
+    STARVED_FINISH_US = US_PER_SECOND,
+    MAX_NAP_US = 50 * US_PER_MS, /* While sampling, sockets are seen to this often. */
+    CHECK_US = US_PER_SECOND,
+    RECHECK_US = 20 * US_PER_MS
+};
+
+enum request_kind { REQUEST_PREPARE, REQUEST_FOLLOW, REQUEST_PAUSE, REQUEST_STOP };
+
+/* Changes whenever there is something for the helper to do. */
+static _Atomic uint32_t doorbell;
+static _Atomic bool polling;
+static _Atomic bool leaving;
+
+/* Any number of threads can be ending the stream, and none may wait for another. */
+static _Atomic uint32_t finishers;
+static _Atomic uint32_t finishes_asked;
+static _Atomic uint32_t finishes_done;
+static _Atomic int end_reason;
+static _Atomic int end_status;
+
+/* The other requests come one at a time. */
+static _Atomic uint32_t requester_lock;
+static _Atomic uint32_t request_pending;
+static struct {
+    enum request_kind kind;
+    long system_call;
+    const long *arguments;
+} request;
+
+static uint64_t next_check_us;
+static unsigned failed_checks;
+
+static void ring_doorbell(void)
+{
+    atomic_fetch_add(&doorbell, 1);
+    if (atomic_load(&polling))
+        sys(SYS_tgkill, target.pid, helper_thread_id(), WAKE_SIGNAL);
+    sys_futex_wake(&doorbell);
+}
+
+static void stop_for_good(void)
+{
+    session_finish(WIRE_END_STOPPED, 0);
+    session_stop_sampling();
+    heap_stop();
+}
+
+static void stop_over_privileges(void)
+{
+    message_debug("stopping: the helper thread cannot follow the target's change of privileges");
+    notes_add(WIRE_NOTE_PRIVILEGES, NULL);
+    stop_for_good();
+}
+
+/* False if the helper must exit. */
+static bool serve_request(void)
+{
+    const long *argument = request.arguments;
+    switch (request.kind) {
+    case REQUEST_PREPARE:
+        thread_records_open_files();
+        return true;
+    case REQUEST_FOLLOW:
+        failed_checks = 0;
+        if (sys(request.system_call, argument[0], argument[1], argument[2], argument[3],
+                argument[4], argument[5]) >= 0)
+            return true;
+        stop_over_privileges();
+        return false;
+    case REQUEST_STOP:
+        stop_for_good();
+        return false;
+    default:
+        return false;
+    }
+}
+
+/* A difference must last: a hook may be just about to pass the change on. */
+static bool may_go_on(uint64_t now_us)
+{
+    enum { CHECKS_TO_FAIL = 5 };
+    if (now_us < next_check_us)
+        return true;
+    if (task_status_helper_is_alone()) {
+        session_finish(WIRE_END_EXIT, 0);
+        return false;
+    }
+    failed_checks = task_status_privileges_match() ? 0 : failed_checks + 1;
+    next_check_us = now_us + (failed_checks ? RECHECK_US : CHECK_US);
+    if (failed_checks < CHECKS_TO_FAIL)
+        return true;
+    stop_over_privileges();
+    return false;
+}
+
+/* A signalfd that is being polled wakes its thread for every signal in the process, samples too.
+ * So it is polled only in standby, where it lets the helper sleep until it is needed. */
+static void wait_for_work(uint32_t rung, uint64_t deadline_us, int *wake_fd)
+{
+    uint64_t now_us = clock_now_us();
+    uint64_t timeout_us =
+        deadline_us == SYS_FOREVER ? SYS_FOREVER : deadline_us - LESSER(deadline_us, now_us);
+    uint64_t wake_set = sys_signal_bit(WAKE_SIGNAL);
+    if (!session_is_sampling() && *wake_fd < 0)
+        *wake_fd = (int)sys(SYS_signalfd4, -1, &wake_set, sizeof wake_set, SFD_NONBLOCK);
+    if (session_is_sampling() || *wake_fd < 0) {
+        sys_futex_wait(&doorbell, rung, LESSER(timeout_us, MAX_NAP_US));
+        outputs_serve(-1, 0);
+        return;
+    }
+    struct signalfd_siginfo signal;
+    atomic_store(&polling, true);
+    outputs_serve(*wake_fd, atomic_load(&doorbell) == rung ? timeout_us : 0);
+    atomic_store(&polling, false);
+    while (sys(SYS_read, *wake_fd, &signal, sizeof signal) > 0)
+        continue;
+}
+
+/* Nothing is written between the end and the exit, which would tear it. */
+static void stay_finished(uint32_t rung)
+{
+    uint32_t asked = atomic_load(&finishes_asked);
+    if (atomic_load(&finishes_done) != asked) {
+        session_finish(atomic_load(&end_reason), atomic_load(&end_status));
+        outputs_set_listening(false);
+        atomic_store(&finishes_done, asked);
+        sys_futex_wake(&finishes_done);
+    }
+    sys_futex_wait(&doorbell, rung, SYS_FOREVER);
+}
+
+static void helper_main(void)
+{
+    int wake_fd = -1;
+    bool going_on = true;
+    bool finished = false;
+    failed_checks = 0;
+    next_check_us = clock_now_us() + CHECK_US;
+    session_open();
+    while (going_on) {
+        uint32_t rung = atomic_load(&doorbell);
+        if (atomic_load(&request_pending)) {
+            going_on = serve_request();
+            if (going_on) {
+                atomic_store(&request_pending, 0);
+                sys_futex_wake(&request_pending);
+            }
+        } else if (atomic_load(&finishers)) {
+            finished = true;
+            stay_finished(rung);
+        } else if ((going_on = may_go_on(clock_now_us()))) {
+            if (finished)
+                outputs_set_listening(true);
+            finished = false;
+            uint64_t deadline_us = session_step();
+            wait_for_work(rung, failed_checks ? LESSER(deadline_us, next_check_us) : deadline_us,
+                          &wake_fd);
+        }
+    }
+    atomic_store(&leaving, true);
+    session_close();
+    atomic_store(&request_pending, 0);
+    sys_futex_wake(&request_pending);
+}
+
+void helper_start(void)
+{
+    atomic_store(&leaving, false);
+    long result = helper_thread_start(helper_main);
+    if (result == 0)
+        return;
+    message_debug("not profiling this process: no helper thread: %s", message_cause(result));
+    session_stop_sampling();
+}
+
+/* Only a stalled output is given up on quickly. A helper that is merely waiting for a core holds
+ * all of a brief process's data. */
+void helper_finish(enum wire_end_reason reason, int status)
+{
+    uint64_t began_us = clock_now_us();
+    atomic_store(&end_reason, reason);
+    atomic_store(&end_status, status);
+    atomic_fetch_add(&finishers, 1);
+    uint32_t ticket = atomic_fetch_add(&finishes_asked, 1) + 1;
+    ring_doorbell();
+    for (uint32_t done; helper_thread_id() && (done = atomic_load(&finishes_done)) < ticket;) {
+        uint64_t waited_us = clock_now_us() - began_us;
+        if (waited_us >= (outputs_may_be_stalled() ? FINISH_US : STARVED_FINISH_US))
+            break;
+        sys_futex_wait(&finishes_done, done, FINISH_US - waited_us % FINISH_US);
+    }
+}
+
+void helper_resume(void)
+{
+    atomic_fetch_sub(&finishers, 1);
+    ring_doorbell();
+}
+
+static bool ask(enum request_kind kind, long system_call, const long *arguments)
+{
+    uint64_t mask = sys_block_signals();
+    while (atomic_exchange(&requester_lock, 1))
+        sys_futex_wait(&requester_lock, 1, SYS_FOREVER);
+    bool has_helper = helper_thread_id() != 0;
+    if (has_helper) {
+        request.kind = kind;
+        request.system_call = system_call;
+        request.arguments = arguments;
+        atomic_store(&request_pending, 1);
+        ring_doorbell();
+        while (atomic_load(&request_pending) && helper_thread_id())
+            sys_futex_wait(&request_pending, 1, MAX_NAP_US);
+        atomic_store(&request_pending, 0);
+        if (atomic_load(&leaving))
+            helper_thread_join();
+    }
+    atomic_store(&requester_lock, 0);
+    sys_futex_wake(&requester_lock);
+    sys_restore_mask(mask);
+    return has_helper;
+}
+
+bool helper_stop(bool for_good)
+{
+    return ask(for_good ? REQUEST_STOP : REQUEST_PAUSE, 0, NULL);
+}
+
+void helper_follow(long system_call, const long arguments[SYS_ARGUMENTS])
+{
+    ask(REQUEST_FOLLOW, system_call, arguments);
+}
+
+void helper_prepare_for_less(void)
+{
+    ask(REQUEST_PREPARE, 0, NULL);
+}
+
+void helper_after_fork(void)
+{
+    helper_thread_after_fork();
+    atomic_store(&polling, false);
+    atomic_store(&finishers, 0);
+    atomic_store(&finishes_asked, 0);
+    atomic_store(&finishes_done, 0);
+    atomic_store(&requester_lock, 0);
+    atomic_store(&request_pending, 0);
+}

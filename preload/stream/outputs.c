@@ -1,0 +1,227 @@
+#include "stream/outputs.h"
+
+#include <poll.h>
+
+#include "base/clock.h"
+#include "base/drops.h"
+#include "base/message.h"
+#include "base/sys.h"
+#include "base/target.h"
+#include "stream/recording_file.h"
+#include "stream/socket.h"
+
+enum {
+    CONNECTIONS = 1 + CONTROL_MAX_COLLECTORS, /* The first is to PROF_COLLECTOR. */
+    RECONNECT_US = US_PER_SECOND,
+    BLIND_WAIT_US = 20 * US_PER_MS,
+    CATCH_UP_US = US_PER_SECOND /* Between checkpoints for a collector that keeps falling behind. */
+};
+
+static struct connection connections[CONNECTIONS];
+static int file_fd;
+static bool file_needs_checkpoint;
+static int listener;
+static uint64_t reconnect_us;
+static uint64_t checkpoint_us;
+static _Atomic bool in_output_call;
+
+static struct demand own_demand(void)
+{
+    return (struct demand){true, false, target.settings.cpu_hz, target.settings.wall_hz};
+}
+
+static bool wants_own_collector(void)
+{
+    return target.settings.collector && target.settings.mode == SETTINGS_MODE_RECORD &&
+           connections[0].state == CONNECTION_CLOSED;
+}
+
+static void connect_to_own_collector(void)
+{
+    bool first_try = reconnect_us == 0;
+    reconnect_us = clock_now_us() + RECONNECT_US;
+    int fd = socket_connect(target.settings.collector);
+    if (fd >= 0) {
+        message_debug("streaming to %s", target.settings.collector);
+        connection_open(&connections[0], fd, CONNECTION_WAITING);
+        connections[0].demand = own_demand();
+    } else if (first_try) {
+        message_debug("no collector at %s: %s; trying again each second", target.settings.collector,
+                      message_cause(fd));
+    }
+}
+
+void outputs_open(void)
+{
+    for (int i = 0; i < CONNECTIONS; i++)
+        connection_open(&connections[i], -1, CONNECTION_CLOSED);
+    atomic_store(&in_output_call, false);
+    listener = -1;
+    reconnect_us = 0;
+    file_fd = target.file_path ? recording_file_open(target.file_path) : -1;
+    file_needs_checkpoint = true;
+    if (wants_own_collector())
+        connect_to_own_collector();
+    outputs_set_listening(true);
+}
+
+void outputs_close(void)
+{
+    outputs_set_listening(false);
+    for (int i = 0; i < CONNECTIONS; i++)
+        connection_close(&connections[i]);
+    sys_close(&file_fd);
+}
+
+void outputs_set_listening(bool listening)
+{
+    if (!listening)
+        socket_stop_listening(&listener);
+    else if (listener < 0)
+        listener = socket_listen();
+}
+
+/* A client that connects and says nothing must not keep collectors out. */
+static struct connection *choose_slot(void)
+{
+    struct connection *silent = NULL;
+    for (int i = 1; i < CONNECTIONS; i++) {
+        if (connections[i].state == CONNECTION_CLOSED)
+            return &connections[i];
+        if (connections[i].state == CONNECTION_SILENT && !silent)
+            silent = &connections[i];
+    }
+    return silent;
+}
+
+static void accept_collector(void)
+{
+    int fd = socket_accept(listener);
+    if (fd == -EMFILE || fd == -ENFILE) {
+        message_debug("no collector can attach any more: %s", message_cause(fd));
+        outputs_set_listening(false);
+    }
+    struct connection *connection = choose_slot();
+    if (fd < 0)
+        return;
+    if (!connection) {
+        socket_refuse(fd, CONTROL_REFUSED_FULL);
+        return;
+    }
+    connection_close(connection);
+    connection_open(connection, fd, CONNECTION_SILENT);
+    message_debug("a collector connected");
+    connection_receive(connection);
+}
+
+void outputs_serve(int wake_fd, uint64_t timeout_us)
+{
+    enum { LISTENER, WAKE, FIRST_CONNECTION };
+    struct pollfd watched[FIRST_CONNECTION + CONNECTIONS] = {{listener, POLLIN, 0},
+                                                             {wake_fd, POLLIN, 0}};
+    struct connection *owners[CONNECTIONS];
+    int count = 0;
+    for (int i = 0; i < CONNECTIONS; i++) {
+        short events = connection_has_backlog(&connections[i]) ? POLLIN | POLLOUT : POLLIN;
+        if (connections[i].state == CONNECTION_CLOSED)
+            continue;
+        watched[FIRST_CONNECTION + count] = (struct pollfd){connections[i].fd, events, 0};
+        owners[count++] = &connections[i];
+    }
+    struct timespec timeout = clock_timespec(timeout_us);
+    /* It fails if the target allows itself fewer descriptors than this. Do not spin on that. */
+    if (sys(SYS_ppoll, watched, FIRST_CONNECTION + count,
+            timeout_us == SYS_FOREVER ? NULL : &timeout, NULL) == -EINVAL) {
+        timeout = clock_timespec(LESSER(timeout_us, BLIND_WAIT_US));
+        sys(SYS_nanosleep, &timeout, NULL);
+    }
+
+    for (int i = 0; i < count; i++) {
+        if (watched[FIRST_CONNECTION + i].revents & POLLOUT)
+            connection_drain(owners[i], 0);
+        if ((watched[FIRST_CONNECTION + i].revents & ~POLLOUT) && owners[i]->fd >= 0)
+            connection_receive(owners[i]);
+    }
+    if (watched[LISTENER].revents)
+        accept_collector();
+    if (wants_own_collector() && clock_now_us() >= reconnect_us)
+        connect_to_own_collector();
+}
+
+uint64_t outputs_deadline_us(void)
+{
+    return wants_own_collector() ? reconnect_us : SYS_FOREVER;
+}
+
+struct demand outputs_demand(void)
+{
+    struct demand all = file_fd >= 0 ? own_demand() : (struct demand){0};
+    for (int i = 0; i < CONNECTIONS; i++) {
+        struct demand one = connections[i].demand;
+        all = (struct demand){all.any || one.any, all.fine_heap || one.fine_heap,
+                              GREATER(all.cpu_hz, one.cpu_hz), GREATER(all.wall_hz, one.wall_hz)};
+    }
+    return all;
+}
+
+bool outputs_need_checkpoint(void)
+{
+    for (int i = 0; i < CONNECTIONS; i++) {
+        const struct connection *connection = &connections[i];
+        if (connection->state == CONNECTION_WAITING && !connection_has_backlog(connection) &&
+            (!connection->fell_behind || clock_now_us() >= checkpoint_us + CATCH_UP_US))
+            return true;
+    }
+    return file_fd >= 0 && file_needs_checkpoint;
+}
+
+bool outputs_take_scan_request(void)
+{
+    bool wanted = false;
+    for (int i = 0; i < CONNECTIONS; i++) {
+        wanted |= connections[i].wants_scan;
+        connections[i].wants_scan = false;
+    }
+    return wanted;
+}
+
+void outputs_send(const struct sealed_chunk *chunk)
+{
+    bool delivered = false;
+    bool missed = false;
+    atomic_store(&in_output_call, true);
+    if (chunk->checkpoint) {
+        checkpoint_us = clock_now_us();
+        file_needs_checkpoint = false;
+    }
+    if (file_fd >= 0 && !file_needs_checkpoint) {
+        delivered = recording_file_append(file_fd, chunk);
+        if (!delivered) {
+            sys_close(&file_fd);
+            target.file_path = NULL;
+        }
+    }
+    for (int i = 0; i < CONNECTIONS; i++) {
+        bool sent = connection_send(&connections[i], chunk);
+        delivered |= sent;
+        missed |= !sent && connections[i].fell_behind;
+    }
+    /* Every reader sees this count, so it leaves out what some reader did get. One that missed a
+     * chunk can tell from the sequence numbers. */
+    if (missed && !delivered)
+        drops_add(WIRE_DROP_OUTPUT_STALLED, chunk->samples);
+    atomic_store(&in_output_call, false);
+}
+
+void outputs_drain(uint64_t deadline_us)
+{
+    atomic_store(&in_output_call, true);
+    for (int i = 0; i < CONNECTIONS; i++)
+        connection_drain(&connections[i], deadline_us);
+    atomic_store(&in_output_call, false);
+}
+
+bool outputs_may_be_stalled(void)
+{
+    return atomic_load(&in_output_call);
+}

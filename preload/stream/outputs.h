@@ -1,0 +1,37 @@
+/* Everywhere that the stream goes: the file or the collector that the settings name, and the
+ * collectors that attach. All get the same chunks. For the helper thread only. */
+#ifndef PROF_STREAM_OUTPUTS_H
+#define PROF_STREAM_OUTPUTS_H
+
+#include "stream/connection.h"
+
+/* For a new helper thread, which has no descriptors yet. */
+void outputs_open(void);
+void outputs_close(void);
+
+/* Whether collectors can find this shim. */
+void outputs_set_listening(bool listening);
+
+/* Sees to whatever the sockets have ready. It first waits up to timeout_us for that, or for
+ * wake_fd, which may be negative. */
+void outputs_serve(int wake_fd, uint64_t timeout_us);
+
+/* When outputs_serve() must next be called even if nothing happens, or SYS_FOREVER. */
+uint64_t outputs_deadline_us(void);
+
+struct demand outputs_demand(void);
+bool outputs_need_checkpoint(void);
+
+/* Whether a collector has asked for a scan since the last call. */
+bool outputs_take_scan_request(void);
+
+void outputs_send(const struct sealed_chunk *chunk);
+
+/* Gives collectors until the deadline to take their backlogs. */
+void outputs_drain(uint64_t deadline_us);
+
+/* Whether the helper is now in a call that a disk or a collector may hold up. Any thread may ask.
+ */
+bool outputs_may_be_stalled(void);
+
+#endif

@@ -1,0 +1,200 @@
+#include "stream/session.h"
+
+#include "base/clock.h"
+#include "base/hash.h"
+#include "base/message.h"
+#include "sample/cpu.h"
+#include "sample/heap_account.h"
+#include "sample/heap_rate.h"
+#include "stream/heap_records.h"
+#include "stream/outputs.h"
+#include "stream/process_records.h"
+#include "stream/thread_records.h"
+#include "stream/writer.h"
+
+enum {
+    FLUSH_US = 95 * US_PER_MS,
+    FLUSH_EARLY_US = 20 * US_PER_MS, /* Flushing this much early saves a wake-up. */
+    LAST_DRAIN_US = 40 * US_PER_MS,
+    REPAIR_US = US_PER_SECOND,
+    /* However many threads there are, looking at them takes at most one part in this of a core. */
+    LOOK_SHARE = 10
+};
+
+static struct demand active;
+static bool at_stream_start; /* Sampling has begun, and nothing has been written. */
+static bool accounts_open;
+static uint64_t next_look_us;
+static uint64_t next_flush_us;
+static uint64_t next_repair_us;
+static uint64_t random_state;
+
+static void set_samplers(struct demand demand)
+{
+    active = demand;
+    cpu_set_rate(demand.cpu_hz);
+    heap_rate_set_fine(demand.fine_heap);
+    threads_set_watched(demand.any);
+}
+
+void session_stop_sampling(void)
+{
+    set_samplers((struct demand){0});
+    heap_account_restart(false);
+}
+
+void session_prepare(void)
+{
+    const struct settings *settings = &target.settings;
+    at_stream_start =
+        settings->mode == SETTINGS_MODE_RECORD && (settings->collector || target.file_path);
+    accounts_open = false;
+    random_state = target.stream_id;
+    writer_reset();
+    process_records_reset();
+    session_stop_sampling();
+    if (at_stream_start) {
+        set_samplers((struct demand){true, false, settings->cpu_hz, settings->wall_hz});
+        heap_account_restart(true);
+    }
+}
+
+void session_open(void)
+{
+    thread_records_forget_files();
+    process_records_open();
+    outputs_open();
+}
+
+/* Gaps vary, so that periodic work cannot fall in step with them. */
+static void schedule_look(uint64_t now_us, uint64_t at_least_us)
+{
+    uint64_t period_us = active.wall_hz ? US_PER_SECOND / active.wall_hz : 0;
+    period_us = GREATER(period_us, at_least_us);
+    next_look_us = active.wall_hz ? now_us + period_us / 2 + random_next(&random_state) % period_us
+                                  : SYS_FOREVER;
+}
+
+static void open_accounts(uint64_t since_us)
+{
+    thread_records_begin((struct thread_coverage){active.cpu_hz > 0, active.wall_hz > 0, since_us});
+    accounts_open = true;
+    schedule_look(since_us, 0);
+}
+
+static void close_accounts(void)
+{
+    if (!accounts_open)
+        return;
+    accounts_open = false;
+    thread_records_settle();
+    heap_records_collect();
+    process_records_status(clock_now_us());
+}
+
+static void flush(void)
+{
+    uint64_t now_us = clock_now_us();
+    heap_records_collect();
+    process_records_status(now_us);
+    writer_flush();
+    next_flush_us = now_us + FLUSH_US;
+}
+
+static void write_checkpoint(struct demand demand)
+{
+    close_accounts();
+    if (!active.any)
+        heap_records_discard();
+    uint64_t time_us = at_stream_start ? target.start_us : clock_now_us();
+    writer_begin_checkpoint();
+    process_records_identity(time_us);
+    process_records_status(time_us);
+    set_samplers(demand);
+    process_records_settings(time_us, demand);
+    open_accounts(time_us);
+    if (!at_stream_start)
+        heap_records_snapshot();
+    at_stream_start = false;
+    next_repair_us = time_us + REPAIR_US;
+    flush();
+}
+
+static void change_rates(struct demand demand)
+{
+    close_accounts();
+    uint64_t now_us = clock_now_us();
+    set_samplers(demand);
+    process_records_settings(now_us, demand);
+    open_accounts(now_us);
+}
+
+static void follow_demand(void)
+{
+    struct demand demand = outputs_demand();
+    bool changed = demand.any != active.any || demand.fine_heap != active.fine_heap ||
+                   demand.cpu_hz != active.cpu_hz || demand.wall_hz != active.wall_hz;
+    if (changed && demand.any)
+        message_debug("sampling CPU at %d Hz and waits at %d Hz", (int)demand.cpu_hz,
+                      (int)demand.wall_hz);
+    if (!demand.any && changed) {
+        message_debug("nobody is reading, so standing by");
+        close_accounts();
+        writer_flush();
+        at_stream_start = false;
+        session_stop_sampling();
+    } else if (!demand.any) {
+        return;
+    } else if (outputs_need_checkpoint() ||
+               (heap_account_is_stale() && clock_now_us() >= next_repair_us)) {
+        write_checkpoint(demand);
+    } else if (changed || !accounts_open) {
+        change_rates(demand);
+    }
+}
+
+uint64_t session_step(void)
+{
+    follow_demand();
+    if (!active.any)
+        return outputs_deadline_us();
+
+    /* Looking comes first: other work would delay it by an amount that depends on the target. */
+    uint64_t now_us = clock_now_us();
+    if (now_us >= next_look_us) {
+        uint64_t before_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+        thread_records_look();
+        uint64_t spent_us = (clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / NS_PER_US;
+        schedule_look(now_us, spent_us * LOOK_SHARE);
+    }
+    thread_records_collect();
+    if (now_us + FLUSH_EARLY_US >= next_flush_us)
+        flush();
+    return LESSER(next_look_us, next_flush_us);
+}
+
+bool session_is_sampling(void)
+{
+    return active.any;
+}
+
+void session_finish(enum wire_end_reason reason, int status)
+{
+    next_repair_us = 0;
+    follow_demand();
+    if (active.any) {
+        close_accounts();
+        process_records_end(reason, status);
+        writer_flush();
+        outputs_drain(clock_now_us() + LAST_DRAIN_US);
+    }
+}
+
+void session_close(void)
+{
+    close_accounts();
+    writer_flush();
+    outputs_drain(clock_now_us() + LAST_DRAIN_US);
+    outputs_close();
+    process_records_close();
+}

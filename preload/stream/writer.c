@@ -1,0 +1,164 @@
+#include "stream/writer.h"
+
+#include <string.h>
+
+#include "base/maps.h"
+#include "base/text.h"
+#include "sample/heap.h"
+#include "stream/outputs.h"
+#include "unwind/module.h"
+
+/* The stacks of CPU and wall samples never stop changing, so their table starts over when full. */
+enum { TIME_CHAIN_BITS = 12, TIME_STACK_NODES = 24576 };
+
+/* The two tables share the stream's ids: odd ones are the heap's. */
+enum stack_table { TIME_TABLE, HEAP_TABLE, TABLES };
+
+static uint8_t records[CHUNK_MAX_BYTES];
+static uint8_t sealed_bytes[sizeof(struct wire_chunk_header) + CHUNK_MAX_BYTES];
+static struct chunk chunk = {.bytes = records};
+static uint32_t sequence;
+static uint32_t samples;
+static bool opens_checkpoint;
+
+/* Counts checkpoints, on through forks, since a child inherits the marks. */
+static uint32_t checkpoint;
+static uint32_t module_sent_in[MODULE_MAX_ID + 1];
+static struct stacks time_stacks;
+
+bool writer_init(void)
+{
+    return stacks_init(&time_stacks, TIME_CHAIN_BITS, TIME_STACK_NODES);
+}
+
+void writer_reset(void)
+{
+    chunk.size_bytes = 0;
+    sequence = 0;
+    samples = 0;
+    stacks_reset(&time_stacks);
+}
+
+void writer_flush(void)
+{
+    if (chunk.size_bytes == 0)
+        return;
+    struct sealed_chunk sealed = chunk_seal(&chunk, sequence++, opens_checkpoint, sealed_bytes);
+    sealed.samples = samples;
+    samples = 0;
+    opens_checkpoint = false;
+    outputs_send(&sealed);
+}
+
+void writer_begin_checkpoint(void)
+{
+    writer_flush();
+    opens_checkpoint = true;
+    checkpoint++;
+}
+
+struct chunk *writer_begin_record(enum wire_record_kind kind)
+{
+    if (chunk.size_bytes + CHUNK_RECORD_MAX_BYTES > sizeof records)
+        writer_flush();
+    samples += kind == WIRE_CPU || kind == WIRE_WALL || kind == WIRE_HEAP;
+    chunk_begin_record(&chunk, kind);
+    return &chunk;
+}
+
+void writer_end_record(void)
+{
+    chunk_end_record(&chunk);
+}
+
+struct path_search {
+    uintptr_t address;
+    char path[PATH_BYTES];
+};
+
+static bool find_path(const struct mapping *mapping, void *context)
+{
+    struct path_search *search = context;
+    if (mapping->end <= search->address)
+        return true;
+    if (mapping->start <= search->address && mapping->path[0] == '/')
+        text_format(search->path, sizeof search->path, "%s", mapping->path);
+    return false;
+}
+
+/* The loader has no name for the program, and may have a relative one for a library. */
+static const char *path_of(const struct module *module)
+{
+    static const char deleted[] = " (deleted)";
+    static struct path_search search;
+    if (module->path_is_sure || !module_is_loaded(module, MODULE_MAY_VANISH))
+        return module->path;
+    search.address = module->range.start;
+    text_format(search.path, sizeof search.path, "%s", module->path);
+    maps_walk(find_path, &search);
+    size_t length = strlen(search.path);
+    if (length > strlen(deleted) && strcmp(search.path + length - strlen(deleted), deleted) == 0)
+        search.path[length - strlen(deleted)] = '\0';
+    return search.path;
+}
+
+struct wire_place writer_place(uint64_t frame)
+{
+    const struct module *module = module_by_id(frame_module_id(frame));
+    if (!module)
+        return (struct wire_place){0, frame_address(frame)};
+    if (module_sent_in[module->id] != checkpoint) {
+        module_sent_in[module->id] = checkpoint;
+        struct chunk *out = writer_begin_record(WIRE_MODULE);
+        chunk_add_number(out, module->id);
+        chunk_add_number(out, module->flags);
+        chunk_add_number(out, module->bias);
+        chunk_add_number(out, module->range.start);
+        chunk_add_number(out, module->range.end);
+        chunk_add_bytes(out, module->build_id, module->build_id_bytes);
+        chunk_add_text(out, path_of(module));
+        writer_end_record();
+    }
+    return (struct wire_place){module->id, frame_address(frame) - module->bias};
+}
+
+static uint32_t wire_id(enum stack_table table, uint32_t id)
+{
+    return id <= WIRE_STACK_CUT ? id : id * TABLES + table;
+}
+
+static uint32_t define_stack(enum stack_table table, uint32_t leaf)
+{
+    static uint32_t unsent[WIRE_STACK_MAX_FRAMES];
+    struct stacks *stacks = table == HEAP_TABLE ? &heap_stacks : &time_stacks;
+    size_t count = 0;
+    for (uint32_t id = leaf; id > WIRE_STACK_CUT && count < LENGTH_OF(unsent) &&
+                             stacks_node(stacks, id)->sent_in != checkpoint;
+         id = stacks_node(stacks, id)->parent)
+        unsent[count++] = id;
+
+    while (count > 0) {
+        struct stack_node *node = stacks_node(stacks, unsent[--count]);
+        struct wire_place place = writer_place(node->frame);
+        struct chunk *out = writer_begin_record(WIRE_FRAME);
+        chunk_add_number(out, wire_id(table, unsent[count]));
+        chunk_add_number(out, wire_id(table, node->parent));
+        chunk_add_number(out, place.module_id);
+        chunk_add_number(out, place.address);
+        writer_end_record();
+        node->sent_in = checkpoint;
+    }
+    return wire_id(table, leaf);
+}
+
+uint32_t writer_stack_of_frames(const uint64_t *frames, uint32_t depth, bool cut)
+{
+    if (stacks_nearly_full(&time_stacks))
+        stacks_reset(&time_stacks);
+    return define_stack(TIME_TABLE, stacks_intern(&time_stacks, frames, depth, cut));
+}
+
+uint32_t writer_stack_of_heap(uint32_t heap_stack)
+{
+    return define_stack(HEAP_TABLE, heap_stack);
+}

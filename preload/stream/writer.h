@@ -1,0 +1,35 @@
+/* The stream that is being written: records go in, and chunks go to the outputs.
+ * It defines each module and frame before its first use. For the helper thread only. */
+#ifndef PROF_STREAM_WRITER_H
+#define PROF_STREAM_WRITER_H
+
+#include "stream/chunk.h"
+
+bool writer_init(void);
+
+/* Starts a new stream, at sequence number 0. */
+void writer_reset(void);
+
+/* Sends what is pending. The next chunk opens a checkpoint, and needs nothing defined before. */
+void writer_begin_checkpoint(void);
+
+/* Add the fields to the chunk that this returns, then call writer_end_record().
+ * A record's stack and module ids must be fetched first, since that writes records too. */
+struct chunk *writer_begin_record(enum wire_record_kind kind);
+void writer_end_record(void);
+
+void writer_flush(void);
+
+/* These give the ids that readers know a stack by. */
+uint32_t writer_stack_of_frames(const uint64_t *frames, uint32_t depth, bool cut);
+uint32_t writer_stack_of_heap(uint32_t heap_stack);
+
+/* A frame as readers know it: a module's id, and an address less that module's bias. */
+struct wire_place {
+    uint32_t module_id;
+    uint64_t address;
+};
+
+struct wire_place writer_place(uint64_t frame);
+
+#endif

@@ -1,0 +1,70 @@
+/* The program and its libraries, each noted when first seen and remembered for good.
+ * A module that is unloaded keeps its id and its record, so old stacks keep their names. */
+#ifndef PROF_UNWIND_MODULE_H
+#define PROF_UNWIND_MODULE_H
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "wire/wire.h"
+
+enum { MODULE_MAX_ID = 16383 };
+
+struct module {
+    uint32_t id;
+    uint32_t flags; /* enum wire_module_flag */
+    uintptr_t bias;
+    struct address_range range;
+    uintptr_t unwind_index;              /* Its .eh_frame_hdr, or 0. */
+    struct address_range unwind_segment; /* The readable segment that holds it. */
+    struct address_range data;           /* From its first writable segment to its last. */
+    uintptr_t fingerprint_address;
+    uint64_t fingerprint;
+    const char *path;  /* Empty for the program. */
+    bool path_is_sure; /* It was not made from a relative one. */
+    bool permanent;    /* Loaded at start-up, so never unloaded. */
+    bool is_shim;
+    bool is_go;
+    uint8_t build_id_bytes;
+    uint8_t build_id[WIRE_BUILD_ID_MAX_BYTES];
+};
+
+/* A frame is a code address with its module's id above it; 0 is no module. */
+enum { FRAME_ADDRESS_BITS = 48 };
+
+static inline uint64_t frame_make(uint32_t module_id, uintptr_t address)
+{
+    return (uint64_t)module_id << FRAME_ADDRESS_BITS | address;
+}
+
+static inline uintptr_t frame_address(uint64_t frame)
+{
+    return frame & ((UINT64_C(1) << FRAME_ADDRESS_BITS) - 1);
+}
+
+static inline uint32_t frame_module_id(uint64_t frame)
+{
+    return (uint32_t)(frame >> FRAME_ADDRESS_BITS);
+}
+
+/* How to read a module. Code on the caller's own stack cannot be unloaded under it; any other
+ * can, and is read only through copies. */
+enum module_access { MODULE_IN_USE, MODULE_MAY_VANISH };
+
+/* For start-up, with each entry of dl_iterate_phdr(). NULL when there is no room. */
+struct module *module_add_permanent(const struct dl_phdr_info *info, uint32_t flags);
+
+/* Whether any module is loaded at this address now. Quick, and needs no lock. */
+bool module_covers(uintptr_t address);
+
+/* The module loaded at this address now, or NULL. The caller holds the unwind lock. */
+struct module *module_at(uintptr_t address, enum module_access access);
+
+/* NULL past the last id. */
+struct module *module_by_id(uint32_t id);
+
+bool module_is_loaded(const struct module *module, enum module_access access);
+
+#endif

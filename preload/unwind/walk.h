@@ -1,0 +1,35 @@
+/* Turns registers and a stack into a list of frames, by applying cached rules.
+ * Safe in a signal handler, inside malloc and on the helper thread, and needs little stack. */
+#ifndef PROF_UNWIND_WALK_H
+#define PROF_UNWIND_WALK_H
+
+#include "unwind/lock.h"
+#include "unwind/stack_reader.h"
+#include "unwind/x86_64.h"
+#include "wire/wire.h"
+
+/* Frames as in module.h, innermost first. The shim's own are left out. */
+struct trace {
+    uint32_t depth;
+    bool cut;
+    uint64_t frames[WIRE_STACK_MAX_FRAMES];
+};
+
+/* The caller fills in all but the trace. */
+struct walk {
+    enum unwind_caller caller;
+    bool pc_is_return_address;
+    bool
+        hide_shim_callees; /* The thread was doing the shim's work, so all that it called is too. */
+    struct registers registers; /* At least sp and pc. The walk uses them up. */
+    struct stack_reader stack;
+    struct trace trace;
+};
+
+void walk_stack(struct walk *walk);
+
+/* A stack also ends where it returns to this address, or where sp has reached that one.
+ * libc's fibers and the loader's entry point have no table that says so. */
+void walk_set_ends(uintptr_t fiber_return_address, uintptr_t first_sp);
+
+#endif

@@ -1,0 +1,56 @@
+/* What the unwinder must know of x86-64: registers, signal frames, calls and prologues. */
+#ifndef PROF_UNWIND_X86_64_H
+#define PROF_UNWIND_X86_64_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <ucontext.h>
+
+#include "base/sys.h"
+#include "unwind/stack_reader.h"
+
+/* Numbered as in DWARF. */
+enum { REGISTER_BP = 6, REGISTER_SP = 7, REGISTER_PC = 16, REGISTER_COUNT = 17 };
+
+enum {
+    WORD_BYTES = 8,
+    RED_ZONE_BYTES = 128, /* Below sp, and still the function's own. */
+    SIGNAL_FRAME_SP_OFFSET = offsetof(ucontext_t, uc_mcontext.gregs[REG_RSP]),
+    SIGNAL_FRAME_PC_OFFSET = offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP])
+};
+
+struct registers {
+    uint64_t value[REGISTER_COUNT];
+    uint32_t known; /* A bit for each. */
+};
+
+static inline void registers_set(struct registers *registers, int number, uint64_t value)
+{
+    registers->value[number] = value;
+    registers->known |= 1U << number;
+}
+
+static inline bool registers_know(const struct registers *registers, int number)
+{
+    return registers->known >> number & 1U;
+}
+
+void registers_from_context(struct registers *registers, const ucontext_t *context);
+
+/* From the context that the kernel saved at this stack address. */
+bool registers_from_signal_frame(struct registers *registers, struct stack_reader *stack,
+                                 uintptr_t address);
+
+/* Adds the registers that held a system call's arguments. */
+void registers_add_arguments(struct registers *registers, const uint64_t arguments[SYS_ARGUMENTS]);
+
+/* Whether the instruction before this address is a call, as it is for a return address. */
+bool code_follows_call(uintptr_t address);
+
+/* For a function that keeps a frame pointer, when only sp is known: finds bp, or returns 0. */
+uintptr_t code_find_frame_pointer(uintptr_t function, uintptr_t sp, struct stack_reader *stack);
+
+/* Runs function(argument) with sp at top. */
+void call_on_stack(void (*function)(void *), void *argument, void *top);
+
+#endif
