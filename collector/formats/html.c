@@ -58,9 +58,10 @@ bool html_write(FILE *out, const struct report *report, struct error *error)
     page_markup_text(out, report->findings->command);
     fprintf(out, " · prof</title>\n<style>\n%s</style>\n", page_asset_page_css);
     fprintf(out, "</head>\n<body>\n%s", placeholder);
-    bool written =
-        write_pack(out, "profile", pack, error) && write_pack(out, "timeline", timeline, error);
-    fprintf(out, "<script>\n%s</script>\n</body>\n</html>\n", page_asset_page_js);
+    bool written = write_pack(out, "profile", pack, error);
+    fprintf(out, "<script>\n%s</script>\n", page_asset_page_js);
+    written = written && write_pack(out, "timeline", timeline, error);
+    fputs("</body>\n</html>\n", out);
 
     page_pack_free(timeline);
     page_threads_free(threads);

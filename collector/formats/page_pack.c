@@ -13,7 +13,7 @@ enum {
     VARINT_BITS = 7,
     VARINT_MORE = 1 << VARINT_BITS,
     VARINT_MAX_BYTES = 10,
-    LOG_STEPS_PER_DOUBLING = 512,
+    LOG_STEPS_PER_DOUBLING = 128,
     /* The page is written while the user waits, so speed counts for more than size. */
     DEFLATE_LEVEL = 4,
     BYTE_BITS = 8,

@@ -47,7 +47,7 @@ uint32_t page_table_add_row(struct page_table *table, const int64_t *values, siz
 /* Adds a row of zeros. */
 void page_table_add_blank(struct page_table *table);
 
-/* Keeps a value of any size to about one part in a thousand, and zero exactly. */
+/* Keeps a value of any size to three parts in a thousand, and zero exactly. */
 int64_t page_log(double value);
 
 bool page_pack_write(struct page_pack *pack, FILE *out, struct error *error);

@@ -9,7 +9,7 @@ enum { NEVER = -1 };
 
 static const struct page_column sample_columns[] = {
     {"thread", PAGE_DELTA}, {"start", PAGE_DELTA},   {"length", PAGE_PLAIN},
-    {"stack", PAGE_PLAIN},  {"wait", PAGE_PLAIN},    {"kinds", PAGE_PLAIN},
+    {"stack", PAGE_DELTA},  {"wait", PAGE_PLAIN},    {"kinds", PAGE_PLAIN},
     {"weight", PAGE_PLAIN}, {"samples", PAGE_PLAIN}, {"variance", PAGE_LOG}};
 static const struct page_column change_columns[] = {
     {"time", PAGE_DELTA},    {"birth", PAGE_DELTA},       {"thread", PAGE_PLAIN},
@@ -64,7 +64,21 @@ static int by_thread_then_time(const void *left, const void *right)
     const struct sample *first = left;
     const struct sample *second = right;
     int order = COMPARE(first->thread, second->thread);
-    return order ? order : COMPARE(first->start_us, second->start_us);
+    order = order ? order : COMPARE(first->start_us, second->start_us);
+    return order ? order : COMPARE(first->stack, second->stack);
+}
+
+/* Within a grain, a merged sample's times say little, and they would be half of the page. */
+static void widen_to_grain(struct timeline *timeline, int64_t zero_us, int64_t last_us)
+{
+    int64_t within_grain = (INT64_C(1) << timeline->sample_grain.shift) - 1;
+    for (size_t i = 0; within_grain && i < timeline->samples.count; i++) {
+        struct sample *sample = &timeline->samples.items[i];
+        int64_t start_us = sample->start_us & ~within_grain;
+        int64_t end_us = (sample->end_us + within_grain) & ~within_grain;
+        sample->start_us = start_us > zero_us ? start_us : zero_us;
+        sample->end_us = end_us < last_us ? end_us : last_us;
+    }
 }
 
 static int by_time_then_birth(const void *left, const void *right)
@@ -149,6 +163,7 @@ struct page_pack *page_timeline_new(struct page_threads *threads, const struct r
     struct page_pack *pack = page_pack_new();
     struct timeline timeline = condense(threads, report);
     int64_t zero_us = report->profile->start_us;
+    widen_to_grain(&timeline, zero_us, report->profile->end_us);
     add_samples(pack, threads, &timeline, zero_us);
     add_heap_changes(pack, threads, &timeline, zero_us);
     add_heaps(pack, &timeline, zero_us);

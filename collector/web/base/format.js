@@ -107,3 +107,19 @@ export function shortenTo(text, most) {
   const letters = [...text];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
 }
+
+/**
+ * A C++ or Rust name without its namespaces and class, which are the part that neighbours share.
+ * @param {string} name
+ */
+export function unqualified(name) {
+  let start = 0;
+  let depth = 0;
+  for (const { 0: token, index } of name.matchAll(/::|[<({]|[>)}]/g)) {
+    if (token !== "::") depth += "<({".includes(token) ? 1 : -1;
+    // A closure has no name of its own, so it keeps that of its function.
+    else if (depth === 0 && !/^[{<]|^operator\(/.test(name.slice(index + token.length)))
+      start = index + token.length;
+  }
+  return name.slice(start);
+}

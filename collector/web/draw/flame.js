@@ -1,4 +1,5 @@
 // Paints a laid-out flame graph. Only the rows in view are painted, so depth costs nothing.
+import { unqualified } from "../base/format.js";
 import { ROW_PX } from "./measures.js";
 
 /** @import { Box, Layout } from "../layout/flame.js" */
@@ -7,6 +8,7 @@ import { ROW_PX } from "./measures.js";
  * @typedef {object} Scene
  * @property {Layout} layout
  * @property {Palette} palette
+ * @property {string} sliverColour
  * @property {number} scrollTop
  * @property {(node: number) => { name: string, amount: string }} label
  * @property {(node: number) => string} colour
@@ -57,15 +59,23 @@ function rectangle(box, top) {
 }
 
 /**
+ * @param {CanvasRenderingContext2D} context
+ * @param {string} text
+ * @param {number} room
+ */
+function fitsIn(context, text, room) {
+  return text.length * NARROWEST_GLYPH_PX <= room && context.measureText(text).width <= room;
+}
+
+/**
  * The longest start of the text that fits, with an ellipsis if it was cut.
  * @param {CanvasRenderingContext2D} context
  * @param {string} text
  * @param {number} room
  */
 function shorten(context, text, room) {
-  const most = Math.ceil(room / NARROWEST_GLYPH_PX);
-  if (text.length <= most && context.measureText(text).width <= room) return text;
-  const letters = [...text.slice(0, most)];
+  if (fitsIn(context, text, room)) return text;
+  const letters = [...text.slice(0, room / NARROWEST_GLYPH_PX)];
   const cut = (/** @type {number} */ count) => `${letters.slice(0, count).join("")}…`;
   let fits = 0;
   let overflows = letters.length;
@@ -87,9 +97,10 @@ function drawLabel(context, scene, box, top) {
   const { name, amount } = scene.label(box.node);
   const room = box.width - 2 * PADDING_PX;
   const middle = top + ROW_PX / 2;
-  const shown = shorten(context, name, room);
+  const fits = fitsIn(context, name, room);
+  const shown = fits ? name : shorten(context, unqualified(name), room);
   context.fillText(shown, box.left + PADDING_PX, middle);
-  if (shown !== name) return;
+  if (!fits) return;
   const amountWidth = context.measureText(amount).width;
   if (context.measureText(name).width + AMOUNT_GAP_PX + amountWidth > room) return;
   context.globalAlpha = AMOUNT_OPACITY;
@@ -105,7 +116,7 @@ function drawLabel(context, scene, box, top) {
 function drawRow(context, scene, depth) {
   const { layout, palette } = scene;
   const top = depth * ROW_PX - scene.scrollTop;
-  context.fillStyle = palette.sliver;
+  context.fillStyle = scene.sliverColour;
   for (const sliver of layout.slivers[depth]) context.fillRect(...rectangle(sliver, top));
   for (const box of layout.rows[depth]) {
     const [left, upper, width, height] = rectangle(box, top);

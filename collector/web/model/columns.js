@@ -4,7 +4,7 @@
 /** @typedef {{ rows: number, columns: Record<string, ColumnPlace> }} TablePlace */
 
 const MORE = 0x80;
-const LOG_STEPS_PER_DOUBLING = 512;
+const LOG_STEPS_PER_DOUBLING = 128;
 
 /** A table of numbers. Each column is decoded when it is first asked for. */
 export class Table {
@@ -52,9 +52,10 @@ function decode(bytes, { offset, coding }, rows) {
     values[row] = previous + (negative ? -magnitude - 1 : magnitude);
     if (delta) previous = values[row];
   }
-  return coding === "log"
-    ? values.map((steps) => 2 ** (steps / LOG_STEPS_PER_DOUBLING) - 1)
-    : values;
+  for (let row = 0; coding === "log" && row < rows; row++) {
+    values[row] = Math.exp(values[row] * (Math.LN2 / LOG_STEPS_PER_DOUBLING)) - 1;
+  }
+  return values;
 }
 
 /**

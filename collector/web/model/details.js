@@ -1,128 +1,88 @@
 // What is known about a frame beyond its width: its function's sums, its lines, its uncertainty.
+// Each answer is a pass or two over the columns. That is quick enough to follow the pointer, where
+// an index of every answer would stall the first one.
 
 /** @import { Profile, Type } from "./profile.js" */
 /** @import { Tree } from "./tree.js" */
-/** @typedef {{ self: number, total: number, frames: number }} FunctionSums */
-/** @typedef {{ weight: number, variance: number }} Cost */
 
 /**
- * @typedef {object} Index  Sums by node, made once for each tree that the reader asks about.
- * @property {Float64Array} samples
- * @property {Float64Array} variance
- * @property {Int32Array} heaviestStack  Which holds the node's costliest line.
- * @property {Uint8Array} everCalled  0 if the node is inlined in every sample.
- */
-
-/** @type {WeakMap<Tree, Index>} */
-const indexes = new WeakMap();
-
-/**
- * @param {Profile} profile
- * @param {Type} type
+ * The sums over all of a function's frames. A stack counts once, however often it recurses.
  * @param {Tree} tree
+ * @param {number} wanted  A function.
  */
-function buildIndex(profile, type, tree) {
-  const costs = profile.costsOf(type);
-  const [stacks, samples, variance] = ["stack", "samples", "variance"].map((name) =>
-    costs.column(name),
-  );
-  const { nodeOfStack, stackTotal, parent } = tree;
-  /** @type {Index} */
-  const index = {
-    samples: new Float64Array(tree.size),
-    variance: new Float64Array(tree.size),
-    heaviestStack: new Int32Array(tree.size),
-    everCalled: new Uint8Array(tree.size),
-  };
-  for (let row = 0; row < costs.rows; row++) {
-    index.samples[nodeOfStack[stacks[row]]] += samples[row];
-    index.variance[nodeOfStack[stacks[row]]] += variance[row];
+export function sumFunction({ size, parent, func, self, total }, wanted) {
+  const sum = { self: 0, total: 0, frames: 0 };
+  const inside = new Uint8Array(size);
+  for (let node = 1; node < size; node++) {
+    inside[node] = inside[parent[node]];
+    if (func[node] !== wanted) continue;
+    sum.frames++;
+    sum.self += self[node];
+    if (!inside[node]) sum.total += total[node];
+    inside[node] = 1;
   }
-  for (let node = tree.size - 1; node > 0; node--) {
-    index.samples[parent[node]] += index.samples[node];
-    index.variance[parent[node]] += index.variance[node];
-  }
-  const frameOfStack = profile.tables.stacks.column("frame");
-  const inlined = profile.tables.frames.column("inlined");
-  for (let stack = 1; stack < nodeOfStack.length; stack++) {
-    const node = nodeOfStack[stack];
-    if (node === 0) continue;
-    const best = index.heaviestStack[node];
-    if (!best || stackTotal[stack] > stackTotal[best]) index.heaviestStack[node] = stack;
-    if (!inlined[frameOfStack[stack]]) index.everCalled[node] = 1;
-  }
-  indexes.set(tree, index);
-  return index;
+  return sum;
 }
 
 /**
- * One standard deviation of a part of a total; selection_error() in collector/analysis/select.c.
- * @param {Type} type
- * @param {Cost} part
- * @param {Cost} total
- */
-function errorOf(type, part, total) {
-  if (part.variance <= 0) return 0;
-  if (type.unit !== "microseconds") return Math.sqrt(part.variance);
-  // Clocks fix the total of time, so only its division is in doubt.
-  if (part.weight >= total.weight) return 0;
-  return Math.sqrt(part.variance * Math.max(1 - part.variance / total.variance, 0));
-}
-
-/**
+ * How many samples a frame's total rests on, and its error: one standard deviation, by the rule of
+ * selection_error() in collector/analysis/select.c.
  * @param {Profile} profile
  * @param {Type} type
  * @param {Tree} tree
  * @param {number} node
  */
-export function describeNode(profile, type, tree, node) {
-  const index = indexes.get(tree) ?? buildIndex(profile, type, tree);
-  /** @type {(of: number) => Cost} */
-  const cost = (of) => ({
-    weight: tree.total[of],
-    variance: index.variance[of],
-  });
+export function weighEvidence(profile, type, { size, parent, total, nodeOfStack }, node) {
+  const inside = new Uint8Array(size).fill(1, node, node + 1);
+  for (let callee = node + 1; callee < size; callee++) inside[callee] = inside[parent[callee]];
+  const costs = profile.costsOf(type);
+  const [stacks, counts, variances] = ["stack", "samples", "variance"].map((name) =>
+    costs.column(name),
+  );
+  let samples = 0;
+  let variance = 0;
+  let wholeVariance = 0;
+  for (let row = 0; row < stacks.length; row++) {
+    wholeVariance += variances[row];
+    if (!inside[nodeOfStack[stacks[row]]]) continue;
+    samples += counts[row];
+    variance += variances[row];
+  }
+  // Clocks fix the total of time, so only its division is in doubt.
+  if (type.unit === "microseconds" && variance > 0) {
+    variance *= total[node] < total[0] ? Math.max(1 - variance / wholeVariance, 0) : 0;
+  }
+  return { samples, error: Math.sqrt(variance) };
+}
+
+/**
+ * Where a frame's code is. `costliest` is the line of it that the most cost passes through.
+ * @param {Profile} profile
+ * @param {Tree} tree
+ * @param {number} node
+ */
+export function locateNode(profile, tree, node) {
+  const { nodeOfStack, stackTotal } = tree;
   const { stacks, frames, functions } = profile.tables;
+  /** @type {Map<number, number>} */
+  const weightOfFrame = new Map();
+  for (let stack = 0; node > 0 && (stack = nodeOfStack.indexOf(node, stack + 1)) > 0;) {
+    const frame = stacks.column("frame")[stack];
+    weightOfFrame.set(frame, (weightOfFrame.get(frame) ?? 0) + stackTotal[stack]);
+  }
+  const ranked = [...weightOfFrame].sort((a, b) => b[1] - a[1]).map(([frame]) => frame);
+  const costliest = ranked.find((frame) => frames.column("line")[frame]) ?? 0;
   const func = tree.func[node];
-  const frame = stacks.column("frame")[index.heaviestStack[node]];
   return {
-    samples: index.samples[node],
-    error: errorOf(type, cost(node), cost(0)),
-    inlined: node > 0 && !index.everCalled[node],
+    inlined: node > 0 && ranked.every((frame) => frames.column("inlined")[frame]),
     binary: profile.text("modules", "name", functions.column("module")[func]),
     declared: {
       file: profile.text("functions", "file", func),
       line: functions.column("line")[func],
     },
-    costliest: { file: profile.text("frames", "file", frame), line: frames.column("line")[frame] },
+    costliest: {
+      file: profile.text("frames", "file", costliest),
+      line: frames.column("line")[costliest],
+    },
   };
-}
-
-/** @type {WeakMap<Tree, FunctionSums[]>} */
-const sums = new WeakMap();
-
-/**
- * By function, the sums over all its frames. A stack counts once, however often it recurses.
- * @param {Tree} tree
- */
-export function sumFunctions(tree) {
-  let byFunction = sums.get(tree);
-  if (byFunction) return byFunction;
-  byFunction = tree.functions.names.map(() => ({ self: 0, total: 0, frames: 0 }));
-  const { func, firstChild, nextSibling, parent } = tree;
-  const onStack = new Int32Array(byFunction.length);
-  for (let node = firstChild[0]; node !== 0;) {
-    const sum = byFunction[func[node]];
-    sum.frames++;
-    sum.self += tree.self[node];
-    if (onStack[func[node]]++ === 0) sum.total += tree.total[node];
-    let next = firstChild[node];
-    for (; next === 0 && node !== 0; node = parent[node]) {
-      onStack[func[node]]--;
-      next = nextSibling[node];
-    }
-    node = next;
-  }
-  sums.set(tree, byFunction);
-  return byFunction;
 }

@@ -13,7 +13,11 @@ export function breadcrumbs(store) {
   const root = element("nav", { class: "breadcrumbs", "aria-label": "Zoom" });
 
   /** @param {View} view */
-  function update({ tree, zoom }) {
+  function update({ type, tree, zoom }) {
+    if (zoom === 0) {
+      fill(root, !type.empty && element("span", { class: "hint" }, "Click a frame to zoom"));
+      return;
+    }
     const path = pathTo(tree, zoom);
     /** @type {(node: number, text?: string) => HTMLElement} */
     const crumb = (node, text = nameOf(tree, node)) => {

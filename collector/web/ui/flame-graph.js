@@ -155,6 +155,7 @@ export class FlameGraph {
     drawFlame(prepareCanvas(this.#canvas, this.root.clientWidth, height), {
       layout,
       palette,
+      sliverColour: found ? shade(palette.tones.miss) : palette.sliver,
       scrollTop: this.root.scrollTop,
       label: (node) => ({
         name: nameOf(tree, node),

@@ -44,6 +44,7 @@ const TOPICS = [
   },
 ];
 
+// Smaller sites go unmentioned, unless one leads its own type.
 const LEAST_SHARE = 0.01;
 const NAME_CHARACTERS = 48;
 
@@ -61,7 +62,7 @@ function findingsOf(profile, topic) {
   if (!type) return [];
   const whole = (profile.types.find(({ name }) => name === topic.shareOf) ?? type).sitesTotal;
   const sites = type.sites
-    .filter(({ weight }) => weight >= whole * LEAST_SHARE)
+    .filter(({ weight }, rank) => weight >= whole * LEAST_SHARE || (rank === 0 && !topic.shareOf))
     .slice(0, topic.most);
   return sites.map((site) => {
     const name = profile.functions.names[site.func];

@@ -1,7 +1,7 @@
 // The card that describes the frame under the pointer.
 import { element, fill } from "../base/dom.js";
 import { baseName, formatAmount, formatCount, formatPlace, formatShare } from "../base/format.js";
-import { describeNode, sumFunctions } from "../model/details.js";
+import { locateNode, sumFunction, weighEvidence } from "../model/details.js";
 import { nameOf } from "../model/tree.js";
 
 /** @import { Profile } from "../model/profile.js" */
@@ -25,7 +25,7 @@ function costTable({ tree, type }, node) {
       element("td", {}, formatShare(weight, tree.total[0])),
     );
   const rows = [row("Total", tree.total[node]), row("Self", tree.self[node])];
-  const { frames, total, self } = sumFunctions(tree)[tree.func[node]];
+  const { frames, total, self } = sumFunction(tree, tree.func[node]);
   if (frames > 1) {
     const all = `in all ${formatCount(frames, "frame")}`;
     rows.push(row(`Total ${all}`, total), row(`Self ${all}`, self));
@@ -40,12 +40,8 @@ function costTable({ tree, type }, node) {
  */
 function describe(profile, view, node) {
   const { tree, type } = view;
-  const { samples, error, inlined, binary, declared, costliest } = describeNode(
-    profile,
-    type,
-    tree,
-    node,
-  );
+  const { samples, error } = weighEvidence(profile, type, tree, node);
+  const { inlined, binary, declared, costliest } = locateNode(profile, tree, node);
   const place = declared.file ? declared : costliest;
   const origin = [formatPlace(place.file, place.line), binary, inlined && "inlined"].filter(
     Boolean,
@@ -57,7 +53,7 @@ function describe(profile, view, node) {
     origin.length > 0 && element("p", { class: "quiet" }, origin.join(" · ")),
     costTable(view, node),
     element("p", { class: "quiet evidence" }, formatCount(samples, "sample"), noise),
-    Boolean(line) && element("p", { class: "quiet" }, `Costliest call or line: ${line}`),
+    Boolean(line) && element("p", { class: "quiet" }, `Costliest line: ${line}`),
   ];
 }
 
