@@ -1,5 +1,6 @@
 COLLECTOR_SOURCES := $(filter-out collector/web/%,$(wildcard collector/*/*.c)) preload/wire/settings.c
 COLLECTOR_OBJECTS := $(COLLECTOR_SOURCES:%.c=$(BUILD)/collector/%.o)
+# These come before COMMON_FLAGS, because the shim has a base/ too.
 COLLECTOR_FLAGS := -Icollector -pthread
 COLLECTOR_LIBRARIES := -ldw -lelf -liberty -ljansson -llz4 -lz -lm -pthread
 COLLECTOR_EXTRA_OBJECTS :=
@@ -8,7 +9,7 @@ COLLECTOR_EXTRA_OBJECTS :=
 
 $(BUILD)/collector/%.o: %.c
 	@mkdir -p $(@D)
-	$(CC) $(COMMON_FLAGS) $(COLLECTOR_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
+	$(CC) $(COLLECTOR_FLAGS) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c $< -o $@
 
 $(BUILD)/prof: $(COLLECTOR_OBJECTS) $(COLLECTOR_EXTRA_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(COLLECTOR_LIBRARIES) -o $@

@@ -41,4 +41,9 @@ struct findings {
 struct findings *findings_new(const struct profile *profile, const struct query *query);
 void findings_free(struct findings *findings);
 
+/* Steps through the warnings that bear on a set of types, starting with why any of them is empty,
+ * and says nothing twice. Start *next at 0. Gives NULL after the last. */
+const struct warning *findings_next_warning(const struct findings *findings, uint32_t types,
+                                            size_t *next);
+
 #endif

@@ -1,6 +1,7 @@
 #include "symbols/unwind_table.h"
 
 #include <dwarf.h>
+#include <stddef.h>
 #include <string.h>
 
 /* .eh_frame_hdr as every linker writes it. Rows follow, sorted by start. */

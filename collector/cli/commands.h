@@ -1,0 +1,31 @@
+/* The commands. Each gives the status that prof exits with. */
+#ifndef PROF_CLI_COMMANDS_H
+#define PROF_CLI_COMMANDS_H
+
+#include "cli/options.h"
+
+enum { STATUS_ERROR = 2, STATUS_RECORD_FAILED = 125, MAX_FLAG_FAMILIES = 4 };
+
+struct command {
+    const char *name;
+    const char *usage; /* What follows the name. */
+    const char *meaning;
+    const char *example;
+    const char *missing_operand; /* The error when it is given none. */
+    void (*add_flags[MAX_FLAG_FAMILIES])(struct flags *flags);
+    int (*run)(const struct options *options);
+    bool runs_command;
+};
+
+extern const struct command command_table[];
+extern const size_t command_table_length;
+
+int record_run(const struct options *options);
+int report_run(const struct options *options);
+int view_run(const struct options *options);
+
+/* Both write to stdout. */
+void help_write_overview(void);
+void help_write_command(const struct command *command, const struct flags *flags);
+
+#endif

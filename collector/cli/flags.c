@@ -1,0 +1,147 @@
+/* The families of flags, made from the tables of settings, queries and formats. */
+#include "cli/options.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/suggest.h"
+
+enum { DECIMAL = 10 };
+
+/* The command inherits prof's environment, so that is how a flag reaches the shim. */
+static bool apply_setting(const struct flag *flag, const char *value, struct options *options,
+                          struct error *error)
+{
+    const struct setting *setting = flag->row;
+    if (!setting->parse(&options->settings, value)) {
+        error_set(error, "--%s cannot be '%s'", flag->name, value);
+        return error_advise(error, "Give %s.", setting->expected);
+    }
+    setenv(setting->variable, value, true);
+    return true;
+}
+
+static bool refuse_collector(const struct flag *flag, const char *value, struct options *options,
+                             struct error *error)
+{
+    (void)options;
+    error_set(error, "--%s has no use here: `prof record` is the collector", flag->name);
+    return error_advise(error, "To stream elsewhere, preload libprof.so with PROF_COLLECTOR=%s.",
+                        value);
+}
+
+void flags_add_settings(struct flags *flags)
+{
+    for (size_t i = 0; i < settings_table_length; i++) {
+        const struct setting *setting = &settings_table[i];
+        bool is_collector = strcmp(setting->flag, "collector") == 0;
+        array_push(&flags->list,
+                   (struct flag){.name = setting->flag,
+                                 .value_name = setting->value_name,
+                                 .meaning = is_collector ? NULL : setting->meaning,
+                                 .fallback = setting->fallback,
+                                 .letter = strcmp(setting->flag, "output") == 0 ? 'o' : '\0',
+                                 .apply = is_collector ? refuse_collector : apply_setting,
+                                 .row = setting});
+    }
+}
+
+static bool apply_query(const struct flag *flag, const char *value, struct options *options,
+                        struct error *error)
+{
+    const struct query_flag *query_flag = flag->row;
+    struct error reason;
+    if (query_flag->parse(&options->query, value, &reason))
+        return true;
+    error_set(error, "--%s: %s", flag->name, reason.cause);
+    return error_advise(error, "%s", reason.next_step);
+}
+
+void flags_add_query(struct flags *flags)
+{
+    for (size_t i = 0; i < query_flag_table_length; i++) {
+        const struct query_flag *row = &query_flag_table[i];
+        array_push(&flags->list, (struct flag){.name = row->name,
+                                               .value_name = row->value_name,
+                                               .meaning = row->meaning,
+                                               .apply = apply_query,
+                                               .row = row});
+    }
+}
+
+static bool apply_output(const struct flag *flag, const char *value, struct options *options,
+                         struct error *error)
+{
+    options->output = value;
+    return *value || error_set(error, "--%s needs a path", flag->name);
+}
+
+void flags_add_output(struct flags *flags)
+{
+    array_push(&flags->list, (struct flag){.name = "output",
+                                           .value_name = "FILE",
+                                           .meaning = "write to this file",
+                                           .letter = 'o',
+                                           .apply = apply_output});
+}
+
+static bool apply_format(const struct flag *flag, const char *value, struct options *options,
+                         struct error *error)
+{
+    const char **names = memory_zeroed(format_table_length, sizeof *names);
+    for (size_t i = 0; i < format_table_length; i++)
+        names[i] = format_table[i].name;
+    size_t chosen;
+    bool ok = suggest_choose(flag->name, value, names, format_table_length, &chosen, error);
+    options->format = ok ? &format_table[chosen] : NULL;
+    free(names);
+    return ok;
+}
+
+static bool apply_limit(const struct flag *flag, const char *value, struct options *options,
+                        struct error *error)
+{
+    errno = 0;
+    options->limit = strtoul(value, NULL, DECIMAL);
+    if (options->limit && !errno && !value[strspn(value, "0123456789")])
+        return true;
+    error_set(error, "--%s cannot be '%s'", flag->name, value);
+    return error_advise(error, "Give a whole number from 1 up.");
+}
+
+void flags_add_format(struct flags *flags)
+{
+    array_push(&flags->list, (struct flag){.name = "format",
+                                           .value_name = "FORMAT",
+                                           .meaning = "default: from -o's extension, or else text",
+                                           .apply = apply_format});
+    array_push(&flags->list, (struct flag){.name = "limit",
+                                           .value_name = "N",
+                                           .meaning = "list at most N rows, in text and json",
+                                           .apply = apply_limit});
+}
+
+/* The row is the offset of a bool in the options. */
+static bool apply_switch(const struct flag *flag, const char *value, struct options *options,
+                         struct error *error)
+{
+    (void)value;
+    (void)error;
+    *(bool *)((char *)options + *(const size_t *)flag->row) = true;
+    return true;
+}
+
+void flags_add_common(struct flags *flags)
+{
+    static const size_t show_secrets = offsetof(struct options, show_secrets);
+    static const size_t wants_help = offsetof(struct options, wants_help);
+    array_push(&flags->list,
+               (struct flag){.name = "show-secrets",
+                             .meaning = "do not mask passwords and tokens in arguments",
+                             .apply = apply_switch,
+                             .row = &show_secrets});
+    array_push(
+        &flags->list,
+        (struct flag){.name = "help", .letter = 'h', .apply = apply_switch, .row = &wants_help});
+}

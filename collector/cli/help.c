@@ -1,0 +1,58 @@
+/* Help, made from the tables of commands, flags, types and formats. */
+#include "cli/commands.h"
+
+#include <string.h>
+
+enum { FLAG_COLUMN = 24, SCREEN_COLUMNS = 80 };
+
+void help_write_overview(void)
+{
+    puts("prof: CPU, wall-time and allocation profiles of a Linux program, with no rebuild\n\n"
+         "Usage: prof COMMAND [FLAGS]\n");
+    for (size_t i = 0; i < command_table_length; i++)
+        printf("  %-8s%s\n", command_table[i].name, command_table[i].meaning);
+    printf("\nExample: %s\n\n`prof COMMAND --help` lists its flags; `prof --version` gives the "
+           "version.\n",
+           command_table[0].example);
+}
+
+static void write_flag(const struct flag *flag)
+{
+    int width = flag->letter ? printf("  -%c, --%s", flag->letter, flag->name)
+                             : printf("      --%s", flag->name);
+    if (flag->value_name)
+        width += printf(" %s", flag->value_name);
+    width += printf("%*s%s", width < FLAG_COLUMN ? FLAG_COLUMN - width : 1, "", flag->meaning);
+    if (flag->fallback) {
+        if ((size_t)width + strlen(" (default )") + strlen(flag->fallback) > SCREEN_COLUMNS)
+            printf("\n%*s", FLAG_COLUMN - 1, "");
+        printf(" (default %s)", flag->fallback);
+    }
+    putchar('\n');
+}
+
+static bool has_flag(const struct flags *flags, const char *name)
+{
+    for (size_t i = 0; i < flags->list.count; i++) {
+        if (strcmp(flags->list.items[i].name, name) == 0)
+            return true;
+    }
+    return false;
+}
+
+void help_write_command(const struct command *command, const struct flags *flags)
+{
+    printf("%s.\n\nUsage: prof %s %s\n\n", command->meaning, command->name, command->usage);
+    for (size_t i = 0; i < flags->list.count; i++) {
+        if (flags->list.items[i].meaning)
+            write_flag(&flags->list.items[i]);
+    }
+    putchar('\n');
+    for (size_t i = 0; has_flag(flags, "type") && i < TYPE_COUNT; i++)
+        printf("%s%s%s", i ? "" : "Types:   ", type_table[i].name,
+               i + 1 < TYPE_COUNT ? ", " : "\n");
+    for (size_t i = 0; has_flag(flags, "format") && i < format_table_length; i++)
+        printf("%s%s%s", i ? "" : "Formats: ", format_table[i].name,
+               i + 1 < format_table_length ? ", " : "\n");
+    printf("Example: %s\n", command->example);
+}

@@ -1,0 +1,23 @@
+/* From the files on a command line to a report that any format can write. */
+#ifndef PROF_CLI_LOAD_H
+#define PROF_CLI_LOAD_H
+
+#include "cli/options.h"
+
+#define SYMBOL_PATH_VARIABLE "PROF_SYMBOL_PATH"
+
+struct loaded {
+    struct profile *profile;
+    struct findings *findings;
+    struct report report; /* Borrows the two above, and the options. */
+};
+
+/* Reads the operands. Free it whether or not it succeeds. */
+bool loaded_read(struct loaded *loaded, const struct options *options, struct error *error);
+
+/* Fills in the rest, for a profile whose symbols are resolved. */
+void loaded_analyse(struct loaded *loaded, const struct options *options, const char *recording);
+
+void loaded_free(struct loaded *loaded);
+
+#endif

@@ -1,0 +1,96 @@
+#include "cli/output.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "cli/terminal.h"
+#include "recording/file.h"
+
+static bool cannot_write(const char *path, struct error *error)
+{
+    error_set(error, "cannot write %s: %s", path, strerror(errno));
+    return error_advise(error, "Check that the folder exists, is writable and has room, or name "
+                               "another file with -o.");
+}
+
+static bool write_stream(FILE *out, const char *name, const struct format *format,
+                         struct report *report, struct error *error)
+{
+    terminal_fit_report(report, fileno(out));
+    return format->write(out, report, error) &&
+           ((fflush(out) == 0 && !ferror(out)) || cannot_write(name, error));
+}
+
+static bool write_and_close(FILE *out, const char *path, const struct format *format,
+                            struct report *report, struct error *error)
+{
+    if (!out)
+        return cannot_write(path, error);
+    bool ok = write_stream(out, path, format, report, error);
+    return fclose(out) == 0 ? ok : ok && cannot_write(path, error);
+}
+
+static mode_t mode_for(const char *path)
+{
+    struct stat status;
+    if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
+        return status.st_mode & ACCESSPERMS;
+    mode_t mask = umask(0);
+    umask(mask);
+    return DEFFILEMODE & ~mask;
+}
+
+static bool replace(const char *path, const struct format *format, struct report *report,
+                    struct error *error)
+{
+    char *draft = memory_format("%.*s.prof-XXXXXX", (int)(path_base_name(path) - path), path);
+    int descriptor = mkostemp(draft, O_CLOEXEC);
+    bool ok = descriptor >= 0 || cannot_write(path, error);
+    if (ok) {
+        fchmod(descriptor, mode_for(path));
+        ok = write_and_close(fdopen(descriptor, "w"), path, format, report, error) &&
+             (rename(draft, path) == 0 || cannot_write(path, error));
+        if (!ok)
+            unlink(draft);
+    }
+    free(draft);
+    return ok;
+}
+
+static bool spares_recordings(const char *path, struct error *error)
+{
+    if (!recording_is_at(path))
+        return true;
+    error_set(error, "%s is a recording, and would be overwritten", path);
+    return error_advise(error, "Name another file with -o.");
+}
+
+bool output_write(const char *path, const struct format *format, struct report report,
+                  struct error *error)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return write_stream(stdout, "the output", format, &report, error);
+    if (!spares_recordings(path, error))
+        return false;
+    struct stat status;
+    if (lstat(path, &status) == 0 && (!S_ISREG(status.st_mode) || access(path, W_OK) != 0))
+        return write_and_close(fopen(path, "we"), path, format, &report, error);
+    return replace(path, format, &report, error);
+}
+
+bool output_write_page(const char *path, struct report report, struct error *error)
+{
+    return spares_recordings(path, error) && replace(path, format_named("html"), &report, error);
+}
+
+char *output_page_path(const char *recording)
+{
+    size_t length = strlen(recording);
+    if (string_ends_with(recording, ".prof"))
+        length -= strlen(".prof");
+    return memory_format("%.*s.html", (int)length, recording);
+}

@@ -1,0 +1,19 @@
+/* Writing a report to a file or to stdout. */
+#ifndef PROF_CLI_OUTPUT_H
+#define PROF_CLI_OUTPUT_H
+
+#include "formats/format.h"
+
+/* A path of NULL or "-" is stdout. A regular file is replaced only once the new one is whole, and a
+ * recording is never replaced. */
+bool output_write(const char *path, const struct format *format, struct report report,
+                  struct error *error);
+
+/* The page beside a recording. The path was not the user's choice, so a link there is replaced and
+ * not followed. */
+bool output_write_page(const char *path, struct report report, struct error *error);
+
+/* "app.prof" gives "app.html". The caller frees it. */
+char *output_page_path(const char *recording);
+
+#endif

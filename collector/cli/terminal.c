@@ -1,0 +1,44 @@
+#include "cli/terminal.h"
+
+#include <stdarg.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+void terminal_say(const char *format, ...)
+{
+    char *raw = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int length = vasprintf(&raw, format, arguments);
+    va_end(arguments);
+    struct text line = {0};
+    text_add_clean(&line, memory_checked(length < 0 ? NULL : raw), (size_t)length);
+    fprintf(stderr, "%s\n", text_string(&line));
+    text_free(&line);
+    free(raw);
+}
+
+int terminal_fail(const struct error *error, int status)
+{
+    terminal_say("prof: %s", error->cause);
+    if (*error->next_step)
+        terminal_say("%s", error->next_step);
+    return status;
+}
+
+bool terminal_is_capable(int descriptor)
+{
+    const char *kind = getenv("TERM");
+    return isatty(descriptor) && kind && *kind && strcmp(kind, "dumb") != 0;
+}
+
+void terminal_fit_report(struct report *report, int descriptor)
+{
+    const char *no_colour = getenv("NO_COLOR");
+    struct winsize size;
+    report->colour = terminal_is_capable(descriptor) && !(no_colour && *no_colour);
+    report->columns = ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}

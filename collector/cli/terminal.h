@@ -1,0 +1,19 @@
+/* Messages on stderr, and what a terminal can show. Whatever a message quotes stays text. */
+#ifndef PROF_CLI_TERMINAL_H
+#define PROF_CLI_TERMINAL_H
+
+#include "formats/format.h"
+
+/* One line. */
+void terminal_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Prints the cause and the next step, and gives the status back. */
+int terminal_fail(const struct error *error, int status);
+
+/* A terminal that takes escape codes. */
+bool terminal_is_capable(int descriptor);
+
+/* Sets the report's colour and width for where it will be written. */
+void terminal_fit_report(struct report *report, int descriptor);
+
+#endif

@@ -1,0 +1,93 @@
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "cli/commands.h"
+#include "cli/load.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+#include "ingest/listener.h"
+
+static char *write_temporary_page(const struct report *report, struct error *error)
+{
+    char *path = memory_format("%s/prof-view-XXXXXX.html", listener_temporary_folder());
+    int descriptor = mkostemps(path, (int)strlen(".html"), O_CLOEXEC);
+    if (descriptor < 0) {
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+        error_advise(error, "Name a file for the page with -o.");
+    } else {
+        close(descriptor);
+        if (output_write_page(path, *report, error))
+            return path;
+        unlink(path);
+    }
+    free(path);
+    return NULL;
+}
+
+/* The page beside a recording shows all of it and no secret; any other is a temporary one. */
+static char *write_page(const struct options *options, const struct report *report,
+                        struct error *error)
+{
+    if (options->output)
+        return output_write(options->output, format_named("html"), *report, error)
+                   ? memory_copy_string(options->output)
+                   : NULL;
+    const char *recording = options->operands.items[0];
+    if (options->operands.count == 1 && strcmp(recording, "-") != 0 &&
+        !query_narrows(&options->query) && !options->show_secrets) {
+        char *path = output_page_path(recording);
+        if (output_write_page(path, *report, error))
+            return path;
+        free(path);
+    }
+    return write_temporary_page(report, error);
+}
+
+static bool is_set(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value;
+}
+
+/* The browser is left to run on its own. If it does not start, the printed path is the answer. */
+static void open_in_browser(char *path)
+{
+    bool has_screen = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
+    if (!is_set("BROWSER") && !(has_screen && isatty(STDOUT_FILENO)))
+        return;
+    char *arguments[] = {is_set("BROWSER") ? getenv("BROWSER") : "xdg-open", path, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+        posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
+    int failure = posix_spawnp(&(pid_t){0}, arguments[0], &actions, NULL, arguments, environ);
+    if (failure)
+        terminal_say("prof: cannot run %s: %s. Open the page yourself, or set BROWSER.",
+                     arguments[0], strerror(failure));
+    posix_spawn_file_actions_destroy(&actions);
+}
+
+int view_run(const struct options *options)
+{
+    struct loaded loaded;
+    struct error error;
+    char *path =
+        loaded_read(&loaded, options, &error) ? write_page(options, &loaded.report, &error) : NULL;
+    if (!path) {
+        loaded_free(&loaded);
+        return terminal_fail(&error, STATUS_ERROR);
+    }
+    char *absolute = strcmp(path, "-") != 0 ? realpath(path, NULL) : NULL;
+    if (absolute) {
+        puts(code_name(&loaded.profile->code, absolute));
+        open_in_browser(absolute);
+    }
+    free(absolute);
+    free(path);
+    loaded_free(&loaded);
+    return 0;
+}

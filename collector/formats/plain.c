@@ -1,0 +1,115 @@
+#include "formats/plain.h"
+
+#include "analysis/fold.h"
+#include "formats/summary.h"
+#include "formats/table.h"
+#include "profile/command_line.h"
+
+enum { SITE_ROWS = 5, FUNCTION_ROWS = 15, FUNCTION_ROWS_AFTER_SUMMARY = 10, FUNCTION_COLUMNS = 6 };
+
+static void add_cost(struct table *table, const struct fold *fold, const struct cost *cost)
+{
+    table_add(table, units_show(type_table[fold->type].unit, (double)cost->weight).text);
+    table_add(table, units_share((double)cost->weight, (double)fold->total.weight).text);
+}
+
+static int compare_totals(const void *left, const void *right)
+{
+    const struct fold_function *first = left;
+    const struct fold_function *second = right;
+    return COMPARE(second->total.weight, first->total.weight);
+}
+
+static void write_groups(FILE *out, const struct report *report, const struct fold *fold,
+                         size_t max_rows)
+{
+    ARRAY(struct fold_function) groups = {0};
+    for (uint32_t i = fold->nodes.items[0].first_child; i; i = fold->nodes.items[i].next_sibling)
+        array_push(&groups, fold->functions.items[fold->nodes.items[i].function]);
+    array_sort(&groups, compare_totals);
+    struct table table = {.column_count = 3};
+    table_add(&table, "TOTAL");
+    table_add(&table, "SHARE");
+    table_add(&table, report->query->group_by == GROUP_PROCESS ? "PROCESS" : "THREAD");
+    for (size_t i = 0; i < groups.count && i < max_rows; i++) {
+        add_cost(&table, fold, &groups.items[i].total);
+        table_add(&table, groups.items[i].function.name);
+    }
+    fputc('\n', out);
+    table_finish(&table, out, report->colour);
+    if (groups.count > max_rows)
+        fprintf(out, "and %zu more; raise --limit to see them\n", groups.count - max_rows);
+    array_free(&groups);
+}
+
+static void write_functions(FILE *out, const struct report *report, const struct fold *fold,
+                            size_t max_rows)
+{
+    static const char *const headings[] = {"SELF", "SHARE", "TOTAL", "SHARE", "ERROR"};
+    const struct type *type = &type_table[fold->type];
+    struct table table = {.column_count = FUNCTION_COLUMNS};
+    for (size_t i = 0; i < LENGTH_OF(headings); i++)
+        table_add(&table, headings[i]);
+    text_format(table_cell(&table), "FUNCTION (%s: %s, from %s sample%s)", type->name,
+                units_show(type->unit, (double)fold->total.weight).text,
+                units_show(UNIT_COUNT, (double)fold->total.samples).text,
+                units_plural((double)fold->total.samples));
+
+    uint32_t *ranked = fold_rank_functions(fold);
+    size_t rows = 0;
+    for (size_t i = 0; i + 1 < fold->functions.count; i++) {
+        const struct fold_function *row = &fold->functions.items[ranked[i]];
+        if (row->function.kind == FUNCTION_GROUP || rows++ >= max_rows)
+            continue;
+        add_cost(&table, fold, &row->self);
+        add_cost(&table, fold, &row->total);
+        double error = selection_error(fold->type, &row->total, &fold->total);
+        text_format(table_cell(&table), "±%s",
+                    error > 0 ? units_show(type->unit, error).text : "0");
+        summary_add_place(table_cell(&table), report, row->function.name, row->function.file,
+                          row->function.line);
+    }
+    free(ranked);
+    fputc('\n', out);
+    table_finish(&table, out, report->colour);
+    if (rows > max_rows)
+        fprintf(out, "and %zu more; raise --limit to see them\n", rows - max_rows);
+}
+
+static void write_tables(FILE *out, const struct report *report, size_t usual_rows)
+{
+    struct fold *fold = fold_new(report->profile, report->query);
+    size_t max_rows = report->limit ? report->limit : usual_rows;
+    if (fold->total.weight && report->query->group_by != GROUP_NONE)
+        write_groups(out, report, fold, max_rows);
+    if (fold->total.weight)
+        write_functions(out, report, fold, max_rows);
+    fold_free(fold);
+}
+
+static void write_next_steps(FILE *out, const struct report *report)
+{
+    struct text path = {0};
+    command_line_quote(&path, report->recording);
+    fprintf(out, "\nFlame graphs: prof view %s\n", text_string(&path));
+    fprintf(out, "More tables:  prof report %s --type wall (or alloc, live)\n", text_string(&path));
+    text_free(&path);
+}
+
+bool plain_write(FILE *out, const struct report *report, struct error *error)
+{
+    (void)error;
+    const struct query *query = report->query;
+    if (!query->has_type && query->group_by == GROUP_NONE) {
+        summary_write(out, report);
+        write_tables(out, report, FUNCTION_ROWS_AFTER_SUMMARY);
+        if (report->findings->process_count && report->profile->recording_count == 1)
+            write_next_steps(out, report);
+        return true;
+    }
+    summary_write_headline(out, report);
+    summary_write_sites(out, report, query->type, report->limit ? report->limit : SITE_ROWS);
+    write_tables(out, report, FUNCTION_ROWS);
+    summary_write_warnings(out, report, 1U << query->type);
+    return true;
+}

@@ -1,0 +1,146 @@
+#include "formats/summary.h"
+
+#include <ctype.h>
+
+#include "analysis/blame.h"
+#include "formats/table.h"
+
+enum {
+    MAX_COMMAND_CHARACTERS = 48,
+    MAX_NAME_CHARACTERS = 64,
+    MAX_ASIDE_CHARACTERS = 40,
+    MAX_WAIT_CHARACTERS = 56,
+    USUAL_COLUMNS = 100
+};
+
+static const double min_row_share = 0.01;
+
+static const char *style(const struct report *report, const char *code)
+{
+    return report->colour ? code : "";
+}
+
+static void add_name(struct text *text, const char *name, size_t max_characters)
+{
+    struct text brief = {0};
+    blame_add_brief_name(&brief, name);
+    text_add_cut(text, text_string(&brief), max_characters);
+    text_free(&brief);
+}
+
+void summary_add_place(struct text *text, const struct report *report, const char *name,
+                       const char *file, uint32_t line)
+{
+    add_name(text, name, MAX_NAME_CHARACTERS);
+    if (!*file)
+        return;
+    text_format(text, "  %s", style(report, STYLE_DIM));
+    text_add_cut(text, path_base_name(file), MAX_ASIDE_CHARACTERS);
+    if (line)
+        text_format(text, ":%u", line);
+    text_add(text, style(report, STYLE_PLAIN));
+}
+
+void summary_write_headline(FILE *out, const struct report *report)
+{
+    const char *command = report->findings->command;
+    /* The program's folder is the least telling part of a long command. */
+    for (const char *next = command; *command != '\'' && *next && *next != ' '; next++) {
+        if (*next == '/')
+            command = next + 1;
+    }
+    struct text cut = {0};
+    text_add_cut(&cut, command, MAX_COMMAND_CHARACTERS);
+    fprintf(out, "%s%s%s: %s\n", style(report, STYLE_BOLD), text_string(&cut),
+            style(report, STYLE_PLAIN), report->findings->headline);
+    text_free(&cut);
+}
+
+static void add_site(struct text *text, const struct report *report, const struct site *site,
+                     const struct type *type)
+{
+    const struct function *functions = report->profile->code.functions.items;
+    const struct function *function = &functions[site->function];
+    summary_add_place(text, report, function->name, site->file, site->line);
+    if (site->via && functions[site->via].kind == FUNCTION_NAMED) {
+        text_add(text, " (via ");
+        add_name(text, functions[site->via].name, MAX_ASIDE_CHARACTERS);
+        text_add(text, ")");
+    }
+    if (site->caller && (!type->sample_kinds || function->kind == FUNCTION_UNNAMED)) {
+        text_add(text, " ← ");
+        add_name(text, functions[site->caller].name, MAX_ASIDE_CHARACTERS);
+    }
+}
+
+void summary_write_sites(FILE *out, const struct report *report, enum type_id id, size_t max_rows)
+{
+    const struct type *type = &type_table[id];
+    const struct sites *sites = &report->findings->types[id].sites;
+    if (!sites->top.count)
+        return;
+    bool has_waits = sites->top.items[0].on != NULL;
+    bool is_heap = !type->sample_kinds;
+    struct table table = {.column_count = 3 + has_waits};
+    struct text *title = table_cell(&table);
+    for (const char *next = type->title; *next; next++)
+        text_format(title, "%c", toupper((unsigned char)*next));
+    table_add(&table, "SHARE");
+    if (has_waits)
+        table_add(&table, "ON");
+    table_add(&table, "WHERE");
+    if (is_heap)
+        text_format(array_last(&table.cells), " (%s%s in all)",
+                    sites->total.variance > 0 ? "about " : "",
+                    units_show(type->unit, (double)sites->total.weight).text);
+
+    for (size_t i = 0; i < sites->top.count && i < max_rows; i++) {
+        const struct site *site = &sites->top.items[i];
+        double weight = (double)site->cost.weight;
+        if (i && !report->limit && weight < min_row_share * (double)sites->total.weight)
+            break;
+        table_add(&table, units_show(type->unit, weight).text);
+        table_add(&table, units_share(weight, (double)sites->total.weight).text);
+        if (has_waits)
+            text_add_cut(table_cell(&table), site->on, MAX_WAIT_CHARACTERS);
+        add_site(table_cell(&table), report, site, type);
+    }
+    fputc('\n', out);
+    table_finish(&table, out, report->colour);
+}
+
+void summary_write_warnings(FILE *out, const struct report *report, uint32_t types)
+{
+    size_t columns = report->columns ? report->columns : USUAL_COLUMNS;
+    const char *lead = "\n";
+    const struct warning *warning;
+    for (size_t next = 0; (warning = findings_next_warning(report->findings, types, &next));) {
+        bool fits =
+            string_characters(warning->cause) + string_characters(warning->next_step) < columns;
+        fprintf(out, "%s%s%s%s%s%s\n", lead, style(report, STYLE_YELLOW), warning->cause,
+                style(report, STYLE_PLAIN), fits ? " " : "\n  ", warning->next_step);
+        lead = "";
+    }
+}
+
+void summary_write(FILE *out, const struct report *report)
+{
+    static const struct {
+        enum type_id type;
+        size_t rows;
+    } sections[] = {{TYPE_WALL, 4}, {TYPE_CPU, 3}, {TYPE_ALLOC, 3}, {TYPE_LIVE, 2}};
+    const struct findings *findings = report->findings;
+    uint32_t types = 0;
+    summary_write_headline(out, report);
+    for (size_t i = 0; i < LENGTH_OF(sections); i++) {
+        summary_write_sites(out, report, sections[i].type,
+                            report->limit ? report->limit : sections[i].rows);
+        types |= 1U << sections[i].type;
+    }
+    /* A heap that was all freed is a finding, and nothing to warn of. */
+    if (findings->types[TYPE_ALLOC].total.weight && !findings->types[TYPE_LIVE].total.weight) {
+        fprintf(out, "%s\n", findings->types[TYPE_LIVE].empty.cause);
+        types &= ~(1U << TYPE_LIVE);
+    }
+    summary_write_warnings(out, report, types);
+}

@@ -1,0 +1,23 @@
+/* The one screen that a run ends with, and its parts. */
+#ifndef PROF_FORMATS_SUMMARY_H
+#define PROF_FORMATS_SUMMARY_H
+
+#include "formats/format.h"
+
+/* The headline, the top sites of wall time, CPU time, allocation and live heap, then warnings. */
+void summary_write(FILE *out, const struct report *report);
+
+void summary_write_headline(FILE *out, const struct report *report);
+
+/* A blank line and a table; nothing if the type is empty. */
+void summary_write_sites(FILE *out, const struct report *report, enum type_id type,
+                         size_t max_rows);
+
+/* A blank line, then those that bear on a set of types; nothing if there are none. */
+void summary_write_warnings(FILE *out, const struct report *report, uint32_t types);
+
+/* Adds "name  file.c:12", with the name made brief. */
+void summary_add_place(struct text *text, const struct report *report, const char *name,
+                       const char *file, uint32_t line);
+
+#endif

@@ -1,0 +1,43 @@
+/* The command that `prof record` runs.
+ * It is forked early, so that its pid can name the recording, and held until all else is ready. It
+ * keeps the descriptors, limits, signal mask and dispositions that prof was started with. From then
+ * on prof takes signals through a descriptor, and outlives those that end the command. */
+#ifndef PROF_INGEST_CHILD_H
+#define PROF_INGEST_CHILD_H
+
+#include <sys/types.h>
+
+#include "base/error.h"
+#include "profile/profile.h"
+
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNAL_BASE = 128 };
+
+struct child {
+    pid_t pid; /* 0 before it is forked and after it is reaped. */
+    int gate;
+    int signals; /* Readable when child_next_event() has one. */
+    const char *name;
+};
+
+enum child_event {
+    CHILD_NO_EVENT,
+    CHILD_ENDED,
+    CHILD_SUSPEND /* Ctrl-Z: tidy the terminal, then call child_suspend_self(). */
+};
+
+/* Call it before starting any thread. The command gets the current environment. */
+bool child_fork(struct child *child, char *const *arguments, struct error *error);
+
+/* Lets it run. Gives 0, or the status with which a shell refuses such a command. */
+int child_release(struct child *child, struct error *error);
+
+/* Passes on the signals that came. On CHILD_ENDED, fills in the launch's ending and CPU time. */
+enum child_event child_next_event(struct child *child, struct launch *launch);
+
+/* Returns when prof is continued. */
+void child_suspend_self(void);
+
+/* Ends a child that is still held. */
+void child_close(struct child *child);
+
+#endif

@@ -1,0 +1,135 @@
+#include "ingest/intake.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/ioctl.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/memory.h"
+
+struct connection {
+    int descriptor;
+    uint64_t serial;
+    size_t position; /* In the intake's list. */
+    struct chunk_reader reader;
+};
+
+struct intake {
+    int poller;
+    intake_receiver *receive;
+    void *context;
+    uint64_t next_serial;
+    ARRAY(struct connection *) connections;
+    ARRAY(struct epoll_event) events;
+    /* What a connection tears is never passed on, and shows as a gap in its stream's sequence. */
+    struct losses torn;
+};
+
+struct intake *intake_new(intake_receiver *receive, void *context, struct error *error)
+{
+    int poller = epoll_create1(EPOLL_CLOEXEC);
+    if (poller < 0) {
+        error_set(error, "cannot watch for samples: %s", strerror(errno));
+        error_advise(error, "Raise the limit on open files, with `ulimit -n`.");
+        return NULL;
+    }
+    struct intake *intake = memory_zeroed(1, sizeof *intake);
+    *intake = (struct intake){.poller = poller, .receive = receive, .context = context};
+    return intake;
+}
+
+int intake_descriptor(const struct intake *intake)
+{
+    return intake->poller;
+}
+
+static void drop(struct intake *intake, struct connection *connection)
+{
+    struct connection *last = intake->connections.items[--intake->connections.count];
+    intake->connections.items[connection->position] = last;
+    last->position = connection->position;
+    epoll_ctl(intake->poller, EPOLL_CTL_DEL, connection->descriptor, NULL);
+    close(connection->descriptor);
+    chunk_reader_free(&connection->reader);
+    free(connection);
+}
+
+void intake_add(struct intake *intake, int descriptor)
+{
+    struct connection *connection = memory_zeroed(1, sizeof *connection);
+    *connection = (struct connection){.descriptor = descriptor,
+                                      .serial = intake->next_serial++,
+                                      .position = intake->connections.count,
+                                      .reader.losses = &intake->torn};
+    array_push(&intake->connections, connection);
+    struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
+    if (epoll_ctl(intake->poller, EPOLL_CTL_ADD, descriptor, &event) != 0)
+        drop(intake, connection);
+}
+
+/* Reads all that is queued now. False when the connection is finished. */
+static bool read_queued(struct intake *intake, struct connection *connection)
+{
+    int queued_bytes = 0;
+    ioctl(connection->descriptor, FIONREAD, &queued_bytes);
+    size_t room_bytes = queued_bytes > 0 ? (size_t)queued_bytes : 1;
+    ssize_t got = read(connection->descriptor, chunk_reader_room(&connection->reader, room_bytes),
+                       room_bytes);
+    if (got < 0 && (errno == EAGAIN || errno == EINTR))
+        return true;
+    if (got > 0)
+        chunk_reader_fill(&connection->reader, (size_t)got);
+    struct chunk chunk;
+    enum chunk_result result;
+    while ((result = chunk_reader_next(&connection->reader, got <= 0, &chunk)) == CHUNK_WHOLE)
+        intake->receive(intake->context, &chunk);
+    return got > 0 && result == CHUNK_WANTS_MORE;
+}
+
+static int compare_age(const void *left, const void *right)
+{
+    const struct connection *first = ((const struct epoll_event *)left)->data.ptr;
+    const struct connection *second = ((const struct epoll_event *)right)->data.ptr;
+    return COMPARE(first->serial, second->serial);
+}
+
+static size_t read_ready(struct intake *intake)
+{
+    array_reserve(&intake->events, intake->connections.count + 1);
+    int ready = epoll_wait(intake->poller, intake->events.items, (int)intake->events.capacity, 0);
+    intake->events.count = ready > 0 ? (size_t)ready : 0;
+    array_sort(&intake->events, compare_age);
+    for (size_t i = 0; i < intake->events.count; i++) {
+        struct connection *connection = intake->events.items[i].data.ptr;
+        if (!read_queued(intake, connection))
+            drop(intake, connection);
+    }
+    return intake->events.count;
+}
+
+void intake_read(struct intake *intake)
+{
+    read_ready(intake);
+}
+
+void intake_drain(struct intake *intake)
+{
+    for (size_t i = 0; i < intake->connections.count; i++)
+        shutdown(intake->connections.items[i]->descriptor, SHUT_RD);
+    while (read_ready(intake))
+        continue;
+}
+
+void intake_free(struct intake *intake)
+{
+    if (!intake)
+        return;
+    while (intake->connections.count)
+        drop(intake, intake->connections.items[0]);
+    array_free(&intake->connections);
+    array_free(&intake->events);
+    close(intake->poller);
+    free(intake);
+}

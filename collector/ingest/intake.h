@@ -1,0 +1,30 @@
+/* Reads whole chunks from any number of shims' connections, without ever blocking.
+ * Older connections are read first, so a stream's end is seen before the stream that its exec
+ * started. A connection that sends anything but chunks is dropped. */
+#ifndef PROF_INGEST_INTAKE_H
+#define PROF_INGEST_INTAKE_H
+
+#include "base/error.h"
+#include "recording/chunk_reader.h"
+
+struct intake;
+
+typedef void intake_receiver(void *context, const struct chunk *chunk);
+
+/* NULL on failure. */
+struct intake *intake_new(intake_receiver *receive, void *context, struct error *error);
+void intake_free(struct intake *intake);
+
+/* Readable whenever intake_read() has work. */
+int intake_descriptor(const struct intake *intake);
+
+/* Takes a connection that does not block. */
+void intake_add(struct intake *intake, int connection);
+
+/* Reads once from each connection that has data. */
+void intake_read(struct intake *intake);
+
+/* Reads what was already sent, and closes every connection. It waits for no sender. */
+void intake_drain(struct intake *intake);
+
+#endif

@@ -1,0 +1,26 @@
+/* A Unix socket in a new private folder, for shims to connect to. */
+#ifndef PROF_INGEST_LISTENER_H
+#define PROF_INGEST_LISTENER_H
+
+#include "base/error.h"
+
+struct listener {
+    int descriptor; /* Does not block. */
+    char *folder;
+    char *path;
+};
+
+bool listener_open(struct listener *listener, struct error *error);
+
+/* A connection that does not block, from the same user or root; -1 when none is waiting. */
+int listener_accept(const struct listener *listener);
+
+/* Removes the socket's name, so that no one else can connect. Those waiting can be accepted. */
+void listener_withdraw(struct listener *listener);
+
+void listener_close(struct listener *listener);
+
+/* TMPDIR if it is absolute, writable, short enough for a socket and fit for LD_PRELOAD; or /tmp. */
+const char *listener_temporary_folder(void);
+
+#endif

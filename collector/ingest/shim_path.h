@@ -1,0 +1,10 @@
+/* Finds libprof.so, from where prof itself is. */
+#ifndef PROF_INGEST_SHIM_PATH_H
+#define PROF_INGEST_SHIM_PATH_H
+
+#include "base/error.h"
+
+/* An absolute path that is fit for LD_PRELOAD, or NULL. The caller frees it. */
+char *shim_path_find(struct error *error);
+
+#endif
