@@ -17,3 +17,15 @@ $(BUILD)/libprof.so: $(SHIM_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_LINK_FLAGS) $^ -l:liblz4.a -o $@
 
 -include $(SHIM_OBJECTS:.o=.d)
+
+# Each file is one test program, linked with all of the shim but its hooks.
+SHIM_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/shim/*.c))
+
+$(SHIM_TESTS): $(BUILD)/%: $(BUILD)/shim/%.o $(filter-out $(BUILD)/shim/preload/hooks/%,$(SHIM_OBJECTS))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ -l:liblz4.a -lcmocka -lm -pthread -o $@
+
+.PHONY: shim-unit-tests
+shim-unit-tests: $(SHIM_TESTS)
+
+-include $(SHIM_TESTS:$(BUILD)/%=$(BUILD)/shim/%.d)
