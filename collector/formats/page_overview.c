@@ -67,9 +67,10 @@ static json_t *describe_sites(struct page_code *tables, const struct code *code,
         const struct site *site = &sites->top.items[i];
         const struct function *functions = code->functions.items;
         json_t *described = json_pack(
-            "{sI ss sI ss ss sI}", "func",
+            "{sI ss sI ss ss ss sI}", "func",
             (json_int_t)page_code_function(tables, &functions[site->function]), "file", site->file,
-            "line", (json_int_t)site->line, "via", site->via ? functions[site->via].name : "", "on",
+            "line", (json_int_t)site->line, "via", site->via ? functions[site->via].name : "",
+            "caller", site->caller ? functions[site->caller].name : "", "on",
             site->on ? site->on : "", "weight", (json_int_t)site->cost.weight);
         json_array_append_new(list, memory_checked(described));
     }

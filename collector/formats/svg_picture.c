@@ -17,6 +17,7 @@ enum {
     BASELINE_PX = 14,
     PADDING_PX = 4,
     FEWEST_LABEL_CHARACTERS = 3,
+    AMOUNT_GAP_CHARACTERS = 2,
     TITLE_CHARACTERS = 80,
     LINE_CHARACTERS = 160,
     SHADES = 5
@@ -115,7 +116,7 @@ static void lay_out_frames(struct picture *picture, const struct fold *fold)
         lay_out_callees(picture, fold, picture->boxes.items[i]);
 }
 
-static void write_label(FILE *out, const struct box *box, const char *name)
+static void write_label(FILE *out, const struct box *box, const char *name, const char *amount)
 {
     double room = (box->width_px - 2 * PADDING_PX) / character_px;
     if (room < FEWEST_LABEL_CHARACTERS)
@@ -127,6 +128,10 @@ static void write_label(FILE *out, const struct box *box, const char *name)
     page_markup_text(out, text_string(&label));
     fputs("</text>", out);
     text_free(&label);
+    if (string_characters(name) + AMOUNT_GAP_CHARACTERS + string_characters(amount) <= (size_t)room)
+        fprintf(out, "<text class=\"amount\" x=\"%.1f\" y=\"%d\">%s</text>",
+                box->left_px + box->width_px - PADDING_PX, box->depth * ROW_PX + BASELINE_PX,
+                amount);
 }
 
 static void write_frame(FILE *out, const struct code *code, const struct fold *fold,
@@ -135,15 +140,16 @@ static void write_frame(FILE *out, const struct code *code, const struct fold *f
     const struct function *function = &fold->functions.items[box->node->function].function;
     bool is_root = box->depth == 0;
     double weight = (double)box->node->total.weight;
+    struct quantity amount = units_show(type_table[fold->type].unit, weight);
     fprintf(out, "<g class=\"%s shade%u\"><title>",
             page_kind_names[is_root ? PAGE_OTHER : page_kind_of(function)],
             is_root ? 0 : page_key_of(code, function) % SHADES);
     page_markup_text(out, function->name);
-    fprintf(out, " (%s, ", units_show(type_table[fold->type].unit, weight).text);
+    fprintf(out, " (%s, ", amount.text);
     page_markup_text(out, units_share(weight, (double)fold->total.weight).text);
     fprintf(out, ")</title><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>", box->left_px,
             box->depth * ROW_PX, box->width_px, ROW_PX);
-    write_label(out, box, function->name);
+    write_label(out, box, function->name, amount.text);
     fputs("</g>\n", out);
 }
 

@@ -20,7 +20,7 @@ function resolve(importer, relative,    path) {
 }
 
 # Prints the module after its imports, and returns its number.
-function emit(path,    line, status, body, exported, importing, parts, imported) {
+function emit(path,    line, status, body, exported, importing, parts, words, imported) {
     if (path in number)
         return number[path]
     if (path in opened)
@@ -40,7 +40,8 @@ function emit(path,    line, status, body, exported, importing, parts, imported)
             line = line " = module" imported ";"
             importing = 0
         } else if (match(line, /^export (async function|function|class|const) [A-Za-z0-9_]+/)) {
-            exported = exported " " parts[split(substr(line, 1, RLENGTH), parts, " ")] ","
+            words = split(substr(line, 1, RLENGTH), parts, " ")
+            exported = exported " " parts[words] ","
             sub(/^export /, "", line)
         } else if (line ~ /^(import|export) /) {
             fail(path " uses a form of import or export that is not supported: " line)

@@ -125,7 +125,7 @@ export function middleOf(page, frame, zoomed) {
   return page.locator(".graph").evaluate(
     (graph, [share, down]) => {
       const { left, top } = graph.getBoundingClientRect();
-      return [left + share * graph.clientWidth, top + down - graph.scrollTop];
+      return [left + share * graph.firstChild.clientWidth, top + down - graph.scrollTop];
     },
     [across, (frame.path.length + 0.5) * ROW_PX],
   );

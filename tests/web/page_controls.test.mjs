@@ -113,7 +113,7 @@ test("search gives the matched share, colours the matches and steps through them
   const page = await open(t, browser, file);
   const before = await colourOf(page, inRequest("render", "copy_text"), all);
   await page.getByRole("textbox").pressSequentially("copy");
-  assert.equal(await matched(page), "Matched 20% (1.99 s), 2 frames");
+  assert.equal(await matched(page), "Matched 20% (1.99 s), 2 places");
   const match = await colourOf(page, inRequest("render", "copy_text"), all);
   assert.notEqual(match, before);
   assert.equal(await colourOf(page, inRequest("parse", "copy_text"), all), match);
@@ -123,11 +123,11 @@ test("search gives the matched share, colours the matches and steps through them
   assert.deepEqual((await crumbs(page)).slice(-2), ["render", "copy_text"]);
   await page.getByRole("textbox").press("Enter");
   assert.deepEqual((await crumbs(page)).slice(-2), ["parse", "copy_text"]);
-  assert.match(await matched(page), /frame 2 of 2$/);
+  assert.match(await matched(page), /place 2 of 2$/);
   await page.getByRole("button", { name: "Previous match" }).click();
-  assert.match(await matched(page), /frame 1 of 2$/);
+  assert.match(await matched(page), /place 1 of 2$/);
   await page.getByRole("textbox").press("Shift+Enter");
-  assert.match(await matched(page), /frame 2 of 2$/);
+  assert.match(await matched(page), /place 2 of 2$/);
 });
 
 test("search is plain or a regular expression, and a bad expression gets a message", async (t) => {
@@ -136,14 +136,14 @@ test("search is plain or a regular expression, and a bad expression gets a messa
     await page.getByRole("textbox").fill(text);
     return matched(page);
   };
-  assert.equal(await search("parse"), "Matched 41% (4.10 s), 1 frame");
+  assert.equal(await search("parse"), "Matched 41% (4.10 s), 1 place");
   assert.equal(await search("Parse"), "No frame matches");
-  assert.equal(await search("operator["), "Matched 0.1% (10.0 ms), 1 frame");
+  assert.equal(await search("operator["), "Matched 0.1% (10.0 ms), 1 place");
   await page.getByRole("button", { name: "Regular expression" }).click();
   assert.match(await matched(page), /^Not a regular expression: unterminated character class\./);
-  assert.equal(await search("^(parse|copy_text)$"), "Matched 55% (5.49 s), 2 frames");
+  assert.equal(await search("^(parse|copy_text)$"), "Matched 55% (5.49 s), 2 places");
   const shared = await open(t, browser, file, { fragment: new URL(page.url()).hash });
-  assert.equal(await matched(shared), "Matched 55% (5.49 s), 2 frames");
+  assert.equal(await matched(shared), "Matched 55% (5.49 s), 2 places");
 });
 
 test("typing a search is one step for Back", async (t) => {
@@ -171,7 +171,8 @@ test("keys work every control", async (t) => {
   assert.equal(await currentType(page), "#type=alloc");
   await press("]");
   assert.equal(await currentType(page), "#type=alloc-count");
-  await press("1", "[", "]");
+  await navigate(page, () => page.locator('.types [href="#type=cpu"]').click());
+  await press("[", "]");
   assert.equal(await currentType(page), "#type=cpu");
   await press("ArrowDown", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "ArrowLeft");
   assert.equal((await readTooltip(page)).name, "lookup");
@@ -180,7 +181,7 @@ test("keys work every control", async (t) => {
   await press("-");
   assert.equal((await crumbs(page)).at(-1), "handle_request");
   await press("r", "/", "t", "$", "Tab", "n", "n", "N");
-  assert.equal(await matched(page), "Matched 75% (7.50 s), frame 1 of 1");
+  assert.equal(await matched(page), "Matched 75% (7.50 s), place 1 of 1");
   await press("Escape");
   assert.equal(await page.getByRole("textbox").inputValue(), "");
   await press("Escape");
@@ -216,12 +217,19 @@ test("the canvas has the screen's density, and follows the window", async (t) =>
   assert.equal((await hover(page, frameAt(frames, "worker"), all)).name, "worker");
 });
 
-test("a deep stack scrolls, and a link to its end brings that into view", async (t) => {
+test("a deep graph opens where it branches, scrolls, and brings a linked frame into view", async (t) => {
   const made = new Recording();
   const path = Array.from({ length: 1000 }, (_, depth) => `level_${depth}`);
-  made.cpu(made.stack(path), { samples: 100 });
+  made.cpu(made.stack(path), { samples: 75 });
+  made.cpu(made.stack([...path.slice(0, 100), "branch"]), { samples: 25 });
   const page = await open(t, browser, write(made.save(), "html"));
-  await navigate(page, () => page.locator(".findings a").click());
+  const whole = { path: [], left: 0, total: 4 };
+  const branch = { path: [...path.slice(0, 100), "branch"], left: 3, total: 1 };
+  assert.equal((await hover(page, branch, whole)).name, "branch");
+  await page.mouse.wheel(0, -100_000);
+  await page.waitForSelector(".graph:not(.scrolled)");
+  assert.equal((await hover(page, whole, whole)).name, "all");
+  await navigate(page, () => page.getByText("level_999").click());
   assert.deepEqual(await crumbs(page), ["all", "996 more", ...path.slice(-4)]);
   const leaf = { path, left: 0, total: 1 };
   assert.notEqual(await colourOf(page, leaf, leaf), "0,0,0,0");

@@ -55,7 +55,8 @@ for (const [type, unit] of [
           `${path}: ${drawn[index]}`,
         );
       });
-      assert.ok((await page.locator("#frames text").allTextContents()).includes("handle_request"));
+      const labels = await page.locator("#frames text").allTextContents();
+      assert.deepEqual(labels.slice(0, 3), ["all", formatAmount(whole, unit), "main"]);
     });
   }
 }
@@ -113,7 +114,7 @@ test("search marks the matches, and counts those too narrow to draw", async (t) 
   await page.keyboard.type("wide");
   assert.deepEqual(await titles(page, ".match"), ["wide (500 ms, 50%)"]);
   await page.locator("input").fill("narrow_");
-  assert.equal(await page.locator("#matches").textContent(), "Matched 50% (500 ms), 5,000 frames");
+  assert.equal(await page.locator("#matches").textContent(), "Matched 50% (500 ms), 5,000 places");
   await page.keyboard.press("Enter");
   assert.match((await titles(page, ".match"))[0], /^narrow_\d+ \(100 µs, <0\.1%\)$/);
   await page.locator("button").first().click();

@@ -11,6 +11,7 @@ import { ROW_PX, SHADES } from "./measures.js";
 const BASELINE_PX = 14;
 const PADDING_PX = 4;
 const CHARACTER_PX = 7.25;
+const AMOUNT_GAP_CHARACTERS = 2;
 const FEWEST_LABEL_CHARACTERS = 3;
 
 /**
@@ -44,7 +45,8 @@ function drawFrame(profile, { tree, type, matches }, box, depth) {
   const func = tree.func[node];
   const name = nameOf(tree, node);
   const total = tree.total[node];
-  const title = `${name} (${formatAmount(total, type.unit)}, ${formatShare(total, tree.total[0])})`;
+  const amount = formatAmount(total, type.unit);
+  const title = `${name} (${amount}, ${formatShare(total, tree.total[0])})`;
   const ordinary = `${profile.kindOf(func)} shade${tree.functions.keys[func] % SHADES}`;
   const searched = matches?.byFunction[func] ? "match" : "miss";
   const attributes = { class: matches?.total ? searched : ordinary, "data-node": node };
@@ -53,6 +55,10 @@ function drawFrame(profile, { tree, type, matches }, box, depth) {
   if (room >= FEWEST_LABEL_CHARACTERS) {
     const position = { x: left + PADDING_PX, y: depth * ROW_PX + BASELINE_PX };
     frame.append(svgElement("text", position, shortenTo(name, room)));
+    if ([...name].length + AMOUNT_GAP_CHARACTERS + amount.length <= room) {
+      const end = { ...position, x: left + width - PADDING_PX, class: "amount" };
+      frame.append(svgElement("text", end, amount));
+    }
   }
   return frame;
 }

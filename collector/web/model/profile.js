@@ -13,6 +13,7 @@ import { buildTree } from "./tree.js";
  * @property {string} file
  * @property {number} line
  * @property {string} via  The library function or wrapper that it called.
+ * @property {string} caller
  * @property {string} on  What it waited for.
  * @property {number} weight
  */

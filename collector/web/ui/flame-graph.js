@@ -16,8 +16,10 @@ import { resolveTheme } from "./theme.js";
 /** @import { Tooltip } from "./tooltip.js" */
 /** @typedef {{ depth: number, box: Box }} Place */
 
-// How far down the graph a zoomed frame may lie before the graph scrolls to it.
-const LOWEST_ZOOM_SHARE = 0.5;
+// How far down the graph the row of interest may lie before the graph scrolls to it.
+const LOWEST_INTEREST_SHARE = 0.65;
+// Rows as wide as this are the trunk that every stack shares, which tells the reader little.
+const TRUNK_SHARE = 0.9;
 
 export class FlameGraph {
   #canvas = element("canvas");
@@ -55,6 +57,7 @@ export class FlameGraph {
       this.zoomToCursor();
     });
     this.root.addEventListener("scroll", () => {
+      this.root.classList.toggle("scrolled", this.root.scrollTop > 0);
       if (this.#cursorFollowsPointer) this.#setCursor(undefined);
       this.#draw();
     });
@@ -71,12 +74,9 @@ export class FlameGraph {
     this.#cursor = undefined;
     this.#tooltip.hide();
     if (this.root.hidden) return;
-    this.#layout = layOutFlame(view.tree, view.zoom, this.root.clientWidth);
+    this.#layout = layOutFlame(view.tree, view.zoom, this.#content.clientWidth);
     this.#content.style.height = `${this.#layout.rows.length * ROW_PX}px`;
-    if (moved || first) {
-      const rowsAbove = Math.floor((this.root.clientHeight * LOWEST_ZOOM_SHARE) / ROW_PX);
-      this.root.scrollTop = (this.#layout.zoomDepth - rowsAbove) * ROW_PX;
-    }
+    if (moved || first) this.#scrollToInterest();
     this.#draw();
   }
 
@@ -88,6 +88,8 @@ export class FlameGraph {
   /** @param {"caller" | "callee" | "left" | "right"} direction */
   moveCursor(direction) {
     if (this.root.hidden) return;
+    // Otherwise Enter would go to the link or button that was last used.
+    this.root.focus();
     const { rows, zoomDepth } = this.#layout;
     const { parent } = this.#view.tree;
     const from = this.#cursor ?? { depth: zoomDepth, box: rows[zoomDepth][0] };
@@ -112,6 +114,15 @@ export class FlameGraph {
       left + place.box.left,
       top + bottom - ROW_PX / 2,
     );
+  }
+
+  /** Brings into view the zoomed frame, or with no zoom the end of the trunk. */
+  #scrollToInterest() {
+    const { rows, zoomDepth } = this.#layout;
+    const isTrunk = (/** @type {Box} */ box) => box.width >= rows[0][0].width * TRUNK_SHARE;
+    const depth = zoomDepth || rows.findIndex((row) => !row.some(isTrunk)) - 1;
+    const rowsAbove = Math.floor((this.root.clientHeight * LOWEST_INTEREST_SHARE) / ROW_PX);
+    this.root.scrollTop = (depth - rowsAbove) * ROW_PX;
   }
 
   /** @param {MouseEvent} event */
@@ -152,7 +163,7 @@ export class FlameGraph {
     const isMatch = (/** @type {number} */ node) => found?.byFunction[tree.func[node]];
     const cursorFunction = this.#cursor && tree.func[this.#cursor.box.node];
     const hiddenMatches = found ? sumHiddenMatches(layout, tree.parent, found.within) : undefined;
-    drawFlame(prepareCanvas(this.#canvas, this.root.clientWidth, height), {
+    drawFlame(prepareCanvas(this.#canvas, this.#content.clientWidth, height), {
       layout,
       palette,
       sliverColour: found ? shade(palette.tones.miss) : palette.sliver,

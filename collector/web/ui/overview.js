@@ -3,7 +3,7 @@ import { element, withCode } from "../base/dom.js";
 import { baseName, formatAmount, formatPlace, formatShare, shortenTo } from "../base/format.js";
 import { keyOfFunction } from "../model/node-key.js";
 
-/** @import { Profile, Site } from "../model/profile.js" */
+/** @import { Profile, Run, Site } from "../model/profile.js" */
 /** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */
 /**
@@ -12,7 +12,7 @@ import { keyOfFunction } from "../model/node-key.js";
  * @property {string} type
  * @property {string} [shareOf]  The type whose total a share is of, if not its own.
  * @property {number} most
- * @property {(amount: string, share: string, site: Site) => string} says
+ * @property {(amount: string, share: string, site: Site, run: Run) => string} says
  */
 
 /** @type {Topic[]} */
@@ -28,7 +28,8 @@ const TOPICS = [
     type: "offcpu",
     shareOf: "wall",
     most: 3,
-    says: (amount, share, { on }) => `waits ${amount} (${share} of wall time) ${phraseWait(on)}`,
+    says: (amount, share, { on }, { idleThreads }) =>
+      `waits ${amount} (${share} of ${idleThreads ? "active threads' time" : "wall time"}) ${phraseWait(on)}`,
   },
   {
     heading: "Memory",
@@ -54,6 +55,29 @@ function phraseWait(on) {
 }
 
 /**
+ * Without a source line, the caller is the best clue to where a function is.
+ * @param {Site} site
+ */
+function whereabouts({ via, on, file, line, caller }) {
+  return [
+    via && !on ? `via ${shortenTo(via, NAME_CHARACTERS)}` : "",
+    file
+      ? `at ${formatPlace(baseName(file), line)}`
+      : caller && `under ${shortenTo(caller, NAME_CHARACTERS)}`,
+  ].filter(Boolean);
+}
+
+/**
+ * Stops a line from breaking between a number and its unit.
+ * @param {string} text
+ */
+function keepUnitsWhole(text) {
+  return text
+    .split(/(\(?[\d.]+ \S+)/)
+    .map((part, index) => (index % 2 ? element("span", { class: "phrase" }, part) : part));
+}
+
+/**
  * @param {Profile} profile
  * @param {Topic} topic
  */
@@ -70,15 +94,17 @@ function findingsOf(profile, topic) {
       formatAmount(site.weight, type.unit),
       formatShare(site.weight, whole),
       site,
+      profile.run,
     );
-    const via = site.via && !site.on ? ` via ${shortenTo(site.via, NAME_CHARACTERS)}` : "";
-    const place = site.file && ` at ${formatPlace(baseName(site.file), site.line)}`;
     const link = element(
       "a",
       {},
       element("b", { title: name }, shortenTo(name, NAME_CHARACTERS)),
-      ` ${claim}`,
-      element("span", { class: "quiet" }, via, place),
+      ...keepUnitsWhole(` ${claim}`),
+      ...whereabouts(site).flatMap((phrase) => [
+        " ",
+        element("span", { class: "quiet phrase" }, phrase),
+      ]),
     );
     const target = {
       type: type.name,

@@ -22,9 +22,9 @@ function describeMatches(view) {
   const count = matches.outermost.length;
   if (count === 0) return "No frame matches";
   const rank = zoomedRank(view);
-  const frames = rank < 0 ? formatCount(count, "frame") : `frame ${rank + 1} of ${count}`;
+  const places = rank < 0 ? formatCount(count, "place") : `place ${rank + 1} of ${count}`;
   const share = formatShare(matches.total, tree.total[0]);
-  return `Matched ${share} (${formatAmount(matches.total, type.unit)}), ${frames}`;
+  return `Matched ${share} (${formatAmount(matches.total, type.unit)}), ${places}`;
 }
 
 /** @param {Store} store */
