@@ -56,11 +56,6 @@ static void add_lines(struct picture *picture, const char *style, char *text)
     free(text);
 }
 
-static void add_warning(struct picture *picture, const struct warning *warning)
-{
-    add_lines(picture, "warning", memory_format("%s %s", warning->cause, warning->next_step));
-}
-
 static void lay_out_heading(struct picture *picture, const struct report *report)
 {
     const struct findings *findings = report->findings;
@@ -75,11 +70,9 @@ static void lay_out_heading(struct picture *picture, const struct report *report
     add_lines(picture, "quiet", memory_format("%s%s%s", findings->headline, joint, filter));
     free(filter);
 
-    if (findings->types[type].empty.code)
-        add_warning(picture, &findings->types[type].empty);
-    for (size_t i = 0; i < findings->warnings.count; i++)
-        if (findings->warnings.items[i].types & 1U << type)
-            add_warning(picture, &findings->warnings.items[i]);
+    const struct warning *warning;
+    for (size_t next = 0; (warning = findings_next_warning(findings, 1U << type, &next));)
+        add_lines(picture, "warning", memory_format("%s %s", warning->cause, warning->next_step));
 }
 
 static int heaviest_first(const void *left, const void *right)

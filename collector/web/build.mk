@@ -9,9 +9,10 @@ $(filter %.js,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/% $(WEB_MODULES) col
 	@mkdir -p $(@D)
 	awk -f collector/web/bundle.awk $< >$@
 
+$(WEB_BUILD)/page.css: $(sort $(wildcard collector/web/style/*.css))
 $(filter %.css,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/%
 	@mkdir -p $(@D)
-	cp $< $@
+	cat $^ >$@
 
 $(WEB_BUILD)/assets.c: $(WEB_ASSETS)
 	@{ echo '#include "formats/page_assets.h"'; \

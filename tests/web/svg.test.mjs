@@ -63,7 +63,20 @@ for (const [type, unit] of [
 
 test("the viewer spells numbers as the terminal does, at every boundary and tie", () => {
   const times = [1, 999, 1000, 1125, 9995, 99_950, 999_499, 999_500, 1e9, 7.2e9];
-  const sizes = [1, 1023, 1024, 1152, 10_235, 102_349, 1_048_575, 1_179_648, 2 ** 30, 2 ** 42];
+  const sizes = [
+    1,
+    1023,
+    1024,
+    1152,
+    10_235,
+    102_349,
+    1_023_487,
+    1_023_488,
+    1_048_575,
+    1_179_648,
+    2 ** 30,
+    2 ** 42,
+  ];
   const shares = [0.0005, 0.005, 0.025, 0.125, 0.375, 0.625, 0.995, 0.9995, 1];
   const cases = [
     ...times.map((weight) => ["cpu", "microseconds", weight, 0]),

@@ -48,7 +48,8 @@ function formatTime(us) {
 function formatBytes(bytes) {
   if (bytes < KIB) return `${fixed(bytes, 0)} B`;
   let step = 0;
-  for (bytes /= KIB; bytes >= KIB && step + 1 < BYTE_SUFFIXES.length; bytes /= KIB) step++;
+  for (bytes /= KIB; bytes >= UNDER_THOUSAND && step + 1 < BYTE_SUFFIXES.length; bytes /= KIB)
+    step++;
   return threeFigures(bytes, BYTE_SUFFIXES[step]);
 }
 

@@ -60,12 +60,23 @@ function decode(bytes, { offset, coding }, rows) {
 
 /**
  * @param {string} base64
+ * @returns {Uint8Array<ArrayBuffer>}
+ */
+function fromBase64(base64) {
+  const native = Reflect.get(Uint8Array, "fromBase64");
+  if (native) return native(base64);
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let i = 0; i < text.length; i++) bytes[i] = text.charCodeAt(i);
+  return bytes;
+}
+
+/**
+ * @param {string} base64
  * @returns {Promise<{ manifest: unknown, bytes: Uint8Array }>}
  */
 export async function unpack(base64) {
-  const text = atob(base64);
-  const packed = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) packed[i] = text.charCodeAt(i);
+  const packed = fromBase64(base64);
   const inflater = new DecompressionStream("deflate");
   const writer = inflater.writable.getWriter();
   const [buffer] = await Promise.all([

@@ -53,7 +53,7 @@ export class FlameGraph {
     this.#canvas.addEventListener("mousemove", (event) => this.#point(event));
     this.#canvas.addEventListener("mouseleave", () => this.#setCursor(undefined));
     this.#canvas.addEventListener("click", (event) => {
-      this.#point(event);
+      this.#cursor = this.#placeOf(event);
       this.zoomToCursor();
     });
     this.root.addEventListener("scroll", () => {
@@ -126,13 +126,19 @@ export class FlameGraph {
   }
 
   /** @param {MouseEvent} event */
-  #point(event) {
+  #placeOf(event) {
     const { left, top } = this.#content.getBoundingClientRect();
     const depth = Math.floor((event.clientY - top) / ROW_PX);
     const box = boxAt(this.#layout.rows[depth], event.clientX - left);
+    return box && { depth, box };
+  }
+
+  /** @param {MouseEvent} event */
+  #point(event) {
+    const place = this.#placeOf(event);
     this.#cursorFollowsPointer = true;
-    this.#setCursor(box && { depth, box });
-    if (box) this.#tooltip.show(this.#view, box.node, event.clientX, event.clientY);
+    this.#setCursor(place);
+    if (place) this.#tooltip.show(this.#view, place.box.node, event.clientX, event.clientY);
   }
 
   /** @param {Place | undefined} place */
