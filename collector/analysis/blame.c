@@ -33,6 +33,10 @@ void blame_add_brief_name(struct text *text, const char *name)
         const char *kept = text_string(text) + start;
         bool follows_name = next > name && (isalnum((unsigned char)next[-1]) || next[-1] == '_' ||
                                             next[-1] == ')' || next[-1] == ']');
+        if (!depth && string_starts_with(next, "::<") && !string_starts_with(next, "::<impl")) {
+            next += strlen("::");
+            follows_name = true;
+        }
         if (*next == '<' && (depth || (follows_name && !string_ends_with(kept, "operator"))))
             depth++;
         else if (!depth)
@@ -42,11 +46,26 @@ void blame_add_brief_name(struct text *text, const char *name)
     }
 }
 
+/* "allocate", "checked_alloc" and "alloc_or_die", but not "allocate_node". */
+static bool is_checked_verb(const char *name)
+{
+    static const char *const prefixes[] = {"checked_", "safe_", "must_", "try_", "mem_", "my_"};
+    static const char *const verbs[] = {"reallocate", "allocate", "alloc"};
+    for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
+        name += string_starts_with(name, prefixes[i]) ? strlen(prefixes[i]) : 0;
+    for (size_t i = 0; i < LENGTH_OF(verbs); i++) {
+        if (strncasecmp(name, verbs[i], strlen(verbs[i])) != 0)
+            continue;
+        const char *rest = name + strlen(verbs[i]);
+        return !*rest || string_starts_with(rest, "_or_") || strcmp(rest, "_zeroed") == 0;
+    }
+    return false;
+}
+
 static bool is_wrapper_name(const char *full_name)
 {
     static const char *const parts[] = {"malloc", "calloc",   "realloc", "zalloc",  "palloc",
                                         "xalloc", "memalign", "strdup",  "strndup", "memdup"};
-    static const char *const wholes[] = {"alloc", "allocate", "reallocate", "alloc_zeroed"};
     if (!strcasestr(full_name, "al") && !strcasestr(full_name, "dup"))
         return false;
     struct text brief = {0};
@@ -59,8 +78,7 @@ static bool is_wrapper_name(const char *full_name)
         const char *found = strcasestr(name, parts[i]);
         is_wrapper |= found && !string_starts_with(found + strlen(parts[i]), "at");
     }
-    for (size_t i = 0; i < LENGTH_OF(wholes); i++)
-        is_wrapper |= strcasecmp(name, wholes[i]) == 0;
+    is_wrapper |= is_checked_verb(name);
     text_free(&brief);
     return is_wrapper;
 }

@@ -93,9 +93,11 @@ static void measure_times(struct findings *findings, const struct profile *profi
     int64_t length_us = profile->end_us - profile->start_us;
     int64_t end_us = query->to_us && query->to_us < length_us ? query->to_us : length_us;
     findings->elapsed_us = end_us > query->from_us ? end_us - query->from_us : 0;
-    /* The clocks cover whole processes, so the CPU time of a part comes from its samples. */
-    if (query->from_us || query->to_us || query->thread)
-        findings->cpu_us = findings->types[TYPE_CPU].total.weight;
+    /* The clocks cover whole processes, so the CPU time of a part comes from its samples. So
+     * does that of a recording that was cut before its last status. */
+    int64_t sampled_us = findings->types[TYPE_CPU].total.weight;
+    if (query->from_us || query->to_us || query->thread || sampled_us > findings->cpu_us)
+        findings->cpu_us = sampled_us;
     if (profile->processes.count == 1)
         findings->cpu_us = profile->launch.cpu_us;
 }

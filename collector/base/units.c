@@ -54,7 +54,7 @@ static struct quantity show_bytes(double bytes)
     if (bytes < KIB)
         return whole_number(bytes, "B");
     size_t step = 0;
-    for (bytes /= KIB; bytes >= KIB && step + 1 < LENGTH_OF(suffixes); bytes /= KIB)
+    for (bytes /= KIB; bytes >= under_thousand && step + 1 < LENGTH_OF(suffixes); bytes /= KIB)
         step++;
     return three_figures(bytes, suffixes[step]);
 }

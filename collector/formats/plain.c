@@ -59,7 +59,8 @@ static void write_functions(FILE *out, const struct report *report, const struct
     size_t rows = 0;
     for (size_t i = 0; i + 1 < fold->functions.count; i++) {
         const struct fold_function *row = &fold->functions.items[ranked[i]];
-        if (row->function.kind == FUNCTION_GROUP || rows++ >= max_rows)
+        bool is_scaffolding = row->function.is_system && !row->self.weight && !report->limit;
+        if (row->function.kind == FUNCTION_GROUP || is_scaffolding || rows++ >= max_rows)
             continue;
         add_cost(&table, fold, &row->self);
         add_cost(&table, fold, &row->total);

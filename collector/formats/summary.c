@@ -10,10 +10,15 @@ enum {
     MAX_NAME_CHARACTERS = 64,
     MAX_ASIDE_CHARACTERS = 40,
     MAX_WAIT_CHARACTERS = 56,
-    USUAL_COLUMNS = 100
+    USUAL_COLUMNS = 100,
+    WALL_ROWS = 4,
+    CPU_ROWS = 3,
+    ALLOCATED_ROWS = 3,
+    LIVE_ROWS = 2
 };
 
 static const double min_row_share = 0.01;
+static const double min_waiting_share = 0.02;
 
 static const char *style(const struct report *report, const char *code)
 {
@@ -123,24 +128,47 @@ void summary_write_warnings(FILE *out, const struct report *report, uint32_t typ
     }
 }
 
+/* Whether the top of the wall table would only repeat the CPU table. */
+static bool is_cpu_bound(const struct findings *findings)
+{
+    const struct sites *wall = &findings->types[TYPE_WALL].sites;
+    return findings->stack_samples && (double)findings->types[TYPE_OFFCPU].sites.total.weight <
+                                          min_waiting_share * (double)wall->total.weight;
+}
+
+static void write_section(FILE *out, const struct report *report, enum type_id type, size_t rows)
+{
+    summary_write_sites(out, report, type, report->limit ? report->limit : rows);
+}
+
+static void write_time(FILE *out, const struct report *report)
+{
+    const struct type_findings *types = report->findings->types;
+    if (!is_cpu_bound(report->findings)) {
+        write_section(out, report, TYPE_WALL, WALL_ROWS);
+        write_section(out, report, TYPE_CPU, CPU_ROWS);
+        return;
+    }
+    double wall_us = (double)types[TYPE_WALL].sites.total.weight;
+    double waiting_us = (double)types[TYPE_OFFCPU].sites.total.weight;
+    fprintf(out, "\n%sWALL%s  %s, %s of it running\n", style(report, STYLE_BOLD),
+            style(report, STYLE_PLAIN), units_show(UNIT_MICROSECONDS, wall_us).text,
+            units_share(wall_us - waiting_us, wall_us).text);
+    write_section(out, report, TYPE_CPU, CPU_ROWS + WALL_ROWS - 1);
+}
+
 void summary_write(FILE *out, const struct report *report)
 {
-    static const struct {
-        enum type_id type;
-        size_t rows;
-    } sections[] = {{TYPE_WALL, 4}, {TYPE_CPU, 3}, {TYPE_ALLOC, 3}, {TYPE_LIVE, 2}};
-    const struct findings *findings = report->findings;
-    uint32_t types = 0;
+    const struct type_findings *types = report->findings->types;
     summary_write_headline(out, report);
-    for (size_t i = 0; i < LENGTH_OF(sections); i++) {
-        summary_write_sites(out, report, sections[i].type,
-                            report->limit ? report->limit : sections[i].rows);
-        types |= 1U << sections[i].type;
-    }
+    write_time(out, report);
+    write_section(out, report, TYPE_ALLOC, ALLOCATED_ROWS);
+    write_section(out, report, TYPE_LIVE, LIVE_ROWS);
+    uint32_t warned = 1U << TYPE_WALL | 1U << TYPE_CPU | 1U << TYPE_ALLOC;
     /* A heap that was all freed is a finding, and nothing to warn of. */
-    if (findings->types[TYPE_ALLOC].total.weight && !findings->types[TYPE_LIVE].total.weight) {
-        fprintf(out, "%s\n", findings->types[TYPE_LIVE].empty.cause);
-        types &= ~(1U << TYPE_LIVE);
-    }
-    summary_write_warnings(out, report, types);
+    if (types[TYPE_ALLOC].total.weight && !types[TYPE_LIVE].total.weight)
+        fprintf(out, "%s\n", types[TYPE_LIVE].empty.cause);
+    else
+        warned |= 1U << TYPE_LIVE;
+    summary_write_warnings(out, report, warned);
 }

@@ -15,7 +15,7 @@
 
 /* A mapped file that is overwritten in place takes us down with SIGBUS, so only files that are too
  * large to copy are mapped. */
-enum { MAX_COPIED_BYTES = 64 << 20, MICROSECOND_NS = 1000 };
+enum { MAX_COPIED_BYTES = 64 << 20, CHECKSUM_BLOCK_BYTES = 64 << 10, MICROSECOND_NS = 1000 };
 
 static bool keep_if_elf(struct elf_file *file)
 {
@@ -92,9 +92,12 @@ bool elf_file_has_build_id(const struct elf_file *file, const char *build_id)
 
 bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum)
 {
-    size_t size_bytes = 0;
-    const char *bytes = elf_rawfile(file->elf, &size_bytes);
-    return bytes && crc32_z(0, (const Bytef *)bytes, size_bytes) == checksum;
+    Bytef block[CHECKSUM_BLOCK_BYTES];
+    uLong sum = 0;
+    ssize_t got;
+    for (off_t at = 0; (got = pread(file->descriptor, block, sizeof block, at)) > 0; at += got)
+        sum = crc32_z(sum, block, (size_t)got);
+    return got == 0 && sum == checksum;
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)

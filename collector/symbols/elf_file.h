@@ -28,6 +28,7 @@ void elf_file_close(struct elf_file *file);
 /* The build id is in hex, and empty for a file that has none. */
 bool elf_file_has_build_id(const struct elf_file *file, const char *build_id);
 
+/* The CRC-32 of the whole file, which must not be detached. */
 bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum);
 
 /* NULL if it has no such section, or only a placeholder for it. */

@@ -1,0 +1,142 @@
+/* Names, quantities and command lines as they are shown. */
+#include "support/fake_shim.h"
+
+#include <string.h>
+
+#include "analysis/blame.h"
+#include "base/memory.h"
+#include "base/suggest.h"
+#include "profile/command_line.h"
+#include "symbols/demangle.h"
+
+static void only_harmless_utf8_is_kept(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"größe 日本 🔥", "größe 日本 🔥"},
+        {"\t\x7f", "\\x09\\x7f"},
+        {"\xc2\x9b", "\\xc2\\x9b"},                   /* The one-character form of ESC [. */
+        {"\xc0\xaf", "\\xc0\\xaf"},                   /* Overlong. */
+        {"\xed\xa0\x80", "\\xed\\xa0\\x80"},          /* A surrogate. */
+        {"\xe2\x80\x8f", "\\xe2\\x80\\x8f"},          /* A right-to-left mark. */
+        {"\xf4\x90\x80\x80", "\\xf4\\x90\\x80\\x80"}, /* Past the last code point. */
+        {"cut \xe6\x97", "cut \\xe6\\x97"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct text text = {0};
+        text_add_clean(&text, cases[i][0], strlen(cases[i][0]));
+        assert_string_equal(text_string(&text), cases[i][1]);
+        text_free(&text);
+    }
+    struct text cut = {0};
+    text_add_cut(&cut, "日本語の名前", 3);
+    assert_string_equal(text_string(&cut), "日本…");
+    text_free(&cut);
+}
+
+static void quantities_have_three_figures_and_shares_do_not_flatter(void **state)
+{
+    (void)state;
+    assert_string_equal(units_show(UNIT_MICROSECONDS, 999999).text, "1.00 s");
+    assert_string_equal(units_show(UNIT_MICROSECONDS, 12340).text, "12.3 ms");
+    assert_string_equal(units_show(UNIT_BYTES, 1023).text, "1023 B");
+    assert_string_equal(units_show(UNIT_BYTES, 1048570).text, "1.00 MiB");
+    assert_string_equal(units_show(UNIT_COUNT, 1234567).text, "1,234,567");
+    assert_string_equal(units_share(99999, 100000).text, "99.9%");
+    assert_string_equal(units_share(1, 100000).text, "<0.1%");
+    assert_string_equal(units_share(5, 5).text, "100%");
+}
+
+static void secrets_are_masked_and_nothing_else_is(void **state)
+{
+    (void)state;
+    /* Bars stand for the zero bytes between arguments. */
+    static const char *const cases[][2] = {
+        {"app|--password=two words|-v", "app --password=*** -v"},
+        {"app|--api-key|abc|input", "app --api-key *** input"},
+        {"env|DB_PASS=abc|GITHUB_TOKEN=abc|app", "env DB_PASS=*** GITHUB_TOKEN=*** app"},
+        {"app|postgres://me:p@ss@db/x", "app postgres://***@db/x"},
+        {"app|http://h/?a=1&accessToken=abc&b=2", "app 'http://h/?a=1&accessToken=***&b=2'"},
+        {"curl|-H|Authorization: Bearer abc|-u|me:abc",
+         "curl -H 'Authorization: Bearer ***' -u ***"},
+        {"sh|-c|app --token abc; X_SECRET=\"a b\" app",
+         "sh -c 'app --token *** X_SECRET=\"***\" app'"},
+        {"app|{\"password\":\"a b\",\"n\":1}", "app '{\"password\":\"***\",\"n\":1}'"},
+        {"mysql|-pabc|db", "mysql -p*** db"},
+        {"app|ghp_0123456789abcdef", "app ***"},
+        {"opt|--passes=inline|--token-file|t.txt|-p|80",
+         "opt --passes=inline --token-file t.txt -p 80"},
+        {"app|--no-auth|--fast|monkey=1|it's|", "app --no-auth --fast monkey=1 'it'\\''s'"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        char *arguments = memory_copy_string(cases[i][0]);
+        for (char *bar = arguments; (bar = strchr(bar, '|'));)
+            *bar++ = '\0';
+        struct text line = {0};
+        command_line_format(&line, arguments, strlen(cases[i][0]), false);
+        assert_string_equal(text_string(&line), cases[i][1]);
+        text_free(&line);
+        free(arguments);
+    }
+}
+
+static void symbols_read_as_their_authors_wrote_them(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"memcpy@@GLIBC_2.14", "memcpy"},
+        {"parse.isra.0.cold", "parse"},
+        {"main.coldStart", "main.coldStart"},
+        {"_ZN4shop4Cart3addERKSsi", "shop::Cart::add"},
+        {"_ZN4shop4nameB5cxx11Ev.part.0", "shop::name"},
+        {"_ZZ3runiENKUlvE_clEv", "run::{lambda()#1}::operator()"},
+        {"_ZN12_GLOBAL__N_14stepEv", "(anonymous namespace)::step"},
+        {"_ZN4core3fmt5write17h0123456789abcdefE", "core::fmt::write"},
+        {"_RNvNtCs1234_4shop4cart3add", "shop::cart::add"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        char *name = demangle(cases[i][0]);
+        assert_string_equal(name, cases[i][1]);
+        free(name);
+    }
+}
+
+static void tables_leave_out_template_arguments(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"std::map<int, std::less<int> >::operator[]", "std::map::operator[]"},
+        {"Log<char>::operator<<", "Log::operator<<"},
+        {"<alloc::vec::Vec<T> as core::clone::Clone>::clone",
+         "<alloc::vec::Vec as core::clone::Clone>::clone"},
+        {"core::ptr::drop_in_place::<shop::Cart>", "core::ptr::drop_in_place"},
+    };
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct text text = {0};
+        blame_add_brief_name(&text, cases[i][0]);
+        assert_string_equal(text_string(&text), cases[i][1]);
+        text_free(&text);
+    }
+}
+
+static void only_near_misses_get_a_suggestion(void **state)
+{
+    (void)state;
+    static const char *const names[] = {"record", "report", "view"};
+    assert_string_equal(suggest_nearest("reprot", names, LENGTH_OF(names)), "report");
+    assert_string_equal(suggest_nearest("rec", names, LENGTH_OF(names)), "record");
+    assert_null(suggest_nearest("python3", names, LENGTH_OF(names)));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(only_harmless_utf8_is_kept),
+        cmocka_unit_test(quantities_have_three_figures_and_shares_do_not_flatter),
+        cmocka_unit_test(secrets_are_masked_and_nothing_else_is),
+        cmocka_unit_test(symbols_read_as_their_authors_wrote_them),
+        cmocka_unit_test(tables_leave_out_template_arguments),
+        cmocka_unit_test(only_near_misses_get_a_suggestion),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
