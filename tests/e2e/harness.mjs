@@ -99,7 +99,10 @@ export function compile(name, { compiler = "gcc", flags = ["-O2"] } = {}) {
 }
 
 export function prof(args, options) {
-  return run([collector, ...args], options);
+  const result = run([collector, ...args], options);
+  // A test that expects prof to fail must not take a crash or a sanitizer's abort for that.
+  assert.doesNotMatch(result.signal ?? "", /^SIG(ABRT|SEGV|BUS|ILL|FPE)$/, String(result.stderr));
+  return result;
 }
 
 // Runs a command with only the shim. The result also has `file`, the recording.

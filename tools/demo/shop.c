@@ -18,7 +18,7 @@ enum {
 
 static int prices[CATALOG_ITEMS];
 
-static void *allocate_or_exit(size_t size_bytes)
+static void *xmalloc(size_t size_bytes)
 {
     void *block = malloc(size_bytes);
     if (!block) {
@@ -48,14 +48,14 @@ NOT_INLINED static void await_payment(void)
 /* The leak: nobody frees what this returns. */
 NOT_INLINED static char *write_receipt(const char *request, uint64_t rank)
 {
-    char *receipt = allocate_or_exit(RECEIPT_BYTES);
+    char *receipt = xmalloc(RECEIPT_BYTES);
     snprintf(receipt, RECEIPT_BYTES, "%s: rank %llu", request, (unsigned long long)rank);
     return receipt;
 }
 
 NOT_INLINED static size_t handle_order(int order)
 {
-    char *request = allocate_or_exit(REQUEST_BYTES);
+    char *request = xmalloc(REQUEST_BYTES);
     snprintf(request, REQUEST_BYTES, "order %d", order);
     prices[order] = order;
     uint64_t rank = rank_prices();

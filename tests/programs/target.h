@@ -1,0 +1,79 @@
+/* What a profiling target needs to keep its shape under any optimiser, and to use time. */
+#ifndef PROF_TESTS_TARGET_H
+#define PROF_TESTS_TARGET_H
+
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#define MICROSECOND_NS INT64_C(1000)
+#define MILLISECOND_NS (1000 * MICROSECOND_NS)
+#define SECOND_NS (1000 * MILLISECOND_NS)
+
+/* A function that keeps its name and its own frame: not inlined, cloned or merged. */
+#ifdef __clang__
+#define FRAME static __attribute__((noinline, unused, disable_tail_calls))
+#else
+#define FRAME static __attribute__((noipa, unused, optimize("no-optimize-sibling-calls")))
+#endif
+
+/* Leaves no frame, even at -O0. */
+#define INLINE static inline __attribute__((always_inline, unused))
+
+/* Stops the compiler from leaving out the work or the allocation that gave this value. */
+#define USE(value) __asm__ volatile("" : : "r"(value) : "memory")
+
+#define LENGTH(array) (sizeof(array) / sizeof(array)[0])
+
+#define CHECK(condition)                                                                           \
+    do {                                                                                           \
+        if (!(condition)) {                                                                        \
+            fprintf(stderr, "%s:%d: failed: %s (%m)\n", __FILE__, __LINE__, #condition);           \
+            _exit(EXIT_FAILURE);                                                                   \
+        }                                                                                          \
+    } while (0)
+
+INLINE int64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    CHECK(clock_gettime(clock, &now) == 0);
+    return now.tv_sec * SECOND_NS + now.tv_nsec;
+}
+
+INLINE int64_t thread_cpu_ns(void)
+{
+    return clock_ns(CLOCK_THREAD_CPUTIME_ID);
+}
+
+INLINE struct timespec timespec_of(int64_t duration_ns)
+{
+    struct timespec duration = {duration_ns / SECOND_NS, duration_ns % SECOND_NS};
+    return duration;
+}
+
+/* From half to one and a half times the mean, so that no loop falls in step with a sampler. */
+INLINE int64_t around(int64_t mean)
+{
+    return mean / 2 + random() % mean;
+}
+
+/* Uses this much CPU time, nearly all of it outside the kernel. */
+FRAME void burn(int64_t duration_ns)
+{
+    enum { STEPS_BETWEEN_CLOCK_READS = 10000 };
+    int64_t end_ns = thread_cpu_ns() + duration_ns;
+    do {
+        for (int step = 0; step < STEPS_BETWEEN_CLOCK_READS; step++)
+            USE(step);
+    } while (thread_cpu_ns() < end_ns);
+}
+
+FRAME void doze(int64_t duration_ns)
+{
+    struct timespec duration = timespec_of(duration_ns);
+    CHECK(nanosleep(&duration, NULL) == 0);
+}
+
+#endif
