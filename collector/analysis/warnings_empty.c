@@ -89,11 +89,12 @@ static struct warning explain_nothing_happened(const struct findings *findings, 
 static struct warning explain(const struct findings *findings, const struct profile *profile,
                               const struct query *query, enum type_id type)
 {
-    static const enum wire_note blinding_notes[] = {
-        WIRE_NOTE_SANITIZER,  WIRE_NOTE_ALLOCATOR_IN_PROGRAM,
-        WIRE_NOTE_SIZE_LIMIT, WIRE_NOTE_DISK_FULL,
-        WIRE_NOTE_SECCOMP,    WIRE_NOTE_PRIVILEGES,
-        WIRE_NOTE_NAMESPACE};
+    static const enum wire_note blinding_notes[] = {WIRE_NOTE_ALLOCATOR_IN_PROGRAM,
+                                                    WIRE_NOTE_SIZE_LIMIT,
+                                                    WIRE_NOTE_DISK_FULL,
+                                                    WIRE_NOTE_SECCOMP,
+                                                    WIRE_NOTE_PRIVILEGES,
+                                                    WIRE_NOTE_NAMESPACE};
     for (size_t i = 0; i < LENGTH_OF(blinding_notes); i++) {
         enum wire_note note = blinding_notes[i];
         bool applies = note != WIRE_NOTE_ALLOCATOR_IN_PROGRAM || !type_table[type].sample_kinds;

@@ -70,9 +70,6 @@ static const struct advice note_advice[WIRE_NOTES] = {
     [WIRE_NOTE_NAMESPACE] = {"namespace", ON_ALL,
                              "The program entered a namespace, so profiling stopped there",
                              "Run `prof record` inside the namespace."},
-    [WIRE_NOTE_SANITIZER] = {"sanitizer", ON_ALL,
-                             "The program runs under a sanitizer, so no samples were taken",
-                             "Profile a build without -fsanitize."},
 };
 
 struct warning warning_make(const char *code, uint32_t types, char *cause, const char *next_step)

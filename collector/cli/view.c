@@ -57,9 +57,11 @@ static bool is_set(const char *variable)
 static void open_in_browser(char *path)
 {
     bool has_screen = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
-    if (!is_set("BROWSER") && !(has_screen && isatty(STDOUT_FILENO)))
+    char *browser = getenv("BROWSER");
+    bool has_browser = browser && *browser;
+    if (!has_browser && !(has_screen && isatty(STDOUT_FILENO)))
         return;
-    char *arguments[] = {is_set("BROWSER") ? getenv("BROWSER") : "xdg-open", path, NULL};
+    char *arguments[] = {has_browser ? browser : "xdg-open", path, NULL};
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
     for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)

@@ -33,6 +33,14 @@ static void add_name(struct text *path, const char *name)
     }
 }
 
+/* In UTC, as the shim writes it. */
+static void add_timestamp(struct text *path)
+{
+    char stamp[sizeof "20240131-235959"];
+    time_t now = time(NULL);
+    text_add_bytes(path, stamp, strftime(stamp, sizeof stamp, "%Y%m%d-%H%M%S", gmtime(&now)));
+}
+
 static char *expand(const char *pattern, const char *name, uint32_t pid)
 {
     struct text path = {0};
@@ -42,7 +50,7 @@ static char *expand(const char *pattern, const char *name, uint32_t pid)
         else if (skip(&next, "{pid}"))
             text_format(&path, "%u", pid);
         else if (skip(&next, "{timestamp}"))
-            text_format(&path, "%lld", (long long)time(NULL));
+            add_timestamp(&path);
         else
             text_add_bytes(&path, next++, 1);
     }

@@ -43,7 +43,7 @@ int libc_sigignore(int number) __asm__("sigignore");
 /* clang-format on */
 
 struct next_functions {
-#define NEXT_MEMBER(name) __typeof__(name) *name;
+#define NEXT_MEMBER(name) __typeof__(name) *(name);
     NEXT_FUNCTIONS(NEXT_MEMBER)
 #undef NEXT_MEMBER
     __typeof__(libc_sigset) *sigset;

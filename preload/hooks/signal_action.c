@@ -14,6 +14,7 @@ static _Atomic bool forwards_all;
 
 /* The signals to whose handlers' masks the shim added its own. */
 static _Atomic uint64_t widened;
+static _Atomic bool guards_stacks;
 
 static const struct sigaction *target_action(void)
 {
@@ -128,13 +129,17 @@ static int change_own_signal(const struct sigaction *action, struct sigaction *b
     return 0;
 }
 
-/* A signal stack may have room for only one signal, so no sample is taken on top of another. */
+static bool needs_wider_mask(const struct sigaction *action)
+{
+    return atomic_load(&guards_stacks) && is_function(action->sa_handler) &&
+           (action->sa_flags & SA_ONSTACK) && !sigismember(&action->sa_mask, CPU_SIGNAL);
+}
+
 static int change_other_signal(int number, const struct sigaction *action, struct sigaction *before)
 {
     uint64_t bit = sys_signal_bit(number);
     bool was_widened = atomic_load(&widened) & bit;
-    bool widens = action && is_function(action->sa_handler) && (action->sa_flags & SA_ONSTACK) &&
-                  !sigismember(&action->sa_mask, CPU_SIGNAL);
+    bool widens = action && needs_wider_mask(action);
     struct sigaction wider;
     if (widens) {
         wider = *action;
@@ -146,6 +151,20 @@ static int change_other_signal(int number, const struct sigaction *action, struc
     if (result == 0 && action && widens != was_widened && target_is_caller())
         atomic_fetch_xor(&widened, bit);
     return result;
+}
+
+void signal_action_guard_stacks(void)
+{
+    if (!installed || atomic_exchange(&guards_stacks, true))
+        return;
+    int saved_errno = errno;
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (number != CPU_SIGNAL && next.sigaction(number, NULL, &action) == 0 &&
+            needs_wider_mask(&action))
+            change_other_signal(number, &action, NULL);
+    }
+    errno = saved_errno;
 }
 
 PROF_EXPORT int sigaction(int number, const struct sigaction *action, struct sigaction *before)

@@ -6,7 +6,7 @@
 #include "hooks/next.h"
 #include "hooks/signals.h"
 
-enum { HANDLER_STACK_BYTES = 2048, USUAL_SIGNAL_FRAME_BYTES = 4096 };
+enum { HANDLER_STACK_BYTES = 2048, USUAL_SIGNAL_FRAME_BYTES = 4096, ROOMY_BYTES = 64 << 10 };
 
 /* What the target believes it has while the shim's stack is in place. */
 static _Thread_local stack_t in_name = {.ss_flags = SS_DISABLE};
@@ -31,6 +31,8 @@ void signal_stack_start_thread(const struct thread *thread)
 {
     stack_t now = {.ss_flags = SS_DISABLE};
     sys(SYS_sigaltstack, NULL, &now);
+    if (is_usable(&now) && now.ss_size < ROOMY_BYTES)
+        signal_action_guard_stacks();
     if (thread->signal_stack && !is_usable(&now) && install(thread) == 0)
         in_name = now;
 }
@@ -39,8 +41,10 @@ PROF_EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
 {
     const struct thread *thread = current_thread;
     stack_t was;
-    if (!thread || !thread->signal_stack)
+    if (!thread || !thread->signal_stack) {
+        signal_action_guard_stacks();
         return NEXT(sigaltstack)(stack, before);
+    }
     if (next.sigaltstack(stack, &was) != 0)
         return -1;
     if (was.ss_sp == thread->signal_stack)

@@ -15,6 +15,10 @@ bool signal_action_is_ours(void);
 
 bool signal_action_target_handles(void);
 
+/* The target has a signal stack that may have room for only one signal. From now on, no sample is
+ * taken inside a handler that runs on a signal stack. */
+void signal_action_guard_stacks(void);
+
 /* Around an exec, which keeps a signal ignored. */
 void signal_action_hand_over(void);
 void signal_action_take_back(void);

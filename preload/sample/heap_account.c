@@ -37,13 +37,13 @@ struct heap_amount heap_account_amount(union live_state state)
 }
 
 struct ledger_key heap_account_key(enum wire_heap_change change, enum wire_pool pool,
-                                   struct live_origin origin, uint16_t in_epoch)
+                                   struct live_origin origin, union live_state state)
 {
     int64_t age_us = (int64_t)(origin.birth_us - target.start_us);
     int64_t slice =
         age_us < 0 ? (age_us + 1) / WIRE_HEAP_SLICE_US - 1 : age_us / WIRE_HEAP_SLICE_US;
-    return (struct ledger_key){origin.stack, origin.thread,   (int32_t)slice,
-                               in_epoch,     (uint8_t)change, (uint8_t)pool};
+    return (struct ledger_key){origin.stack, origin.thread, (int32_t)slice, state.epoch,
+                               change,       pool,          state.level};
 }
 
 static void follow_peak(struct thread *thread, int64_t change_bytes)
@@ -85,9 +85,9 @@ void heap_account_block(struct thread *thread, enum wire_heap_change change,
                         const struct live_block *block)
 {
     if (block->state.epoch)
-        heap_account_enter(
-            thread, heap_account_key(change, WIRE_POOL_HEAP, block->origin, block->state.epoch),
-            heap_account_amount(block->state));
+        heap_account_enter(thread,
+                           heap_account_key(change, WIRE_POOL_HEAP, block->origin, block->state),
+                           heap_account_amount(block->state));
 }
 
 uint64_t heap_account_peak_serial(void)

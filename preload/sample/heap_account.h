@@ -18,7 +18,7 @@ void heap_account_restart(bool for_readers);
 struct heap_amount heap_account_amount(union live_state state);
 
 struct ledger_key heap_account_key(enum wire_heap_change change, enum wire_pool pool,
-                                   struct live_origin origin, uint16_t epoch);
+                                   struct live_origin origin, union live_state state);
 
 /* Enters a change in the thread's ledger, if the key's epoch is the current one. */
 void heap_account_enter(struct thread *thread, struct ledger_key key, struct heap_amount amount);

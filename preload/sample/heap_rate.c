@@ -11,7 +11,7 @@ enum {
     BURST_SAMPLES = 2048,
     SAMPLES_PER_SECOND = 1000,
     SAMPLES_PER_CPU_SECOND = 1500,
-    SAMPLES_PER_RISE = 48,
+    SAMPLES_PER_RISE = 192,
     FIRST_SAMPLED_LEVEL = 8,
     REVIEW_US = 100 * US_PER_MS,
     SLACK_BEFORE_FALL = 4,
@@ -28,6 +28,7 @@ static _Atomic unsigned budget_factor = 1;
 static _Atomic int64_t credit = BURST_SAMPLES;
 static _Atomic uint64_t credited_us;
 static _Atomic uint64_t reviewed_us;
+static _Atomic uint64_t sampled_us;
 static _Atomic uint64_t earned_since_review;
 static _Atomic uint64_t spent_since_review;
 
@@ -92,10 +93,16 @@ static void rise(void)
 }
 
 /* Each level down doubles the samples at most, so this stops while they still fit the budget. */
-static void review(void)
+static void review(uint64_t now_us)
 {
     uint64_t earned = atomic_exchange(&earned_since_review, 0);
     uint64_t expected = atomic_exchange(&spent_since_review, 0) + 1;
+    /* A burst that ended a while ago says nothing of what is to come. */
+    uint64_t last_sample_us = sampled_us;
+    if (now_us >= last_sample_us + REVIEW_US) {
+        earned = LESSER(earned, (now_us - last_sample_us) * SAMPLES_PER_SECOND / US_PER_SECOND);
+        expected = 1;
+    }
     unsigned next = level;
     for (; next > 0 && expected * SLACK_BEFORE_FALL <= earned; expected *= 2)
         next--;
@@ -108,6 +115,7 @@ unsigned heap_rate_next_level(bool sampled, uint64_t now_us, uint64_t *credited_
         return level;
     if (sampled) {
         spent_since_review++;
+        atomic_store_explicit(&sampled_us, now_us, memory_order_relaxed);
         if (--credit < 0)
             earn(now_us, credited_cpu_ns);
         if (credit < 0)
@@ -116,7 +124,7 @@ unsigned heap_rate_next_level(bool sampled, uint64_t now_us, uint64_t *credited_
     if (now_us >= reviewed_us + REVIEW_US) {
         reviewed_us = now_us;
         earn(now_us, credited_cpu_ns);
-        review();
+        review(now_us);
     }
     return level;
 }

@@ -16,8 +16,9 @@ struct ledger_key {
     uint32_t thread;
     int32_t birth_slice; /* From the start of the stream; negative if inherited. */
     uint16_t epoch;
-    uint8_t change; /* enum wire_heap_change */
-    uint8_t pool;   /* enum wire_pool */
+    uint8_t change : 4; /* enum wire_heap_change */
+    uint8_t pool : 4;   /* enum wire_pool */
+    uint8_t level;      /* A sum's variance can be told only if its blocks were sampled alike. */
 };
 
 struct ledger_entry {

@@ -103,9 +103,10 @@ struct sealed_chunk chunk_seal(struct chunk *chunk, uint32_t sequence, bool chec
     } else {
         memcpy(payload, chunk->bytes, chunk->size_bytes);
     }
-    header.checksum = crc_add(crc_add(0, &header, offsetof(struct wire_chunk_header, checksum)),
-                              payload, header.stored_bytes);
+    size_t checked_bytes = offsetof(struct wire_chunk_header, checksum);
     memcpy(buffer, &header, sizeof header);
+    uint32_t checksum = crc_add(crc_add(0, buffer, checked_bytes), payload, header.stored_bytes);
+    memcpy(buffer + checked_bytes, &checksum, sizeof checksum);
     chunk->size_bytes = 0;
     return (struct sealed_chunk){.bytes = buffer,
                                  .size_bytes = sizeof header + header.stored_bytes,

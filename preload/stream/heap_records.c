@@ -108,7 +108,7 @@ static void add_to_snapshot(const struct live_block *block, struct live_visit *v
     if (block->state.epoch == reported.epoch || !live_visit_change(visit, reported))
         return;
     struct ledger_key key =
-        heap_account_key(WIRE_HEAP_PRESENT, WIRE_POOL_HEAP, block->origin, reported.epoch);
+        heap_account_key(WIRE_HEAP_PRESENT, WIRE_POOL_HEAP, block->origin, reported);
     if (!ledger_add(&snapshot_sums, key, heap_account_amount(reported), 0))
         write_heap(batch->time_us, key, heap_account_amount(reported));
     /* The threads need the ledger pages too. */

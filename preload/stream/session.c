@@ -69,10 +69,11 @@ void session_open(void)
 /* Gaps vary, so that periodic work cannot fall in step with them. */
 static void schedule_look(uint64_t now_us, uint64_t at_least_us)
 {
-    uint64_t period_us = active.wall_hz ? US_PER_SECOND / active.wall_hz : 0;
-    period_us = GREATER(period_us, at_least_us);
-    next_look_us = active.wall_hz ? now_us + period_us / 2 + random_next(&random_state) % period_us
-                                  : SYS_FOREVER;
+    next_look_us = SYS_FOREVER;
+    if (!active.wall_hz)
+        return;
+    uint64_t period_us = GREATER(US_PER_SECOND / active.wall_hz, at_least_us);
+    next_look_us = now_us + period_us / 2 + random_next(&random_state) % (period_us + 1);
 }
 
 static void open_accounts(uint64_t since_us)

@@ -124,7 +124,6 @@ enum wire_note {
     WIRE_NOTE_SECCOMP = 5,    /* The target installed a filter, so the shim stopped. */
     WIRE_NOTE_PRIVILEGES = 6, /* The helper could not follow a change, so the shim stopped. */
     WIRE_NOTE_NAMESPACE = 7,  /* The target entered a namespace where no helper can run. */
-    WIRE_NOTE_SANITIZER = 8,  /* A sanitizer owns the process, so the shim took no samples. */
     WIRE_NOTES
 };
 

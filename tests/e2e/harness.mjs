@@ -46,12 +46,21 @@ export function run(command, { env, ...options } = {}) {
   return result;
 }
 
-// Starts a command, and kills it when the test ends. `output` gathers stdout and stderr,
-// `printed(pattern)` waits for a match in them, and `ended` gives { status, signal }.
+function killGroup(pid) {
+  try {
+    process.kill(-pid, "SIGKILL");
+  } catch (error) {
+    if (error.code !== "ESRCH") throw error;
+  }
+}
+
+// Starts a command, and kills its process group when the test ends. `output` gathers stdout and
+// stderr, `printed(pattern)` waits for a match in them, and `ended` gives { status, signal }.
 export function start(test, command, { env, ...options } = {}) {
   const child = spawn(command[0], command.slice(1), {
     cwd: scratchRoot,
     env: environment(env),
+    detached: true,
     ...options,
   });
   const running = { child, pid: child.pid, output: "" };
@@ -66,7 +75,7 @@ export function start(test, command, { env, ...options } = {}) {
       () => running.output.match(pattern),
       () => `${pattern} in:\n${running.output}`,
     );
-  test.after(() => child.kill("SIGKILL"));
+  test.after(() => killGroup(child.pid));
   return running;
 }
 

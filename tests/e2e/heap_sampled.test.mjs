@@ -39,11 +39,13 @@ function againstOwnError({ file, truth }, sites) {
   return sites.map((site) => {
     const found = functions.find(({ name }) => name === site);
     assert.ok(found, `${site} has no samples`);
+    const measured = found.total / truth[site].alloc;
     return {
       name: `alloc of ${site}`,
-      measured: found.total / truth[site].alloc,
+      measured,
       expected: 1,
-      variance: (found.error / truth[site].alloc) ** 2,
+      // Variance grows with the bytes sampled, so the claim is scaled to the true number of them.
+      variance: (found.error / truth[site].alloc) ** 2 / measured,
       slack: 1 / truth[site]["alloc-count"],
     };
   });
@@ -67,7 +69,7 @@ test("the error that a report claims is the one that theory gives", () => {
 test("sampling thins out in a burst, and recovers after it", (context) => {
   const observed = observe([compile("heap/sampling_recovers_after_a_burst.c")]);
   const sampledShare = (site) =>
-    report(observed.file, "alloc", ["--focus", `^${site}$`]).samples /
+    report(observed.file, "alloc").functions.find(({ name }) => name === site).samples /
     observed.truth[site]["alloc-count"];
   const [inBurst, afterwards] = ["burst", "late"].map(sampledShare);
   const figures = `sampled ${inBurst} of the burst's blocks, and ${afterwards} of the late ones`;

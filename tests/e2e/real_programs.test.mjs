@@ -48,15 +48,7 @@ async function loadRedis(server, folder) {
     return [...times].reduce((total, [, seconds]) => total + Number(seconds), 0);
   };
   await until(() => {
-    const load = client(
-      "redis-benchmark",
-      "-qn",
-      "20000",
-      "-r",
-      "20000",
-      "-t",
-      "set,get,lpush,zadd",
-    );
+    const load = client("redis-benchmark", ..."-q -n 20000 -r 20000 -t set,get,zadd".split(" "));
     assert.equal(load.status, 0, load.stderr);
     return cpuSeconds() >= 1;
   });

@@ -159,7 +159,7 @@ test("libc's functions have their public names, and the vdso has names too", () 
     names.filter((name) => /^__GI_|^__libc_(malloc|free)$|^cfree$/.test(name)),
     [],
   );
-  const inVdso = functions.filter(({ module }) => /vdso/.test(module));
+  const inVdso = functions.filter(({ module }) => /^linux-vdso/.test(module));
   // With the vdso's own unwind table, samples gather in a few functions and not one per address.
   assert.ok(inVdso.length >= 1 && inVdso.length <= 4, names.join(" "));
 });
