@@ -237,6 +237,9 @@ static void look_at(struct thread *thread)
                        &(struct sighting){WIRE_THREAD_UNCHANGED, cpu_ns, NULL, NULL});
     } else {
         struct sighting sighting = wait_look(thread, cpu_ns);
+        /* The holder may have started since the last look, and readers must know it first. */
+        if (sighting.cause && sighting.cause->holder_tid)
+            announce_new_threads();
         write_wall(thread, now_us, &sighting);
     }
 }
