@@ -22,11 +22,12 @@ enum { CONTROL_MAX_HZ = 10000, CONTROL_MAX_COLLECTORS = 8 };
 
 enum control_kind {
     CONTROL_ATTACH = 1, /* Stream to me, at least at these rates. It can be sent again. */
-    CONTROL_SCAN = 2    /* Look for blocks that nothing points to. */
+    CONTROL_SCAN = 2,   /* Look for blocks that nothing points to. */
+    CONTROL_DETACH = 3  /* Send me all that is pending, and hang up. */
 };
 
 enum control_flag {
-    CONTROL_FINE_HEAP = 1 << 0 /* While I am attached, spend more on sampling allocations. */
+    CONTROL_FINE_HEAP = 1 << 0 /* I hunt leaks: sample allocations finely, and scan at exit. */
 };
 
 /* Little-endian. A shim skips kinds and flags that it does not know, and hangs up on anything that

@@ -164,6 +164,19 @@ static bool parse_heap(struct settings *settings, const char *text)
     return true;
 }
 
+static bool parse_exit_scan(struct settings *settings, const char *text)
+{
+    if (strcmp(text, "auto") == 0)
+        settings->exit_scan = SETTINGS_SCAN_AUTO;
+    else if (strcmp(text, "always") == 0)
+        settings->exit_scan = SETTINGS_SCAN_ALWAYS;
+    else if (strcmp(text, "never") == 0)
+        settings->exit_scan = SETTINGS_SCAN_NEVER;
+    else
+        return false;
+    return true;
+}
+
 static bool parse_quiet(struct settings *settings, const char *text)
 {
     return parse_switch(text, &settings->quiet);
@@ -190,6 +203,9 @@ const struct setting settings_table[] = {
      "a whole number from 0 to 10000", parse_wall_hz},
     {"PROF_HEAP", "heap", "HOW", "auto", "auto, exact, off, or mean bytes between samples",
      "auto, exact, off, or a size from 1 to 1G", parse_heap},
+    {"PROF_EXIT_SCAN", "exit-scan", "WHEN", "auto",
+     "look for lost blocks: auto (if quick), always, never", "auto, always or never",
+     parse_exit_scan},
     {"PROF_QUIET", "quiet", NULL, NULL, "print no message", "1 or 0", parse_quiet},
     {"PROF_DEBUG", "debug", NULL, NULL, "explain every decision", "1 or 0", parse_debug},
 };

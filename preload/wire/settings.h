@@ -12,6 +12,8 @@
 
 enum settings_mode { SETTINGS_MODE_RECORD, SETTINGS_MODE_STANDBY };
 
+enum settings_exit_scan { SETTINGS_SCAN_AUTO, SETTINGS_SCAN_ALWAYS, SETTINGS_SCAN_NEVER };
+
 /* Strings are borrowed from the text that was parsed, and are NULL when unset. */
 struct settings {
     const char *output;
@@ -20,6 +22,7 @@ struct settings {
     uint64_t max_size_bytes;
     uint64_t heap_mean_bytes; /* For WIRE_HEAP_FIXED. */
     enum settings_mode mode;
+    enum settings_exit_scan exit_scan;
     enum wire_heap_mode heap_mode;
     uint32_t cpu_hz;
     uint32_t wall_hz;

@@ -51,6 +51,10 @@ enum wire_record_kind {
     WIRE_DROPS = 12,
     WIRE_NOTE = 13,
     WIRE_END = 14,
+    WIRE_MEMORY = 15,
+    WIRE_LOST = 16,
+    WIRE_HELD = 17,
+    WIRE_SCAN = 18,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 
@@ -103,6 +107,19 @@ enum wire_heap_change {
 };
 
 enum wire_pool { WIRE_POOL_HEAP = 0, WIRE_POOL_MAPPED = 1 };
+
+enum wire_scan_method {
+    WIRE_SCAN_FROM_ROOTS = 0, /* Every block was known, and was marked from the roots. */
+    WIRE_SCAN_OF_SAMPLES = 1  /* Pointers to the sampled blocks were looked for everywhere. */
+};
+
+enum wire_scan_outcome {
+    WIRE_SCAN_DONE = 0,
+    WIRE_SCAN_TOO_SLOW = 1,   /* Nobody asked for it, and it would have held up the exit. */
+    WIRE_SCAN_UNREADABLE = 2, /* The kernel would not list or copy the process's memory. */
+    WIRE_SCAN_NO_MEMORY = 3,
+    WIRE_SCAN_NO_HEAP = 4 /* The heap is not being sampled. */
+};
 
 enum wire_drop_cause {
     WIRE_DROP_RING_FULL = 0,       /* CPU samples that the helper thread did not collect in time. */
