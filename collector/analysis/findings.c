@@ -102,7 +102,7 @@ static void measure_times(struct findings *findings, const struct profile *profi
         findings->cpu_us = profile->launch.cpu_us;
 }
 
-static char *describe_ending(enum process_ending ending, int status)
+char *findings_describe_ending(enum process_ending ending, int status)
 {
     if (ending == PROCESS_EXITED)
         return memory_format("exit %d", status);
@@ -110,7 +110,13 @@ static char *describe_ending(enum process_ending ending, int status)
         return memory_format("killed by SIG%s", sigabbrev_np(status));
     if (ending == PROCESS_KILLED)
         return memory_format("killed by signal %d", status);
-    return memory_copy_string(ending == PROCESS_UNFINISHED ? "unfinished" : "profiled in part");
+    static const char *const words[] = {[PROCESS_UNFINISHED] = "unfinished",
+                                        [PROCESS_EXECED] = "profiled in part",
+                                        [PROCESS_LEFT] = "profiled in part",
+                                        [PROCESS_DETACHED] = "still running",
+                                        [PROCESS_OUT_OF_MEMORY] = "killed for lack of memory",
+                                        [PROCESS_DIED] = "died of an unknown cause"};
+    return memory_copy_string(words[ending]);
 }
 
 static void name_command(struct findings *findings, const struct profile *profile)
@@ -123,9 +129,9 @@ static void name_command(struct findings *findings, const struct profile *profil
     if (profile->recording_count > 1)
         findings->ending = memory_format("%zu recordings", profile->recording_count);
     else if (launch->command)
-        findings->ending = describe_ending(launch->ending, launch->status);
+        findings->ending = findings_describe_ending(launch->ending, launch->status);
     else
-        findings->ending = describe_ending(first->ending, first->status);
+        findings->ending = findings_describe_ending(first->ending, first->status);
 }
 
 static char *make_headline(const struct findings *findings)

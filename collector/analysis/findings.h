@@ -41,6 +41,9 @@ struct findings {
 struct findings *findings_new(const struct profile *profile, const struct query *query);
 void findings_free(struct findings *findings);
 
+/* "exit 0", "killed by SIGSEGV", "still running". The caller frees it. */
+char *findings_describe_ending(enum process_ending ending, int status);
+
 /* Steps through the warnings that bear on a set of types, starting with why any of them is empty,
  * and says nothing twice. Start *next at 0. Gives NULL after the last. */
 const struct warning *findings_next_warning(const struct findings *findings, uint32_t types,

@@ -154,6 +154,32 @@ static char *name_processes(const struct profile *profile, enum process_ending e
     return memory_format("\"%s\" and %zu other process%s", first, others, others > 1 ? "es" : "");
 }
 
+/* Deaths that an attached collector saw. That of a launched command is in the headline. */
+static void add_deaths(struct findings *findings, const struct profile *profile)
+{
+    static const struct {
+        enum process_ending ending;
+        struct advice advice;
+    } deaths[] = {
+        {PROCESS_OUT_OF_MEMORY,
+         {"oom-killed", ON_ALL, "The kernel ran out of memory and killed",
+          "See what was growing with `prof leaks` on this recording."}},
+        {PROCESS_KILLED,
+         {"killed", ON_ALL, "A signal killed", "The recording is whole up to its last 100 ms."}},
+        {PROCESS_DIED,
+         {"died", ON_ALL, "Something unknown, such as SIGKILL or a crash, ended",
+          "Its parent has the exit status, and `dmesg` shows a lack of memory."}},
+    };
+    for (size_t i = 0; i < LENGTH_OF(deaths) && !profile->launch.command; i++) {
+        const struct advice *advice = &deaths[i].advice;
+        char *names = name_processes(profile, deaths[i].ending);
+        if (names)
+            warnings_add(findings, advice->code, advice->types,
+                         memory_format("%s %s.", advice->cause, names), advice->next_step);
+        free(names);
+    }
+}
+
 static void add_endings(struct findings *findings, const struct profile *profile)
 {
     const struct losses *losses = &profile->losses;
@@ -210,6 +236,7 @@ void warnings_add_losses(struct findings *findings, const struct profile *profil
 {
     add_damage(findings, &profile->losses);
     add_notes_and_drops(findings, profile);
+    add_deaths(findings, profile);
     add_endings(findings, profile);
     add_unseen_cpu(findings, profile);
 }

@@ -103,7 +103,10 @@ static void append_process(json_t *array, const struct profile *profile,
                                           [PROCESS_EXITED] = "exited",
                                           [PROCESS_KILLED] = "killed",
                                           [PROCESS_EXECED] = "execed",
-                                          [PROCESS_LEFT] = "stopped"};
+                                          [PROCESS_LEFT] = "stopped",
+                                          [PROCESS_DETACHED] = "detached",
+                                          [PROCESS_OUT_OF_MEMORY] = "oom-killed",
+                                          [PROCESS_DIED] = "died"};
     bool has_status = process->ending == PROCESS_EXITED || process->ending == PROCESS_KILLED;
     json_t *object = append_object(array);
     put_number(object, "pid", process->pid);

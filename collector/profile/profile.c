@@ -23,6 +23,8 @@ void profile_free(struct profile *profile)
         return;
     code_free(&profile->code);
     timeline_free(&profile->timeline);
+    for (size_t i = 0; i < profile->processes.count; i++)
+        scan_clear(&profile->processes.items[i].scan);
     array_free(&profile->processes);
     array_free(&profile->threads);
     array_free(&profile->waits);

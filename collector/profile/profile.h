@@ -7,23 +7,28 @@
 #define PROF_PROFILE_PROFILE_H
 
 #include "profile/code.h"
+#include "profile/scan.h"
 #include "profile/timeline.h"
 #include "wire/wire.h"
 
 enum process_ending {
-    PROCESS_UNFINISHED, /* Killed, or still running. */
-    PROCESS_EXITED,     /* `status` is the exit status. */
-    PROCESS_KILLED,     /* `status` is the signal. */
-    PROCESS_EXECED,     /* Became a program that the shim was not loaded into. */
-    PROCESS_LEFT        /* The shim stopped, and the process went on. */
+    PROCESS_UNFINISHED,    /* Killed, or still running. */
+    PROCESS_EXITED,        /* `status` is the exit status. */
+    PROCESS_KILLED,        /* `status` is the signal. */
+    PROCESS_EXECED,        /* Became a program that the shim was not loaded into. */
+    PROCESS_LEFT,          /* The shim stopped, and the process went on. */
+    PROCESS_DETACHED,      /* The collector left, and the process went on. */
+    PROCESS_OUT_OF_MEMORY, /* The kernel killed it for lack of memory. */
+    PROCESS_DIED           /* It is gone, and nothing says why. */
 };
 
 /* One pid, from its fork through every exec. It is named after its last program. */
 struct process {
     const char *name;
     const char *command; /* Its arguments as a shell would take them, with secrets masked. */
-    int64_t start_us;
+    int64_t start_us;    /* When the recording first saw it. */
     int64_t end_us;
+    int64_t program_start_us; /* Its fork or last exec, which may be long before the recording. */
     int64_t cpu_us;
     int64_t helper_cpu_us; /* The shim's own thread, which cpu_us leaves out. */
     int64_t peak_resident_bytes;
@@ -36,6 +41,9 @@ struct process {
     enum wire_heap_mode heap_mode;
     enum process_ending ending;
     int status;
+    uint32_t scan_count;                 /* Scan records read, whatever their outcome. */
+    enum wire_scan_outcome scan_outcome; /* Of the last of them since exec. */
+    struct scan scan;                    /* The last that was done since exec. */
 };
 
 /* Each process also has one with tid 0, for cost that belongs to no known thread. */

@@ -95,6 +95,18 @@ static void resident_absorb(void *into, const void *item)
         *highest = *resident;
 }
 
+static struct key footprint_key(const struct timeline *timeline, void *item, int shift)
+{
+    (void)timeline;
+    const struct footprint *footprint = item;
+    return (struct key){{(uint64_t)round_down(footprint->time_us, shift), footprint->process}};
+}
+
+static void footprint_absorb(void *into, const void *item)
+{
+    memcpy(into, item, sizeof(struct footprint));
+}
+
 static uint64_t hash_key(const struct key *key)
 {
     uint64_t hash = 0;
@@ -198,10 +210,19 @@ void timeline_add_resident(struct timeline *timeline, const struct resident *res
                   &timeline->resident_grain);
 }
 
+void timeline_add_footprint(struct timeline *timeline, const struct footprint *footprint)
+{
+    static const struct merger merger = {sizeof *footprint, footprint_key, footprint_absorb};
+    array_push(&timeline->footprints, *footprint);
+    merge_if_long(timeline, &merger, timeline->footprints.items, &timeline->footprints.count,
+                  &timeline->footprint_grain);
+}
+
 void timeline_free(struct timeline *timeline)
 {
     array_free(&timeline->samples);
     array_free(&timeline->heap_changes);
     array_free(&timeline->heaps);
     array_free(&timeline->residents);
+    array_free(&timeline->footprints);
 }

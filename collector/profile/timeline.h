@@ -72,6 +72,16 @@ struct resident {
     uint32_t process;
 };
 
+/* Resident bytes, and the parts of them whose owner is known. Merging keeps the latest. */
+struct footprint {
+    int64_t time_us;
+    int64_t resident_bytes;
+    int64_t allocator_bytes; /* Live blocks included. */
+    int64_t mapped_bytes;    /* The program's own anonymous mappings. */
+    int64_t shim_bytes;
+    uint32_t process;
+};
+
 struct grain {
     int shift;       /* Times are merged within 2^shift microseconds; 0 before any merge. */
     size_t merge_at; /* The length that sets off the next merge; 0 for the usual one. */
@@ -82,14 +92,17 @@ struct timeline {
     ARRAY(struct heap_change) heap_changes;
     ARRAY(struct heap) heaps;
     ARRAY(struct resident) residents;
+    ARRAY(struct footprint) footprints;
     struct grain sample_grain;
     struct grain heap_grain;
     struct grain resident_grain;
+    struct grain footprint_grain;
 };
 
 void timeline_add_sample(struct timeline *timeline, const struct sample *sample);
 void timeline_add_heap_change(struct timeline *timeline, const struct heap_change *change);
 void timeline_add_resident(struct timeline *timeline, const struct resident *resident);
+void timeline_add_footprint(struct timeline *timeline, const struct footprint *footprint);
 void timeline_free(struct timeline *timeline);
 
 #endif

@@ -88,7 +88,10 @@ static void take_over(struct stream *stream, struct stream *previous, int64_t ti
     stream->main_thread = previous->main_thread;
     stream->cpu.clock_us = previous->cpu.clock_us;
     profile->timeline.heaps.items[previous->heap].replaced_us = time_us;
-    profile->processes.items[stream->process].ending = PROCESS_UNFINISHED;
+    struct process *process = &profile->processes.items[stream->process];
+    process->ending = PROCESS_UNFINISHED;
+    process->scan_outcome = WIRE_SCAN_DONE;
+    scan_clear(&process->scan);
 }
 
 static void add_process(struct stream *stream, const struct process_record *record,
@@ -146,10 +149,14 @@ static void read_process(struct decoder *decoder, uint32_t index, struct cursor 
     array_push(&profile->timeline.heaps, (struct heap){.start_us = record.now_us,
                                                        .replaced_us = INT64_MAX,
                                                        .process = stream->process});
+    stream->statuses_since_checkpoint = 0;
+    stream->is_heap_changed = false;
+    scan_clear(&stream->open_scan);
     stream_cover(stream, record.now_us);
     if (!profile->start_unix_us)
         profile->start_unix_us = record.start_unix_us - (record.start_us - profile->start_us);
     struct process *process = &profile->processes.items[stream->process];
+    process->program_start_us = record.start_us;
     process->name = name;
     process->command = profile_command(profile, arguments.start, arguments.length);
     process->cores = cores;
@@ -172,6 +179,10 @@ static void read_shim_record(struct decoder *decoder, uint32_t index, uint64_t k
         [WIRE_DROPS] = stream_read_drops,
         [WIRE_NOTE] = stream_read_note,
         [WIRE_END] = stream_read_end,
+        [WIRE_MEMORY] = stream_read_memory,
+        [WIRE_LOST] = stream_read_lost,
+        [WIRE_HELD] = stream_read_held,
+        [WIRE_SCAN] = stream_read_scan,
     };
     struct stream *stream = decoder->streams.items[index];
     struct process *process = &decoder->profile->processes.items[stream->process];
@@ -187,6 +198,18 @@ static void read_shim_record(struct decoder *decoder, uint32_t index, uint64_t k
         readers[kind](stream, in);
 }
 
+static void read_ending(struct decoder *decoder, struct cursor *in)
+{
+    struct own_ending_record record = own_read_ending(in);
+    struct stream *stream = in->failed ? NULL : latest_stream_of(decoder, record.pid);
+    if (!stream || stream->is_ended)
+        return;
+    stream_cover(stream, record.time_us);
+    struct process *process = &decoder->profile->processes.items[stream->process];
+    process->ending = record.ending;
+    process->status = record.status;
+}
+
 static void read_own_record(struct decoder *decoder, uint64_t kind, struct cursor *in,
                             uint32_t *module)
 {
@@ -194,6 +217,8 @@ static void read_own_record(struct decoder *decoder, uint64_t kind, struct curso
         own_read_launch(decoder->profile, in, &decoder->launch);
     else if (kind == OWN_LAUNCH_END)
         own_read_launch_end(decoder->profile, in, &decoder->launch);
+    else if (kind == OWN_ENDING)
+        read_ending(decoder, in);
     else if (kind == OWN_NOTE)
         own_read_note(decoder->profile, in);
     else if (kind == OWN_SYMBOL_MODULE)

@@ -75,6 +75,34 @@ void own_read_launch_end(struct profile *profile, struct cursor *in, struct laun
     profile_cover(profile, end_us);
 }
 
+void own_write_ending(struct encoder *out, int64_t time_us, uint32_t pid, enum own_ending how,
+                      int status)
+{
+    encoder_time(out, time_us);
+    encoder_number(out, pid);
+    encoder_number(out, how);
+    encoder_number(out, (uint64_t)status & MAX_STATUS);
+    encoder_record(out, OWN_ENDING);
+    encoder_chunk(out, 0);
+}
+
+struct own_ending_record own_read_ending(struct cursor *in)
+{
+    static const enum process_ending endings[] = {
+        [OWN_ENDING_DETACHED] = PROCESS_DETACHED,
+        [OWN_ENDING_EXITED] = PROCESS_EXITED,
+        [OWN_ENDING_KILLED] = PROCESS_KILLED,
+        [OWN_ENDING_OUT_OF_MEMORY] = PROCESS_OUT_OF_MEMORY,
+        [OWN_ENDING_UNKNOWN] = PROCESS_DIED,
+    };
+    struct own_ending_record record = {.time_us = cursor_time(in)};
+    record.pid = cursor_u32(in);
+    uint64_t how = cursor_number(in);
+    record.ending = how < LENGTH_OF(endings) ? endings[how] : PROCESS_DIED;
+    record.status = (int)cursor_at_most(in, MAX_STATUS);
+    return record;
+}
+
 void own_write_note(struct encoder *out, enum wire_note note, const char *detail)
 {
     encoder_number(out, note);

@@ -12,13 +12,35 @@ enum own_record_kind {
     OWN_LAUNCH_END = 65,
     OWN_NOTE = 66,
     OWN_SYMBOL_MODULE = 67,
-    OWN_SYMBOL = 68
+    OWN_SYMBOL = 68,
+    OWN_ENDING = 69
+};
+
+/* What an attached collector saw become of a process. The values are stored in recordings. */
+enum own_ending {
+    OWN_ENDING_DETACHED = 0,
+    OWN_ENDING_EXITED = 1, /* `status` is the exit status. */
+    OWN_ENDING_KILLED = 2, /* `status` is the signal. */
+    OWN_ENDING_OUT_OF_MEMORY = 3,
+    OWN_ENDING_UNKNOWN = 4
+};
+
+struct own_ending_record {
+    int64_t time_us;
+    uint32_t pid;
+    enum process_ending ending;
+    int status;
 };
 
 /* The launch's own `command` is not used: the file keeps the arguments as they were given. */
 void own_write_launch(struct encoder *out, const struct launch *launch, int64_t unix_us,
                       char *const *arguments);
 void own_write_launch_end(struct encoder *out, const struct launch *launch);
+
+/* Write it after the process's last chunk. */
+void own_write_ending(struct encoder *out, int64_t time_us, uint32_t pid, enum own_ending how,
+                      int status);
+
 void own_write_note(struct encoder *out, enum wire_note note, const char *detail);
 
 /* Writes the locations that were read from binaries and are not stored yet, and marks them so. */
@@ -26,6 +48,7 @@ void own_write_symbols(struct encoder *out, struct code *code);
 
 void own_read_launch(struct profile *profile, struct cursor *in, struct launch *launch);
 void own_read_launch_end(struct profile *profile, struct cursor *in, struct launch *launch);
+struct own_ending_record own_read_ending(struct cursor *in);
 void own_read_note(struct profile *profile, struct cursor *in);
 
 /* Gives the module that the chunk's next symbols belong to; 0 on failure. */

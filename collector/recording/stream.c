@@ -63,6 +63,7 @@ void stream_forget(struct stream *stream)
         array_free(&stream->accounts.items[i].queued.seen);
     }
     array_free(&stream->accounts);
+    scan_clear(&stream->open_scan);
     map_free(&stream->modules);
     map_free(&stream->stacks);
     map_free(&stream->accounts_by_id);
@@ -121,6 +122,7 @@ void stream_read_status(struct stream *stream, struct cursor *in)
     int64_t helper_gain_us = advance(&cpu->helper_clock_us, helper_clock_us);
     cpu->unclaimed_us += gain_us;
     stream->status_us = time_us;
+    stream->statuses_since_checkpoint++;
     stream->profile->amount_total += (double)(gain_us + helper_gain_us);
     stream_cover(stream, time_us);
 

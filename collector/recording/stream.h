@@ -27,6 +27,9 @@ struct stream {
     bool has_settings;
     bool is_ended;
     int64_t status_us;
+    uint32_t statuses_since_checkpoint; /* The checkpoint's own included. */
+    bool is_heap_changed;               /* Since the checkpoint. */
+    struct scan open_scan;              /* Lost and held records that await their scan record. */
     uint64_t drops[WIRE_DROP_CAUSES];
     struct cpu_account cpu;
     struct map modules;        /* From the stream's ids to the profile's indices. */
@@ -68,6 +71,19 @@ void stream_read_cpu(struct stream *stream, struct cursor *in);
 void stream_read_wall(struct stream *stream, struct cursor *in);
 void stream_read_heap(struct stream *stream, struct cursor *in);
 void stream_read_peak(struct stream *stream, struct cursor *in);
+
+/* The parts that heap and lost records share: stack, thread and birth; then the four amounts. */
+void stream_read_origin(struct stream *stream, struct cursor *in, struct heap_change *sum);
+void stream_read_amounts(struct stream *stream, struct cursor *in, struct heap_change *sum);
+
+/* As stream_stack(), but a block with no stack is given a cut one. */
+uint32_t stream_heap_stack(struct stream *stream, uint32_t id);
+
+/* In stream_scans.c. */
+void stream_read_memory(struct stream *stream, struct cursor *in);
+void stream_read_lost(struct stream *stream, struct cursor *in);
+void stream_read_held(struct stream *stream, struct cursor *in);
+void stream_read_scan(struct stream *stream, struct cursor *in);
 
 /* In stream.c. */
 void stream_read_settings(struct stream *stream, struct cursor *in);

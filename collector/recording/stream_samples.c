@@ -114,6 +114,34 @@ static float variance_of(double estimate, double seen, int64_t samples)
     return samples ? (float)(estimate * fmax(estimate - seen, 0) / (double)samples) : 0;
 }
 
+uint32_t stream_heap_stack(struct stream *stream, uint32_t id)
+{
+    return stream_stack(stream, id ? id : WIRE_STACK_CUT);
+}
+
+void stream_read_origin(struct stream *stream, struct cursor *in, struct heap_change *sum)
+{
+    uint32_t stack_id = cursor_u32(in);
+    sum->thread = thread_of(stream, stream_account(stream, cursor_u32(in)));
+    sum->birth_us = cursor_time(in);
+    if (!in->failed)
+        sum->stack = stream_heap_stack(stream, stack_id);
+}
+
+void stream_read_amounts(struct stream *stream, struct cursor *in, struct heap_change *sum)
+{
+    sum->samples = cursor_amount(in);
+    sum->sampled_bytes = cursor_amount(in);
+    sum->bytes = cursor_amount(in);
+    sum->blocks = (double)cursor_amount(in) / WIRE_BLOCK_SCALE;
+    if (in->failed)
+        return;
+    sum->bytes_variance = variance_of((double)sum->bytes, (double)sum->sampled_bytes, sum->samples);
+    sum->blocks_variance = variance_of(sum->blocks, (double)sum->samples, sum->samples);
+    stream->profile->amount_total +=
+        (double)(sum->bytes + sum->sampled_bytes + sum->samples) + sum->blocks;
+}
+
 void stream_read_heap(struct stream *stream, struct cursor *in)
 {
     static const uint32_t effects[] = {
@@ -127,24 +155,18 @@ void stream_read_heap(struct stream *stream, struct cursor *in)
     struct heap_change change = {.time_us = cursor_time(in), .heap = stream->heap};
     uint64_t kind = cursor_number(in);
     uint64_t pool = cursor_number(in);
-    uint32_t stack_id = cursor_u32(in);
-    change.thread = thread_of(stream, stream_account(stream, cursor_u32(in)));
-    change.birth_us = cursor_time(in);
-    change.samples = cursor_amount(in);
-    change.sampled_bytes = cursor_amount(in);
-    change.bytes = cursor_amount(in);
-    change.blocks = (double)cursor_amount(in) / WIRE_BLOCK_SCALE;
+    stream_read_origin(stream, in, &change);
+    stream_read_amounts(stream, in, &change);
     if (in->failed || kind >= LENGTH_OF(effects) || pool > WIRE_POOL_MAPPED)
         return;
+    const struct heap *heap = &profile->timeline.heaps.items[stream->heap];
     change.effects = effects[kind] | (pool == WIRE_POOL_MAPPED ? HEAP_MAPPED : 0);
-    change.stack = stream_stack(stream, stack_id ? stack_id : WIRE_STACK_CUT);
-    change.bytes_variance =
-        variance_of((double)change.bytes, (double)change.sampled_bytes, change.samples);
-    change.blocks_variance = variance_of(change.blocks, (double)change.samples, change.samples);
-    change.peaks_before = profile->timeline.heaps.items[stream->heap].peak_count;
-    profile->amount_total +=
-        (double)(change.bytes + change.sampled_bytes + change.samples) + change.blocks;
+    change.peaks_before = heap->peak_count;
     stream_cover(stream, change.time_us);
+    /* Listing the live blocks takes time, but they were all there when the checkpoint began. */
+    stream->is_heap_changed |= kind != WIRE_HEAP_PRESENT;
+    if (!stream->is_heap_changed && stream->statuses_since_checkpoint <= 1)
+        change.time_us = heap->start_us;
     timeline_add_heap_change(&profile->timeline, &change);
 }
 
