@@ -9,14 +9,14 @@
 /* What a site's stacks can disagree on. Each is settled by weight. */
 enum topic { TOPIC_LINE, TOPIC_VIA, TOPIC_CALLER, TOPIC_OBJECT, TOPIC_HOLDER, TOPICS };
 
-struct verdict {
+struct lead {
     uint32_t witness; /* A frame, function or wait that has the leading answer. */
     int64_t weight;
 };
 
 struct tally {
     struct cost cost;
-    struct verdict verdicts[TOPICS];
+    struct lead leads[TOPICS];
 };
 
 struct finder {
@@ -29,7 +29,7 @@ struct finder {
 };
 
 static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64_t answer,
-                 struct verdict ballot)
+                 struct lead ballot)
 {
     uint32_t *index = map_at(&finder->vote_index, answer, tally * TOPICS + topic);
     if (*index == MAP_ABSENT) {
@@ -37,9 +37,9 @@ static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64
         array_push(&finder->votes, 0);
     }
     ballot.weight = finder->votes.items[*index] += ballot.weight;
-    struct verdict *verdict = &finder->tallies.items[tally].verdicts[topic];
-    if (ballot.weight > verdict->weight)
-        *verdict = ballot;
+    struct lead *lead = &finder->tallies.items[tally].leads[topic];
+    if (ballot.weight > lead->weight)
+        *lead = ballot;
 }
 
 static bool is_queued(const struct wait *wait)
@@ -70,15 +70,15 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
     cost_add(&finder->tallies.items[tally].cost, &entry->cost);
     /* Compilers give some instructions line 0, which wins only when there is no other. */
     vote(finder, tally, TOPIC_LINE, frame->line ? hash_mix((uintptr_t)frame->file, frame->line) : 0,
-         (struct verdict){blame.frame,
-                          frame->line ? weight : !finder->tallies.items[tally].verdicts->weight});
-    vote(finder, tally, TOPIC_VIA, blame.via, (struct verdict){blame.via, weight});
-    vote(finder, tally, TOPIC_CALLER, blame.caller, (struct verdict){blame.caller, weight});
+         (struct lead){blame.frame,
+                       frame->line ? weight : !finder->tallies.items[tally].leads->weight});
+    vote(finder, tally, TOPIC_VIA, blame.via, (struct lead){blame.via, weight});
+    vote(finder, tally, TOPIC_CALLER, blame.caller, (struct lead){blame.caller, weight});
     if (entry->wait)
         vote(finder, tally, TOPIC_OBJECT, (uintptr_t)wait->object,
-             (struct verdict){entry->wait, weight});
+             (struct lead){entry->wait, weight});
     if (wait->holder)
-        vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct verdict){entry->wait, weight});
+        vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct lead){entry->wait, weight});
 }
 
 static const char *lock_name(const struct code *code, uint32_t lock)
@@ -92,9 +92,9 @@ static const char *lock_name(const struct code *code, uint32_t lock)
 /* "mutex db_lock, held by "gc"", "read, socket 127.0.0.1:5432". */
 static char *describe_wait(const struct profile *profile, const struct tally *tally)
 {
-    const struct verdict *object = &tally->verdicts[TOPIC_OBJECT];
+    const struct lead *object = &tally->leads[TOPIC_OBJECT];
     const struct wait *wait = &profile->waits.items[object->witness];
-    uint32_t holder = profile->waits.items[tally->verdicts[TOPIC_HOLDER].witness].holder;
+    uint32_t holder = profile->waits.items[tally->leads[TOPIC_HOLDER].witness].holder;
     if (!object->witness)
         return memory_copy_string("running");
     if (is_queued(wait))
@@ -120,15 +120,15 @@ static char *describe_wait(const struct profile *profile, const struct tally *ta
 /* The leading answer, if it stands for most of the site's cost. */
 static uint32_t majority(const struct tally *tally, enum topic topic)
 {
-    const struct verdict *verdict = &tally->verdicts[topic];
-    return verdict->weight > tally->cost.weight / 2 ? verdict->witness : 0;
+    const struct lead *lead = &tally->leads[topic];
+    return lead->weight > tally->cost.weight / 2 ? lead->witness : 0;
 }
 
 static struct site site_of(const struct finder *finder, const struct selection *selection,
                            const struct tally *tally)
 {
     const struct frame *frame =
-        &finder->profile->code.frames.items[tally->verdicts[TOPIC_LINE].witness];
+        &finder->profile->code.frames.items[tally->leads[TOPIC_LINE].witness];
     bool has_waits = finder->type->sample_kinds & SAMPLE_WAITING;
     return (struct site){
         .cost = tally->cost,
@@ -148,7 +148,7 @@ static int compare_tallies(const void *left, const void *right)
     const struct tally *second = right;
     if (first->cost.weight != second->cost.weight)
         return COMPARE(second->cost.weight, first->cost.weight);
-    return COMPARE(first->verdicts[TOPIC_LINE].witness, second->verdicts[TOPIC_LINE].witness);
+    return COMPARE(first->leads[TOPIC_LINE].witness, second->leads[TOPIC_LINE].witness);
 }
 
 void sites_find(struct sites *sites, const struct profile *profile,

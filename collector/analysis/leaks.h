@@ -1,0 +1,79 @@
+/* A verdict on each call site that has live memory, and each process's memory over time.
+ * Borrows the profile's strings. Stacks, functions and processes are the profile's indices. */
+#ifndef PROF_ANALYSIS_LEAKS_H
+#define PROF_ANALYSIS_LEAKS_H
+
+#include "analysis/findings.h"
+#include "analysis/growth.h"
+#include "analysis/suppressions.h"
+
+/* One line of code, from one caller, in every process where it has the same verdict. What cannot
+ * be summed is that of the process where it holds most. */
+struct leak_site {
+    struct site place; /* Its cost is the live bytes. */
+    struct judgement judgement;
+    double blocks;
+    double blocks_variance;
+    int64_t indirect_bytes; /* Lost, and pointed to by other lost blocks. */
+    int64_t oldest_us;      /* Ages. */
+    int64_t median_us;
+    int64_t period_us;
+    const char *holder; /* The global that leads to most of its bytes, or NULL. */
+    uint32_t stack;     /* The heaviest. */
+    uint32_t process;
+    uint32_t process_count;
+    bool is_mapped;
+};
+
+struct memory_point {
+    int64_t time_us;
+    int64_t live_bytes;
+    struct footprint footprint; /* The latest by then. Zeros stand for what was not measured. */
+};
+
+/* Why resident memory grew, when the live heap did not. */
+enum swelling { SWELLING_NONE, SWELLING_IN_ALLOCATOR, SWELLING_ELSEWHERE };
+
+struct leak_process {
+    uint32_t process;
+    struct period period;
+    struct judgement judgement; /* Of the whole heap. */
+    struct memory_point points[GROWTH_POINTS];
+    enum swelling swelling;
+    int64_t swelling_bytes;
+    bool is_exact; /* Every live block was recorded. */
+};
+
+struct hidden_blocks {
+    int64_t bytes;
+    double blocks;
+};
+
+struct leaks {
+    ARRAY(struct leak_site) sites;                /* Gravest verdict first, then largest. */
+    ARRAY(struct leak_process) processes;         /* Largest live heap first. */
+    ARRAY(struct selected) stacks[VERDICT_COUNT]; /* The sites' bytes, by thread and stack. */
+    struct hidden_blocks suppressed;              /* By the user's patterns. */
+    struct hidden_blocks built_in;
+    /* Why lost blocks could have been missed: a heap that cannot be seen, or a process with live
+     * blocks that was not scanned. Its code is NULL when there is no such reason. */
+    struct warning gap;
+};
+
+/* `suppressions` may be NULL. The query's type and grouping play no part. */
+struct leaks *leaks_new(const struct profile *profile, const struct query *query,
+                        const struct suppressions *suppressions);
+void leaks_free(struct leaks *leaks);
+
+/* The number of sites with the verdict. */
+size_t leaks_count(const struct leaks *leaks, enum verdict verdict);
+
+/* Steps through the gap, then the findings' warnings that bear on leaks. Start *next at 0. Gives
+ * NULL after the last. */
+const struct warning *leaks_next_warning(const struct leaks *leaks, const struct findings *findings,
+                                         size_t *next);
+
+/* Resident memory of the allocator's that no live block accounts for. */
+int64_t memory_point_held_bytes(const struct memory_point *point);
+
+#endif
