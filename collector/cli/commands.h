@@ -4,23 +4,28 @@
 
 #include "cli/options.h"
 
-enum { STATUS_ERROR = 2, STATUS_RECORD_FAILED = 125, MAX_FLAG_FAMILIES = 4 };
+enum { STATUS_ERROR = 2, STATUS_RECORD_FAILED = 125, MAX_FLAG_FAMILIES = 8 };
+
+enum operand_limit { OPERANDS_ANY, OPERANDS_ONE, OPERANDS_NONE };
 
 struct command {
     const char *name;
     const char *usage; /* What follows the name. */
     const char *meaning;
     const char *example;
-    const char *missing_operand; /* The error when it is given none. */
+    const char *missing_operand; /* The error when it is given none; NULL if it needs none. */
     void (*add_flags[MAX_FLAG_FAMILIES])(struct flags *flags);
     int (*run)(const struct options *options);
-    bool runs_command;
+    enum operand_limit operand_limit;
+    bool reads_settings; /* From the PROF_ variables, before the flags. */
+    bool runs_command;   /* Flags end at the first operand, and its own failures exit with 125. */
 };
 
 extern const struct command command_table[];
 extern const size_t command_table_length;
 
 int record_run(const struct options *options);
+int attach_run(const struct options *options);
 int report_run(const struct options *options);
 int view_run(const struct options *options);
 

@@ -115,11 +115,66 @@ void flags_add_format(struct flags *flags)
     array_push(&flags->list, (struct flag){.name = "format",
                                            .value_name = "FORMAT",
                                            .meaning = "default: from -o's extension, or else text",
-                                           .apply = apply_format});
+                                           .apply = apply_format,
+                                           .row = format_table});
     array_push(&flags->list, (struct flag){.name = "limit",
                                            .value_name = "N",
                                            .meaning = "list at most N rows, in text and json",
                                            .apply = apply_limit});
+}
+
+static bool apply_text_or_json(const struct flag *flag, const char *value, struct options *options,
+                               struct error *error)
+{
+    static const char *const names[] = {"text", "json"};
+    size_t chosen;
+    options->format = format_named(value);
+    return suggest_choose(flag->name, value, names, LENGTH_OF(names), &chosen, error);
+}
+
+void flags_add_text_or_json(struct flags *flags)
+{
+    array_push(&flags->list, (struct flag){.name = "format",
+                                           .value_name = "FORMAT",
+                                           .meaning = "text or json",
+                                           .fallback = "text",
+                                           .apply = apply_text_or_json});
+}
+
+static bool apply_duration(const struct flag *flag, const char *value, struct options *options,
+                           struct error *error)
+{
+    uint64_t duration_us;
+    if (settings_parse_time(value, &duration_us) && duration_us) {
+        options->duration_us = (int64_t)duration_us;
+        return true;
+    }
+    error_set(error, "--%s cannot be '%s'", flag->name, value);
+    return error_advise(error, "Give a time above 0, such as 500ms, 30s or 2m.");
+}
+
+void flags_add_duration(struct flags *flags)
+{
+    array_push(&flags->list, (struct flag){.name = "duration",
+                                           .value_name = "T",
+                                           .meaning = "detach after this long, such as 30s",
+                                           .apply = apply_duration});
+}
+
+static bool apply_pid(const struct flag *flag, const char *value, struct options *options,
+                      struct error *error)
+{
+    options->pid = value;
+    return *value || error_set(error, "--%s needs a pid or a name", flag->name);
+}
+
+void flags_add_pid(struct flags *flags)
+{
+    array_push(&flags->list, (struct flag){.name = "pid",
+                                           .value_name = "PID|NAME",
+                                           .meaning = "attach to this process and its descendants",
+                                           .letter = 'p',
+                                           .apply = apply_pid});
 }
 
 /* The row is the offset of a bool in the options. */
@@ -144,4 +199,43 @@ void flags_add_common(struct flags *flags)
     array_push(
         &flags->list,
         (struct flag){.name = "help", .letter = 'h', .apply = apply_switch, .row = &wants_help});
+}
+
+void flags_add_some(struct flags *flags, void (*add_family)(struct flags *flags),
+                    const char *const *names)
+{
+    struct flags family = {0};
+    add_family(&family);
+    for (; *names; names++) {
+        for (size_t i = 0; i < family.list.count; i++) {
+            if (strcmp(family.list.items[i].name, *names) == 0)
+                array_push(&flags->list, family.list.items[i]);
+        }
+    }
+    array_free(&family.list);
+}
+
+void flags_add_attach(struct flags *flags)
+{
+    static const size_t wants_scan = offsetof(struct options, wants_scan);
+    flags_add_some(
+        flags, flags_add_settings,
+        (const char *[]){"output", "cpu-hz", "wall-hz", "max-size", "dir", "quiet", NULL});
+    array_push(&flags->list,
+               (struct flag){.name = "scan",
+                             .meaning = "sample the heap finely, and end with a scan for leaks",
+                             .apply = apply_switch,
+                             .row = &wants_scan});
+}
+
+void flags_add_top(struct flags *flags)
+{
+    flags_add_some(flags, flags_add_query, (const char *[]){"type", "process", "thread", NULL});
+    flags_add_some(flags, flags_add_format, (const char *[]){"limit", NULL});
+    flags_add_some(flags, flags_add_settings, (const char *[]){"cpu-hz", "wall-hz", "dir", NULL});
+}
+
+void flags_add_ps(struct flags *flags)
+{
+    flags_add_some(flags, flags_add_settings, (const char *[]){"dir", NULL});
 }

@@ -31,13 +31,13 @@ static void write_flag(const struct flag *flag)
     putchar('\n');
 }
 
-static bool has_flag(const struct flags *flags, const char *name)
+static const struct flag *flag_named(const struct flags *flags, const char *name)
 {
     for (size_t i = 0; i < flags->list.count; i++) {
         if (strcmp(flags->list.items[i].name, name) == 0)
-            return true;
+            return &flags->list.items[i];
     }
-    return false;
+    return NULL;
 }
 
 void help_write_command(const struct command *command, const struct flags *flags)
@@ -48,10 +48,11 @@ void help_write_command(const struct command *command, const struct flags *flags
             write_flag(&flags->list.items[i]);
     }
     putchar('\n');
-    for (size_t i = 0; has_flag(flags, "type") && i < TYPE_COUNT; i++)
+    for (size_t i = 0; flag_named(flags, "type") && i < TYPE_COUNT; i++)
         printf("%s%s%s", i ? "" : "Types:   ", type_table[i].name,
                i + 1 < TYPE_COUNT ? ", " : "\n");
-    for (size_t i = 0; has_flag(flags, "format") && i < format_table_length; i++)
+    const struct flag *format = flag_named(flags, "format");
+    for (size_t i = 0; format && format->row == format_table && i < format_table_length; i++)
         printf("%s%s%s", i ? "" : "Formats: ", format_table[i].name,
                i + 1 < format_table_length ? ", " : "\n");
     printf("Example: %s\n", command->example);

@@ -44,16 +44,27 @@ static void read_settings_from_environment(struct settings *settings)
     }
 }
 
+static bool check_operands(const struct command *command, const struct options *options,
+                           struct error *error)
+{
+    size_t most = command->operand_limit == OPERANDS_ONE ? 1 : 0;
+    if (command->operand_limit != OPERANDS_ANY && options->operands.count > most)
+        return error_set(error, "`prof %s` has no use for '%s'", command->name,
+                         options->operands.items[most]);
+    return options->operands.count || !command->missing_operand ||
+           error_set(error, "%s", command->missing_operand);
+}
+
 static int run_command(const struct command *command, char **arguments)
 {
     struct flags flags = {0};
     for (size_t i = 0; i < MAX_FLAG_FAMILIES && command->add_flags[i]; i++)
         command->add_flags[i](&flags);
     struct options options = {0};
-    if (command->runs_command) {
+    if (command->runs_command)
         failure_status = STATUS_RECORD_FAILED;
+    if (command->reads_settings)
         read_settings_from_environment(&options.settings);
-    }
 
     struct error error;
     int status = 0;
@@ -63,14 +74,14 @@ static int run_command(const struct command *command, char **arguments)
         status = terminal_fail(&error, failure_status);
     } else if (options.wants_help) {
         help_write_command(command, &flags);
-    } else if (!options.operands.count) {
-        error_set(&error, "%s", command->missing_operand);
+    } else if (!check_operands(command, &options, &error)) {
         error_advise(&error, "For example: %s", command->example);
         status = terminal_fail(&error, failure_status);
     } else {
         status = command->run(&options);
     }
     array_free(&options.operands);
+    array_free(&options.suppressions);
     array_free(&flags.list);
     return status;
 }

@@ -61,6 +61,7 @@ bool options_parse(struct options *options, const struct flags *flags, char **ar
     for (char **next = arguments; *next && !options->wants_help; next++) {
         if (takes_flags && strcmp(*next, "--") == 0) {
             takes_flags = false;
+            options->operands_follow_dashes = !options->operands.count;
         } else if (takes_flags && (*next)[0] == '-' && (*next)[1]) {
             if (!parse_flag(options, flags, &next, error))
                 return false;

@@ -12,7 +12,13 @@ struct options {
     struct settings settings;
     const struct format *format;
     const char *output;
+    const char *pid; /* Or a name. */
+    const char *fail_on;
+    ARRAY(const char *) suppressions;
+    int64_t duration_us; /* 0 if none was given. */
     size_t limit;
+    bool operands_follow_dashes; /* `--` came before the first operand. */
+    bool wants_scan;
     bool show_secrets;
     bool wants_help;
 };
@@ -38,6 +44,16 @@ void flags_add_query(struct flags *flags);
 void flags_add_output(struct flags *flags);
 void flags_add_format(struct flags *flags);
 void flags_add_common(struct flags *flags);
+void flags_add_text_or_json(struct flags *flags); /* A --format with only those two. */
+void flags_add_duration(struct flags *flags);
+void flags_add_pid(struct flags *flags);
+void flags_add_attach(struct flags *flags);
+void flags_add_top(struct flags *flags);
+void flags_add_ps(struct flags *flags);
+
+/* Adds only the named flags of a family. The names end with NULL. */
+void flags_add_some(struct flags *flags, void (*add_family)(struct flags *flags),
+                    const char *const *names);
 
 /* With `stops_at_operand`, the first operand and all that follows it are a command to run. */
 bool options_parse(struct options *options, const struct flags *flags, char **arguments,

@@ -10,6 +10,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
+#include "ingest/signals.h"
 
 static const int watched_signals[] = {SIGCHLD, SIGINT,  SIGQUIT, SIGTERM,
                                       SIGHUP,  SIGUSR1, SIGUSR2, SIGTSTP};
@@ -28,25 +29,14 @@ static _Noreturn void run_when_released(int gate, char *const *arguments, const 
     _exit(STATUS_CANNOT_RUN);
 }
 
-/* For prof alone: one connection for each process of a large tree, and errors in place of death. */
-static void harden_self(void)
-{
-    struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
-        files.rlim_cur = files.rlim_max;
-        setrlimit(RLIMIT_NOFILE, &files);
-    }
-    signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
-}
-
 static bool cannot_start(struct error *error)
 {
     error_set(error, "cannot start a process: %s", strerror(errno));
     return error_advise(error, "Check the limits on processes and files, with `ulimit -a`.");
 }
 
-bool child_fork(struct child *child, char *const *arguments, struct error *error)
+bool child_fork(struct child *child, char *const *arguments, bool sends_stdout_to_stderr,
+                struct error *error)
 {
     *child = (struct child){.gate = -1, .signals = -1, .name = arguments[0]};
     sigset_t watched;
@@ -67,12 +57,14 @@ bool child_fork(struct child *child, char *const *arguments, struct error *error
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
+        if (sends_stdout_to_stderr)
+            dup2(STDERR_FILENO, STDOUT_FILENO);
         run_when_released(ends[1], arguments, &inherited_mask, &inherited_on_child);
     }
     bool ok = pid > 0 || cannot_start(error);
     close(ends[1]);
     child->pid = ok ? pid : 0;
-    harden_self();
+    signals_harden_self();
     return ok;
 }
 
@@ -152,16 +144,6 @@ enum child_event child_next_event(struct child *child, struct launch *launch)
             return CHILD_SUSPEND;
     }
     return CHILD_NO_EVENT;
-}
-
-void child_suspend_self(void)
-{
-    sigset_t suspend;
-    sigemptyset(&suspend);
-    sigaddset(&suspend, SIGTSTP);
-    raise(SIGTSTP);
-    pthread_sigmask(SIG_UNBLOCK, &suspend, NULL);
-    pthread_sigmask(SIG_BLOCK, &suspend, NULL);
 }
 
 void child_close(struct child *child)

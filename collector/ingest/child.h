@@ -22,20 +22,18 @@ struct child {
 enum child_event {
     CHILD_NO_EVENT,
     CHILD_ENDED,
-    CHILD_SUSPEND /* Ctrl-Z: tidy the terminal, then call child_suspend_self(). */
+    CHILD_SUSPEND /* Ctrl-Z: tidy the terminal, then call signals_suspend_self(). */
 };
 
 /* Call it before starting any thread. The command gets the current environment. */
-bool child_fork(struct child *child, char *const *arguments, struct error *error);
+bool child_fork(struct child *child, char *const *arguments, bool sends_stdout_to_stderr,
+                struct error *error);
 
 /* Lets it run. Gives 0, or the status with which a shell refuses such a command. */
 int child_release(struct child *child, struct error *error);
 
 /* Passes on the signals that came. On CHILD_ENDED, fills in the launch's ending and CPU time. */
 enum child_event child_next_event(struct child *child, struct launch *launch);
-
-/* Returns when prof is continued. */
-void child_suspend_self(void);
 
 /* Ends a child that is still held. */
 void child_close(struct child *child);

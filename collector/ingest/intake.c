@@ -51,6 +51,8 @@ static void drop(struct intake *intake, struct connection *connection)
     intake->connections.items[connection->position] = last;
     last->position = connection->position;
     epoll_ctl(intake->poller, EPOLL_CTL_DEL, connection->descriptor, NULL);
+    /* The caller may hold a copy, on which it must see the end. */
+    shutdown(connection->descriptor, SHUT_RDWR);
     close(connection->descriptor);
     chunk_reader_free(&connection->reader);
     free(connection);

@@ -29,7 +29,8 @@ void recorder_free(struct recorder *recorder)
 static void write_out(struct recorder *recorder, const void *chunks, size_t size_bytes)
 {
     recorder->size_bytes += size_bytes;
-    if (recorder->cannot_write || recording_write_chunks(recorder->descriptor, chunks, size_bytes))
+    if (recorder->descriptor < 0 || recorder->cannot_write ||
+        recording_write_chunks(recorder->descriptor, chunks, size_bytes))
         return;
     recorder->cannot_write = recorder->has_failed = true;
     error_set(&recorder->failure, "the recording is incomplete: %s", strerror(errno));

@@ -19,7 +19,7 @@ struct recorder {
     struct error failure;
 };
 
-/* Borrows the profile and the descriptor. */
+/* Borrows the profile and the descriptor, which is -1 to keep no file. */
 void recorder_init(struct recorder *recorder, struct profile *profile, int descriptor,
                    uint64_t max_size_bytes);
 void recorder_free(struct recorder *recorder);

@@ -13,8 +13,6 @@
 #include "base/text.h"
 #include "ingest/listener.h"
 
-#define SHIM_NAME "libprof.so"
-
 enum { READABLE_FOLDER = S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH };
 
 static char *find_near_self(struct error *error)
@@ -83,4 +81,9 @@ char *shim_path_find(struct error *error)
     char *link = link_from_plain_path(shim, error);
     free(shim);
     return link;
+}
+
+char *shim_path_before(const char *shim, const char *others)
+{
+    return others && *others ? memory_format("%s:%s", shim, others) : memory_copy_string(shim);
 }

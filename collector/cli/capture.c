@@ -1,0 +1,111 @@
+#include "cli/capture.h"
+
+#include <unistd.h>
+
+#include "base/memory.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+#include "formats/summary.h"
+#include "ingest/clock.h"
+#include "profile/command_line.h"
+
+bool capture_open_output(struct capture *capture, const char *name, pid_t pid, const char *program,
+                         struct error *error)
+{
+    return !capture->output ||
+           destination_open(&capture->destination, capture->output, path_base_name(name),
+                            (uint32_t)pid, program, error);
+}
+
+void capture_begin(struct capture *capture)
+{
+    struct profile *profile = capture->loaded.profile = profile_new();
+    profile->show_secrets = capture->options->show_secrets;
+    capture->symbols = symbols_new(profile, getenv(SYMBOL_PATH_VARIABLE));
+    capture->start_us = clock_now_us();
+    capture->progress_due_us = capture->start_us + SECOND_US;
+    if (!capture->output) {
+        recorder_init(&capture->recorder, profile, -1, UINT64_MAX);
+        return;
+    }
+    destination_claim(&capture->destination);
+    recorder_init(&capture->recorder, profile, capture->destination.descriptor,
+                  capture->options->settings.max_size_bytes);
+}
+
+bool capture_shows_progress(const struct capture *capture)
+{
+    return !capture->options->settings.quiet && terminal_is_capable(STDERR_FILENO);
+}
+
+void capture_show_progress(struct capture *capture, const char *activity, const char *ctrl_c)
+{
+    int64_t time_us = clock_now_us();
+    if (time_us < capture->progress_due_us)
+        return;
+    capture->progress_due_us = time_us + CAPTURE_PROGRESS_MS * MILLISECOND_US;
+    if (!capture_shows_progress(capture))
+        return;
+    size_t processes = capture->loaded.profile->processes.count - 1;
+    char *text =
+        memory_format("prof: %s for %lld s, %zu process%s, %s. Ctrl-C %s and reports.", activity,
+                      (long long)((time_us - capture->start_us) / SECOND_US), processes,
+                      processes == 1 ? "" : "es",
+                      units_show(UNIT_BYTES, (double)capture->recorder.size_bytes).text, ctrl_c);
+    status_line_show(&capture->status_line, text);
+    free(text);
+}
+
+void capture_finish(struct capture *capture)
+{
+    status_line_hide(&capture->status_line);
+    recorder_finish(&capture->recorder);
+    symbols_resolve(capture->symbols);
+    if (capture->output)
+        recorder_store_symbols(&capture->recorder);
+}
+
+static void say_next_steps(const struct capture *capture, const char *page)
+{
+    struct text path = {0};
+    command_line_quote(&path, capture->destination.path);
+    terminal_say("Flame graphs: %s   More: prof report %s", page, text_string(&path));
+    text_free(&path);
+}
+
+bool capture_present(struct capture *capture)
+{
+    const struct destination *destination = &capture->destination;
+    loaded_analyse(&capture->loaded, capture->options, capture->output ? destination->path : "");
+    struct report report = capture->loaded.report;
+    struct error error;
+    char *page = destination->is_regular ? output_page_path(destination->path) : NULL;
+    bool ok = !page || output_write_page(page, report, &error);
+    if (!capture->options->settings.quiet) {
+        terminal_fit_report(&report, STDERR_FILENO);
+        /* The command's last line, or an echoed ^C, may have no newline. */
+        if (isatty(STDERR_FILENO))
+            fputc('\n', stderr);
+        summary_write(stderr, &report);
+        if (page && ok && capture->loaded.findings->process_count)
+            say_next_steps(capture, page);
+    }
+    if (!ok)
+        terminal_fail(&error, 0);
+    if (capture->recorder.has_failed)
+        terminal_fail(&capture->recorder.failure, 0);
+    free(page);
+    return ok && !capture->recorder.has_failed;
+}
+
+void capture_free(struct capture *capture)
+{
+    symbols_free(capture->symbols);
+    recorder_free(&capture->recorder);
+    loaded_free(&capture->loaded);
+    destination_close(&capture->destination);
+    *capture = (struct capture){.options = capture->options,
+                                .output = capture->output,
+                                .sends_stdout_to_stderr = capture->sends_stdout_to_stderr,
+                                .hunts_leaks = capture->hunts_leaks};
+}

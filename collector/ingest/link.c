@@ -1,0 +1,46 @@
+#include "ingest/link.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+#include <unistd.h>
+
+static bool is_genuine(int link, pid_t pid)
+{
+    struct ucred peer;
+    socklen_t length = sizeof peer;
+    return getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 && peer.pid == pid &&
+           (peer.uid == geteuid() || peer.uid == 0 || geteuid() == 0);
+}
+
+int link_connect(const struct shim_socket *shim)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "%s", shim->path);
+    int link = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (link < 0)
+        return -1;
+    bool is_connected = connect(link, (const struct sockaddr *)&address, sizeof address) == 0;
+    int cause = is_connected ? EPERM : errno;
+    if (is_connected && is_genuine(link, shim->pid))
+        return link;
+    close(link);
+    errno = cause;
+    return -1;
+}
+
+bool link_send(int link, struct control_message message)
+{
+    message.marker = CONTROL_MARKER;
+    return send(link, &message, sizeof message, MSG_NOSIGNAL) == sizeof message;
+}
+
+enum link_answer link_peek(int link, char refusal[LINK_REFUSAL_BYTES])
+{
+    ssize_t got = recv(link, refusal, LINK_REFUSAL_BYTES - 1, MSG_PEEK);
+    if (got <= 0)
+        return got < 0 && (errno == EAGAIN || errno == EINTR) ? LINK_SILENT : LINK_CLOSED;
+    refusal[got] = '\0';
+    return string_starts_with(refusal, "refused: ") ? LINK_REFUSED : LINK_STREAMS;
+}

@@ -1,0 +1,134 @@
+#include "ingest/lookup.h"
+
+#include <limits.h>
+#include <string.h>
+
+#include "ingest/discovery.h"
+
+enum { DECIMAL = 10, MAX_CANDIDATES = 4, MAX_COMMAND_CHARACTERS = 50 };
+
+#define SEE_PS "`prof ps` lists the processes that can be attached to"
+
+enum fit { FIT_NONE, FIT_SCRIPT, FIT_PROGRAM };
+
+static bool is_called(const char *path, const char *name)
+{
+    return path && (strcmp(path, name) == 0 || strcmp(path_base_name(path), name) == 0);
+}
+
+/* The first argument that is not a flag. */
+static const char *script_in(const struct text *arguments)
+{
+    for (size_t offset = 0; offset < arguments->length;
+         offset += strlen(arguments->bytes + offset) + 1) {
+        if (offset && arguments->bytes[offset] != '-')
+            return arguments->bytes + offset;
+    }
+    return NULL;
+}
+
+static enum fit fit_of(const struct procfs_process *process, const char *name)
+{
+    struct text arguments = {0};
+    procfs_read(process->pid, "cmdline", &arguments);
+    char *program = procfs_link(process->pid, "exe");
+    enum fit fit = is_called(script_in(&arguments), name) ? FIT_SCRIPT : FIT_NONE;
+    if (strcmp(process->name, name) == 0 || is_called(program, name) ||
+        is_called(text_string(&arguments), name))
+        fit = FIT_PROGRAM;
+    free(program);
+    text_free(&arguments);
+    return fit;
+}
+
+static void keep_best_fits(struct attachables *found, const char *name)
+{
+    enum fit best = FIT_SCRIPT;
+    size_t kept = 0;
+    for (size_t i = 0; i < found->list.count; i++) {
+        enum fit fit = fit_of(&found->list.items[i], name);
+        if (fit > best) {
+            best = fit;
+            kept = 0;
+        }
+        if (fit == best)
+            found->list.items[kept++] = found->list.items[i];
+    }
+    found->list.count = kept;
+}
+
+static bool has_ancestor_in(const struct attachables *found, const struct procfs_process *process)
+{
+    for (pid_t pid = process->parent_pid; pid > 0; pid = procfs_parent(pid)) {
+        for (size_t i = 0; i < found->list.count; i++) {
+            if (found->list.items[i].pid == pid)
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool refuse_ambiguous(const struct attachables *roots, const char *name, struct error *error)
+{
+    struct text candidates = {0};
+    for (size_t i = 0; i < roots->list.count && i < MAX_CANDIDATES; i++) {
+        struct text command = {0};
+        procfs_add_command(&command, &roots->list.items[i], false);
+        text_format(&candidates, "%s%d (", i ? ", " : "", roots->list.items[i].pid);
+        /* The program's folder would leave no room for the arguments that tell them apart. */
+        const char *brief = text_string(&command);
+        const char *slash = *brief == '\'' ? NULL : memrchr(brief, '/', strcspn(brief, " "));
+        text_add_cut(&candidates, slash ? slash + 1 : brief, MAX_COMMAND_CHARACTERS);
+        text_add(&candidates, ")");
+        text_free(&command);
+    }
+    error_set(error, "%zu unrelated processes are called '%s'", roots->list.count, name);
+    error_advise(error, "Give a pid: %s%s.", text_string(&candidates),
+                 roots->list.count > MAX_CANDIDATES ? ", or another from `prof ps`" : "");
+    text_free(&candidates);
+    return false;
+}
+
+static bool find_by_name(const char *name, const char *directory, struct procfs_process *process,
+                         struct error *error)
+{
+    struct attachables found;
+    struct attachables roots = {0};
+    bool is_complete = discovery_list(&found, directory, error);
+    keep_best_fits(&found, name);
+    for (size_t i = 0; i < found.list.count; i++) {
+        if (!has_ancestor_in(&found, &found.list.items[i]))
+            array_push(&roots.list, found.list.items[i]);
+    }
+    bool ok = roots.list.count == 1;
+    if (ok) {
+        *process = roots.list.items[0];
+    } else if (roots.list.count) {
+        refuse_ambiguous(&roots, name, error);
+    } else if (is_complete) {
+        error_set(error, "no process with the shim is called '%s'", name);
+        error_advise(error, SEE_PS "; give any other's pid to be told how to start it.");
+    }
+    array_free(&roots.list);
+    array_free(&found.list);
+    return ok;
+}
+
+bool lookup_process(const char *pid_or_name, const char *directory, struct procfs_process *process,
+                    struct error *error)
+{
+    if (!*pid_or_name) {
+        error_set(error, "the pid or name is empty");
+        return error_advise(error, SEE_PS ".");
+    }
+    if (pid_or_name[strspn(pid_or_name, "0123456789")])
+        return find_by_name(pid_or_name, directory, process, error);
+    long pid = strtol(pid_or_name, NULL, DECIMAL);
+    if (pid > INT_MAX || !procfs_describe((pid_t)pid, process))
+        error_set(error, "there is no process %s", pid_or_name);
+    else if (process->has_ended)
+        error_set(error, "%s (%d) has ended", process->name, process->pid);
+    else
+        return true;
+    return error_advise(error, SEE_PS ".");
+}

@@ -1,0 +1,49 @@
+/* What /proc says of another process. It chose its own name and arguments: trust neither. */
+#ifndef PROF_INGEST_PROCFS_H
+#define PROF_INGEST_PROCFS_H
+
+#include <stdint.h>
+#include <sys/types.h>
+
+#include "base/text.h"
+
+enum { PROCFS_NAME_BYTES = 64 };
+
+struct procfs_process {
+    char name[PROCFS_NAME_BYTES]; /* Raw. */
+    pid_t pid;
+    pid_t parent_pid;
+    uid_t uid;
+    int64_t age_us;
+    int64_t resident_bytes;
+    int wait_status; /* Once it has ended; 0 for a reader that may not inspect it. */
+    bool is_stopped;
+    bool has_ended;
+};
+
+/* False if there is no such process. A thread's id stands for its process. */
+bool procfs_describe(pid_t pid, struct procfs_process *process);
+
+/* 0 if it has none, or is gone. */
+pid_t procfs_parent(pid_t pid);
+
+/* Each replaces the text with a file's bytes, or with nothing if it cannot be read. */
+bool procfs_read_path(const char *path, struct text *contents);
+bool procfs_read(pid_t pid, const char *file, struct text *contents);
+
+/* Where a link such as "exe" leads, or NULL. The caller frees it. */
+char *procfs_link(pid_t pid, const char *link);
+
+/* What follows the key on the first line that starts with it, or NULL. */
+const char *procfs_field(const struct text *contents, const char *key);
+
+/* The number there, or -1. */
+int64_t procfs_number(const struct text *contents, const char *key);
+
+/* Adds its command line as clean text, or its name if it has none. */
+void procfs_add_command(struct text *line, const struct procfs_process *process, bool show_secrets);
+
+/* Adds the user's name as clean text, or the number if there is none. */
+void procfs_add_user(struct text *line, uid_t uid);
+
+#endif
