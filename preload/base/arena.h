@@ -13,6 +13,11 @@ struct address_range {
     uintptr_t end;
 };
 
+static inline bool range_holds(struct address_range range, uintptr_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
 /* Aligned to a cache line, or to a page when size_bytes is whole pages. */
 void *arena_allocate(size_t size_bytes);
 

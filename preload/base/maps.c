@@ -1,10 +1,6 @@
 #include "base/maps.h"
 
-#include <fcntl.h>
-#include <string.h>
-
-#include "base/compiler.h"
-#include "base/sys.h"
+#include "base/lines.h"
 #include "base/text.h"
 
 /* A line is "START-END rwxp OFFSET DEVICE INODE PATH". */
@@ -24,32 +20,20 @@ static struct mapping parse_line(const char *line)
     return mapping;
 }
 
-static bool walk_lines(int fd, mapping_visitor *visit, void *context)
+struct walk {
+    mapping_visitor *visit;
+    void *context;
+};
+
+static bool visit_line(const char *line, void *context)
 {
-    static char buffer[2 * PATH_BYTES];
-    size_t held_bytes = 0;
-    for (;;) {
-        long read_bytes = sys(SYS_read, fd, buffer + held_bytes, sizeof buffer - held_bytes);
-        if (read_bytes <= 0)
-            return read_bytes == 0 && held_bytes == 0;
-        held_bytes += (size_t)read_bytes;
-        char *line = buffer;
-        for (char *end; (end = memchr(line, '\n', held_bytes)); line = end + 1) {
-            *end = '\0';
-            held_bytes -= (size_t)(end + 1 - line);
-            struct mapping mapping = parse_line(line);
-            if (!visit(&mapping, context))
-                return true;
-        }
-        memmove(buffer, line, held_bytes);
-    }
+    const struct walk *walk = context;
+    struct mapping mapping = parse_line(line);
+    return walk->visit(&mapping, walk->context);
 }
 
 bool maps_walk(mapping_visitor *visit, void *context)
 {
     /* /proc/self/maps is empty once the main thread has exited. */
-    int fd = (int)sys(SYS_open, "/proc/thread-self/maps", O_RDONLY | O_CLOEXEC);
-    bool whole = fd >= 0 && walk_lines(fd, visit, context);
-    sys_close(&fd);
-    return whole;
+    return lines_walk("/proc/thread-self/maps", visit_line, &(struct walk){visit, context});
 }

@@ -24,6 +24,7 @@ bool target_begin(void)
     uint64_t entropy = 0;
     sys(SYS_getrandom, &entropy, sizeof entropy, GRND_NONBLOCK);
     target.pid = (int)sys(SYS_getpid);
+    target.starts_tree = false;
     target.parent_pid = (int)sys(SYS_getppid);
     target.start_us = clock_now_us();
     target.start_unix_us = clock_unix_us();

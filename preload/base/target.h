@@ -25,6 +25,7 @@ struct target {
     uint64_t parent_stream_id; /* 0 unless this process was forked. */
     uint64_t start_us;
     uint64_t start_unix_us;
+    bool starts_tree; /* No ancestor has the shim. */
 };
 
 extern PROF_HIDDEN struct target target;

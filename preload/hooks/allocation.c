@@ -23,25 +23,6 @@ PROF_INLINE allocator_function *resolved(allocator_function *const *real)
     return *real;
 }
 
-/* The calling thread's record, with inside_shim set; or NULL if nothing can be recorded now. */
-PROF_INLINE struct thread *enter(void)
-{
-    if (unlikely(inside_shim || !target_is_known()))
-        return NULL;
-    inside_shim = true;
-    struct thread *thread = likely(current_thread) ? current_thread : threads_adopt();
-    inside_shim = thread != NULL;
-    atomic_signal_fence(memory_order_seq_cst);
-    return thread;
-}
-
-PROF_INLINE void leave(const struct thread *thread)
-{
-    atomic_signal_fence(memory_order_seq_cst);
-    if (thread)
-        inside_shim = false;
-}
-
 PROF_INLINE void note_allocation(void *block, size_t size_bytes, struct call_site site)
 {
     if (unlikely(!started)) {
@@ -52,20 +33,20 @@ PROF_INLINE void note_allocation(void *block, size_t size_bytes, struct call_sit
         heap_countdown = UINT64_MAX;
         return;
     }
-    struct thread *thread = enter();
+    struct thread *thread = allocation_enter();
     if (likely(thread))
         heap_allocated(thread, block, size_bytes, &site);
-    leave(thread);
+    allocation_leave(thread);
 }
 
 static void note_free(const struct live_block *record, bool failed)
 {
-    struct thread *thread = enter();
+    struct thread *thread = allocation_enter();
     if (failed)
         heap_restore(thread, record);
     else
         heap_freed(thread, record);
-    leave(thread);
+    allocation_leave(thread);
 }
 
 /* The real call comes before the shim is entered: it may throw, or run a new-handler. */

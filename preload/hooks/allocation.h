@@ -3,6 +3,8 @@
 #ifndef PROF_HOOKS_ALLOCATION_H
 #define PROF_HOOKS_ALLOCATION_H
 
+#include "base/target.h"
+#include "hooks/threads.h"
 #include "sample/heap.h"
 
 typedef void *allocator_function(size_t, size_t, size_t);
@@ -33,5 +35,24 @@ uint64_t allocation_early_calls(void);
 
 /* Start-up is over, whether or not the heap is sampled. */
 void allocation_set_started(void);
+
+/* The calling thread's record, with inside_shim set; or NULL if nothing can be recorded now. */
+PROF_INLINE struct thread *allocation_enter(void)
+{
+    if (unlikely(inside_shim || !target_is_known()))
+        return NULL;
+    inside_shim = true;
+    struct thread *thread = likely(current_thread) ? current_thread : threads_adopt();
+    inside_shim = thread != NULL;
+    atomic_signal_fence(memory_order_seq_cst);
+    return thread;
+}
+
+PROF_INLINE void allocation_leave(const struct thread *thread)
+{
+    atomic_signal_fence(memory_order_seq_cst);
+    if (thread)
+        inside_shim = false;
+}
 
 #endif

@@ -11,6 +11,7 @@
 #include "base/sys.h"
 #include "base/target.h"
 #include "base/text.h"
+#include "scan/layout.h"
 #include "wire/control.h"
 
 enum { TREE_NUMBERS_BYTES = 64 };
@@ -141,4 +142,6 @@ void environment_publish_tree(struct tree tree, const char *shim_path)
                 tree.seccomp_filters, hash_of_output(), tree.file_path ? tree.file_path : "");
     entries[kept] = tree_entry;
     environ = entries;
+    layout.environment =
+        (struct address_range){(uintptr_t)entries, (uintptr_t)(entries + kept + 1)};
 }

@@ -16,7 +16,7 @@ struct exec_attempt exec_begin(const char *path, char *const arguments[])
     struct exec_attempt attempt = {.ended_stream = lifecycle_is_active() && !hopeless};
     (void)arguments;
     if (attempt.ended_stream)
-        helper_finish(WIRE_END_EXEC, 0);
+        helper_finish(WIRE_END_EXEC, 0, NULL);
     signal_action_hand_over();
     attempt.blocked_signal = signal_mask_hand_over();
     return attempt;

@@ -1,4 +1,4 @@
-/* Fork and exit, and stopping for good in between. */
+/* Fork, a thread's bare exit, and stopping for good. */
 #ifndef PROF_HOOKS_LIFECYCLE_H
 #define PROF_HOOKS_LIFECYCLE_H
 
@@ -14,9 +14,6 @@ bool lifecycle_is_active(void);
 
 /* Ends the stream with a note. From then on the shim starts nothing, here or in a forked child. */
 void lifecycle_step_aside(enum wire_note note);
-
-/* The process is about to exit with this status. */
-void lifecycle_exit(int status);
 
 /* The calling thread is about to exit by the bare system call. */
 void lifecycle_exit_thread(int status);

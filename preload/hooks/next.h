@@ -31,12 +31,12 @@ int libc_sigignore(int number) __asm__("sigignore");
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
     X(malloc) X(free) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) \
-    X(valloc) X(pvalloc) \
+    X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) \
     X(pthread_create) X(thrd_create) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
     X(pthread_sigmask) X(sigwait) X(sigtimedwait) X(sigsuspend) \
     X(ppoll) X(__ppoll_chk) X(pselect) X(epoll_pwait) X(epoll_pwait2) \
-    X(_exit) X(quick_exit) X(execve) X(execvpe) X(fexecve) X(execveat) \
+    X(exit) X(_exit) X(quick_exit) X(execve) X(execvpe) X(fexecve) X(execveat) \
     X(posix_spawn) X(posix_spawnp) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
     X(setgroups) X(initgroups) X(capset) X(prctl) X(unshare) X(setns) X(syscall) X(pipe2)

@@ -5,6 +5,7 @@
 
 #include "hooks/confinement.h"
 #include "hooks/exec.h"
+#include "hooks/exit.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 
@@ -131,7 +132,7 @@ PROF_EXPORT long syscall(long number, ...)
     if (number == SYS_execve || number == SYS_execveat)
         return pass_on_exec(&call);
     if (number == SYS_exit_group)
-        lifecycle_exit((int)call.arguments[0]);
+        exit_now((int)call.arguments[0]);
     if (number == SYS_exit)
         lifecycle_exit_thread((int)call.arguments[0]);
     enum confinement confinement = confinement_begin(&call);

@@ -15,9 +15,20 @@
     }
 
 static const struct allocator_hook standard_hooks[] = {
-    STANDARD(malloc),  STANDARD(free),           STANDARD(calloc),
-    STANDARD(realloc), STANDARD(memalign),       STANDARD(aligned_alloc),
-    STANDARD(valloc),  STANDARD(posix_memalign), STANDARD(pvalloc),
+    STANDARD(malloc),
+    STANDARD(free),
+    STANDARD(calloc),
+    STANDARD(realloc),
+    STANDARD(memalign),
+    STANDARD(aligned_alloc),
+    STANDARD(valloc),
+    STANDARD(posix_memalign),
+    STANDARD(pvalloc),
+    /* tcmalloc has these too. */
+    STANDARD(mmap),
+    {"mmap64", (void *)mmap, (void *)&next.mmap},
+    STANDARD(munmap),
+    STANDARD(mremap),
 };
 
 struct redirection {

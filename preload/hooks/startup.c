@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "hooks/allocation.h"
 #include "hooks/environment.h"
+#include "hooks/exit.h"
 #include "hooks/image.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
@@ -87,6 +88,7 @@ static void join_tree(struct tree tree, uint64_t seccomp_filters, const char *sh
 {
     bool needs_file = target.settings.mode == SETTINGS_MODE_RECORD && !target.settings.collector;
     if (!tree.inherited) {
+        target.starts_tree = true;
         tree = (struct tree){.seccomp_filters = seccomp_filters,
                              .file_path = needs_file ? create_recording() : NULL};
         environment_publish_tree(tree, shim_path);
@@ -137,6 +139,7 @@ static void start(void)
     }
     join_tree(tree, seccomp_filters, survey.shim_path);
     lifecycle_init();
+    exit_init();
     session_prepare();
     helper_start();
 }

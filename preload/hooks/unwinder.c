@@ -7,13 +7,14 @@
 #include "base/message.h"
 #include "hooks/image.h"
 #include "hooks/next.h"
+#include "scan/layout.h"
 #include "unwind/cache.h"
 #include "unwind/derive.h"
 #include "unwind/walk.h"
 
 #define LIBUNWIND "libunwind-x86_64.so.8"
 
-enum { FIBER_STACK_WORDS = 32 };
+enum { FIBER_STACK_WORDS = 32, MAX_THREAD_LOCAL_BYTES = 1 << 30 };
 
 /* libunwind opens a pipe when it starts, for a kind of unwinding that the shim never asks of it.
  * The target would find two descriptors taken. */
@@ -53,6 +54,19 @@ static void load_libunwind(void)
     dlerror();
 }
 
+static void note_layout(const struct image *image, const struct module *module)
+{
+    if (module->flags & WIRE_MODULE_ALLOCATOR)
+        layout.allocator = module->range;
+    if (image_function(image, "gnu_get_libc_version"))
+        layout.libc = module->range;
+    /* Libraries that are loaded later can take some spare room below the lowest. */
+    size_t depth_bytes =
+        (uintptr_t)__builtin_thread_pointer() - (uintptr_t)image->info.dlpi_tls_data + PAGE_BYTES;
+    if (image->info.dlpi_tls_data && depth_bytes < MAX_THREAD_LOCAL_BYTES)
+        layout.thread_local_bytes = GREATER(layout.thread_local_bytes, depth_bytes);
+}
+
 static bool note_module(const struct image *image, void *context)
 {
     const uintptr_t *allocator_address = context;
@@ -60,7 +74,10 @@ static bool note_module(const struct image *image, void *context)
     flags |= image_contains(image, getauxval(AT_SYSINFO_EHDR)) ? WIRE_MODULE_VDSO : 0;
     flags |= image_contains(image, _r_debug.r_ldbase) ? WIRE_MODULE_LOADER : 0;
     flags |= image_contains(image, *allocator_address) ? WIRE_MODULE_ALLOCATOR : 0;
-    return module_add_permanent(&image->info, flags) != NULL;
+    const struct module *module = module_add_permanent(&image->info, flags);
+    if (module)
+        note_layout(image, module);
+    return module != NULL;
 }
 
 /* Where a function started by makecontext returns to. */

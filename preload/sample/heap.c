@@ -5,6 +5,7 @@
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
 #include "sample/heap_thin.h"
+#include "sample/mappings.h"
 
 enum {
     /* A long gap is counted down in parts, so that a thread soon learns of a new rate. Gaps have no
@@ -31,6 +32,7 @@ struct stacks heap_stacks;
 
 static _Atomic enum wire_heap_mode mode;
 static size_t max_live_blocks;
+static _Atomic bool has_missed_block;
 
 bool heap_init(enum wire_heap_mode wanted, uint64_t fixed_mean_bytes)
 {
@@ -38,7 +40,7 @@ bool heap_init(enum wire_heap_mode wanted, uint64_t fixed_mean_bytes)
     if (wanted == WIRE_HEAP_OFF)
         return true;
     if (!stacks_init(&heap_stacks, limits->stack_chain_bits, limits->stack_nodes) ||
-        !live_table_init(wanted == WIRE_HEAP_EXACT))
+        !live_table_init(wanted == WIRE_HEAP_EXACT) || !mappings_init())
         return false;
     heap_rate_init(wanted, fixed_mean_bytes);
     max_live_blocks = limits->live_blocks;
@@ -57,7 +59,21 @@ void heap_stop(void)
     atomic_store(&mode, WIRE_HEAP_OFF);
 }
 
-uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
+bool heap_knows_every_block(void)
+{
+    return heap_rate_never_rose() && !heap_thin_has_run() && !atomic_load(&has_missed_block);
+}
+
+static bool keep(const struct live_block *block)
+{
+    if (live_table_add(block))
+        return true;
+    drops_add(WIRE_DROP_LIVE_TABLE_FULL, 1);
+    atomic_store(&has_missed_block, true);
+    return false;
+}
+
+const struct trace *heap_capture_trace(struct thread *thread, const struct call_site *site)
 {
     struct walk *walk = &thread->heap_walk;
     walk->registers.known = 0;
@@ -66,15 +82,20 @@ uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
     registers_set(&walk->registers, REGISTER_BP, site->bp);
     thread_aim_walk(thread, walk);
     walk_stack(walk);
-    uint32_t stack =
-        stacks_intern(&heap_stacks, walk->trace.frames, walk->trace.depth, walk->trace.cut);
-    if (stack == WIRE_STACK_CUT && walk->trace.depth)
+    return &walk->trace;
+}
+
+uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
+{
+    const struct trace *trace = heap_capture_trace(thread, site);
+    uint32_t stack = stacks_intern(&heap_stacks, trace->frames, trace->depth, trace->cut);
+    if (stack == WIRE_STACK_CUT && trace->depth)
         drops_add(WIRE_DROP_STACK_TABLE_FULL, 1);
     return stack;
 }
 
 /* The coarse clock lags, and a birth before the start would mean an inherited block. */
-static uint64_t birth_time_us(void)
+uint64_t heap_birth_us(void)
 {
     uint64_t now_us = clock_coarse_us();
     return GREATER(now_us, target.start_us);
@@ -82,16 +103,14 @@ static uint64_t birth_time_us(void)
 
 void heap_freed(struct thread *thread, const struct live_block *block)
 {
-    bool soon = block->state.epoch && birth_time_us() - block->origin.birth_us < SHORT_LIFE_US;
+    bool soon = block->state.epoch && heap_birth_us() - block->origin.birth_us < SHORT_LIFE_US;
     heap_account_block(thread, soon ? WIRE_HEAP_FREED_SOON : WIRE_HEAP_FREED, block);
 }
 
 void heap_restore(struct thread *thread, const struct live_block *block)
 {
-    if (!live_table_add(block)) {
-        drops_add(WIRE_DROP_LIVE_TABLE_FULL, 1);
+    if (!keep(block))
         heap_freed(thread, block);
-    }
 }
 
 static void record(struct thread *thread, void *address, size_t size_bytes,
@@ -107,10 +126,7 @@ static void record(struct thread *thread, void *address, size_t size_bytes,
         .state = {{size_bytes, thread->heap_level, heap_account_epoch(), .occupied = true}},
         .origin = origin,
     };
-    bool kept = live_table_add(&block);
-    if (!kept)
-        drops_add(WIRE_DROP_LIVE_TABLE_FULL, 1);
-    heap_account_block(thread, kept ? WIRE_HEAP_ALLOCATED : WIRE_HEAP_COUNTED, &block);
+    heap_account_block(thread, keep(&block) ? WIRE_HEAP_ALLOCATED : WIRE_HEAP_COUNTED, &block);
     if (max_live_blocks)
         heap_thin(thread, max_live_blocks * heap_rate_budget_factor());
 }
@@ -125,7 +141,7 @@ static void draw_gap(struct thread *thread, unsigned level)
 void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
                     const struct call_site *site)
 {
-    uint64_t now_us = birth_time_us();
+    uint64_t now_us = heap_birth_us();
     /* A new thread has no gap yet, and a thread that sampled every block may have slept through a
      * rise. Either way nothing has been drawn, so it can take up the present rate. */
     if (thread->heap_level == 0)

@@ -40,6 +40,9 @@ bool heap_init(enum wire_heap_mode mode, uint64_t fixed_mean_bytes);
 enum wire_heap_mode heap_mode(void);
 void heap_stop(void);
 
+/* Whether the live table holds every block that is allocated. Once false, it stays so. */
+bool heap_knows_every_block(void);
+
 /* Counts an allocation that was due, and records it if it is a sample. block may be NULL. */
 void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
                     const struct call_site *site);
@@ -49,7 +52,13 @@ void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
 void heap_freed(struct thread *thread, const struct live_block *block);
 void heap_restore(struct thread *thread, const struct live_block *block);
 
-/* The stack of a hook's caller, as an id in heap_stacks. */
+/* The stack of a hook's caller. Borrowed until the thread's next allocation. */
+const struct trace *heap_capture_trace(struct thread *thread, const struct call_site *site);
+
+/* The same, as an id in heap_stacks. */
 uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site);
+
+/* The time that a block allocated now is given. */
+uint64_t heap_birth_us(void);
 
 #endif

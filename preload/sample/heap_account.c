@@ -66,16 +66,21 @@ static void follow_peak(struct thread *thread, int64_t change_bytes)
     }
 }
 
-void heap_account_enter(struct thread *thread, struct ledger_key key, struct heap_amount amount)
+bool heap_account_enter(struct ledger *ledger, struct ledger_key key, struct heap_amount amount)
 {
     if (!key.epoch || key.epoch != heap_account_epoch())
-        return;
-    if (!thread || !ledger_add(&thread->ledger, key, amount, heap_account_peak_serial())) {
-        drops_add(WIRE_DROP_LEDGER_FULL, 1);
-        atomic_store(&stale, true);
-        return;
-    }
-    if (key.pool != WIRE_POOL_HEAP || key.change == WIRE_HEAP_COUNTED)
+        return false;
+    if (ledger && ledger_add(ledger, key, amount, heap_account_peak_serial()))
+        return true;
+    drops_add(WIRE_DROP_LEDGER_FULL, 1);
+    atomic_store(&stale, true);
+    return false;
+}
+
+static void enter(struct thread *thread, struct ledger_key key, struct heap_amount amount)
+{
+    if (!heap_account_enter(thread ? &thread->ledger : NULL, key, amount) || !thread ||
+        key.change == WIRE_HEAP_COUNTED)
         return;
     bool freed = key.change == WIRE_HEAP_FREED || key.change == WIRE_HEAP_FREED_SOON;
     follow_peak(thread, freed ? -(int64_t)amount.bytes : (int64_t)amount.bytes);
@@ -85,9 +90,8 @@ void heap_account_block(struct thread *thread, enum wire_heap_change change,
                         const struct live_block *block)
 {
     if (block->state.epoch)
-        heap_account_enter(thread,
-                           heap_account_key(change, WIRE_POOL_HEAP, block->origin, block->state),
-                           heap_account_amount(block->state));
+        enter(thread, heap_account_key(change, WIRE_POOL_HEAP, block->origin, block->state),
+              heap_account_amount(block->state));
 }
 
 uint64_t heap_account_peak_serial(void)

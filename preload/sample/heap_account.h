@@ -20,10 +20,10 @@ struct heap_amount heap_account_amount(union live_state state);
 struct ledger_key heap_account_key(enum wire_heap_change change, enum wire_pool pool,
                                    struct live_origin origin, union live_state state);
 
-/* Enters a change in the thread's ledger, if the key's epoch is the current one. */
-void heap_account_enter(struct thread *thread, struct ledger_key key, struct heap_amount amount);
+/* Enters a change in a ledger, if the key's epoch is the current one. False if it is left out. */
+bool heap_account_enter(struct ledger *ledger, struct ledger_key key, struct heap_amount amount);
 
-/* The same, for a change to one block of the heap. */
+/* The same, for a change to one block of the heap, in the thread's ledger. It moves the peak. */
 void heap_account_block(struct thread *thread, enum wire_heap_change change,
                         const struct live_block *block);
 

@@ -133,6 +133,14 @@ void ledger_take(struct ledger *ledger, struct ledger_page **list)
     }
 }
 
+void ledger_reset(struct ledger *ledger)
+{
+    struct ledger_page *pages = NULL;
+    ledger_take(ledger, &pages);
+    ledger_pages_free(pages);
+    atomic_store(&ledger->pages, NULL);
+}
+
 void ledger_pages_walk(const struct ledger_page *list, ledger_visitor *visitor, void *context)
 {
     for (; list; list = list->next) {

@@ -47,6 +47,9 @@ bool ledger_add(struct ledger *ledger, struct ledger_key key, struct heap_amount
 /* Moves the ledger's pages to the front of a list that the caller owns. */
 void ledger_take(struct ledger *ledger, struct ledger_page **list);
 
+/* In a forked child: the parent reports what the ledger holds. */
+void ledger_reset(struct ledger *ledger);
+
 typedef void ledger_visitor(const struct ledger_entry *entry, void *context);
 
 void ledger_pages_walk(const struct ledger_page *list, ledger_visitor *visitor, void *context);

@@ -149,17 +149,37 @@ bool live_table_remove(uintptr_t address, struct live_block *block)
     return false;
 }
 
+/* False if the slot is empty, or changed hands while it was read. */
+static bool read_slot(struct bucket *bucket, int slot, struct live_block *block)
+{
+    uintptr_t address = atomic_load(&bucket->addresses[slot]);
+    if (!address)
+        return false;
+    *block = (struct live_block){address, {.word = atomic_load(&bucket->slots[slot].state)}, {0}};
+    block->origin = bucket->slots[slot].origin;
+    atomic_thread_fence(memory_order_acquire);
+    return block->state.word && atomic_load(&bucket->addresses[slot]) == address;
+}
+
+bool live_table_find(uintptr_t address, struct live_block *block)
+{
+    struct bucket *bucket = root_of(address);
+    for (unsigned depth = 0; bucket; depth++) {
+        for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
+            if (atomic_load(&bucket->addresses[slot]) == address && read_slot(bucket, slot, block))
+                return block->address == address;
+        }
+        bucket = child_of(atomic_load(&bucket->children), address, depth);
+    }
+    return false;
+}
+
 static void walk_bucket(struct bucket *bucket, live_visitor *visitor, void *context)
 {
     for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
-        uintptr_t address = atomic_load(&bucket->addresses[slot]);
-        if (!address)
-            continue;
-        struct live_visit visit = {bucket, slot, atomic_load(&bucket->slots[slot].state)};
-        struct live_block block = {address, {.word = visit.state}, bucket->slots[slot].origin};
-        atomic_thread_fence(memory_order_acquire);
-        if (visit.state && atomic_load(&bucket->addresses[slot]) == address)
-            visitor(&block, &visit, context);
+        struct live_block block;
+        if (read_slot(bucket, slot, &block))
+            visitor(&block, &(struct live_visit){bucket, slot, block.state.word}, context);
     }
     struct bucket *children = atomic_load(&bucket->children);
     for (int child = 0; children && child < CHILDREN; child++)

@@ -59,6 +59,9 @@ bool live_table_add(const struct live_block *block);
 /* Takes the record out. False if there is none. */
 bool live_table_remove(uintptr_t address, struct live_block *block);
 
+/* Copies the record. False if there is none. */
+bool live_table_find(uintptr_t address, struct live_block *block);
+
 size_t live_table_count(void);
 
 /* A record as a walk found it. */

@@ -77,6 +77,8 @@ struct thread *thread_new(bool seen_from_birth)
         return NULL;
     }
     thread->seen_from_birth = seen_from_birth;
+    thread->argument = NULL;
+    thread->stack_bytes = 0;
     thread->start_us = clock_now_us();
     return thread;
 }
@@ -91,6 +93,7 @@ void thread_begin(struct thread *thread, struct address_range stack)
     thread->id = atomic_fetch_add(&last_id, 1) + 1;
     thread->tid = (int)sys(SYS_gettid);
     thread->stack = stack;
+    thread->pointer = (uintptr_t)__builtin_thread_pointer();
     thread->start_us = thread->seen_from_birth ? thread->start_us : clock_now_us();
     thread->start_cpu_ns = thread->seen_from_birth ? 0 : clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->random = hash_mix(target.stream_id, thread->id);
@@ -118,11 +121,7 @@ void threads_set_watched(bool now_watched)
 void threads_after_fork(void)
 {
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        /* The parent reports what the ledgers hold. */
-        struct ledger_page *pages = NULL;
-        ledger_take(&thread->ledger, &pages);
-        ledger_pages_free(pages);
-        atomic_store(&thread->ledger.pages, NULL);
+        ledger_reset(&thread->ledger);
         thread->watch = (struct thread_watch){0};
         thread->seen_from_birth = false;
         atomic_store(&thread->timer, NO_TIMER);

@@ -40,6 +40,7 @@ struct thread {
     int tid;
     _Atomic int timer;
     struct address_range stack; /* Empty if unknown. */
+    uintptr_t pointer;          /* The thread pointer. */
     uint64_t start_us;
     uint64_t start_cpu_ns;
     uint64_t end_us;
@@ -62,6 +63,8 @@ struct thread {
     uint64_t heap_credited_cpu_ns;
     int64_t heap_unshared_bytes; /* Change in live bytes, not yet in the process's total. */
     uint16_t heap_unshared_epoch;
+
+    int moving_mapping; /* What its mremap is moving; the table of mappings owns this. */
 
     struct thread_watch watch;
     struct ledger ledger;

@@ -9,7 +9,8 @@
 #include "base/peek.h"
 #include "base/text.h"
 #include "sample/socket_name.h"
-#include "unwind/lock.h"
+
+#include "base/compiler.h"
 #include "unwind/module.h"
 
 enum { MUTEX_CONTENDED = 2, PROC_PATH_BYTES = 64 };
@@ -62,20 +63,10 @@ void wait_cause_capture(struct wait_cause *cause)
     }
 }
 
-static void name_lock(void *argument)
-{
-    struct wait_cause *cause = argument;
-    const struct module *module = module_at(cause->arguments[0], MODULE_MAY_VANISH);
-    if (module)
-        cause->lock = frame_make(module->id, cause->arguments[0]);
-}
-
 static void describe_lock(struct wait_cause *cause)
 {
     cause->holder_tid = find_holder(cause);
-    cause->lock = frame_address(cause->arguments[0]);
-    if (module_covers(cause->arguments[0]))
-        unwind_lock_run(UNWIND_IN_HELPER, name_lock, cause);
+    cause->lock = module_frame_of_global(cause->arguments[0]);
 }
 
 static void describe_descriptor(struct wait_cause *cause, int tid)

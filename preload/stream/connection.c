@@ -66,6 +66,17 @@ void connection_drain(struct connection *connection, uint64_t deadline_us)
         sys(SYS_ppoll, &writable, 1, &timeout, NULL);
     }
     clear_backlog(connection);
+    if (connection->state == CONNECTION_LEAVING)
+        connection_close(connection);
+}
+
+void connection_finish(struct connection *connection)
+{
+    connection->state = CONNECTION_LEAVING;
+    connection->demand = (struct demand){0};
+    connection->wants_detach = false;
+    connection->fell_behind = false;
+    connection_drain(connection, 0);
 }
 
 static bool make_room(struct connection *connection, size_t size_bytes)
@@ -114,6 +125,9 @@ static bool obey(struct connection *connection, const struct control_message *me
     if (message->marker != CONTROL_MARKER || message->cpu_hz > CONTROL_MAX_HZ ||
         message->wall_hz > CONTROL_MAX_HZ)
         return false;
+    if (connection->state == CONNECTION_LEAVING)
+        return true;
+    connection->wants_detach |= message->kind == CONTROL_DETACH;
     if (message->kind == CONTROL_ATTACH) {
         connection->demand = (struct demand){true, message->flags & CONTROL_FINE_HEAP,
                                              message->cpu_hz, message->wall_hz};

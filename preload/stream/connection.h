@@ -10,7 +10,8 @@ enum connection_state {
     CONNECTION_CLOSED,
     CONNECTION_SILENT,  /* Accepted, but it has not asked to attach. */
     CONNECTION_WAITING, /* For a checkpoint: it is new, or it missed a chunk. */
-    CONNECTION_CURRENT
+    CONNECTION_CURRENT,
+    CONNECTION_LEAVING /* It is hung up on once it has taken its backlog. */
 };
 
 /* What collectors ask for, taken together. */
@@ -26,6 +27,7 @@ struct connection {
     int fd;
     struct demand demand;
     bool wants_scan;
+    bool wants_detach;
     bool fell_behind;
     uint8_t *backlog; /* Kept when the connection closes, for the next one. */
     size_t backlog_start;
@@ -36,6 +38,9 @@ struct connection {
 
 void connection_open(struct connection *connection, int fd, enum connection_state state);
 void connection_close(struct connection *connection);
+
+/* Sends nothing new, and closes when the backlog has gone. */
+void connection_finish(struct connection *connection);
 
 /* False if the collector did not get the chunk, now or in its backlog. */
 bool connection_send(struct connection *connection, const struct sealed_chunk *chunk);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sample/heap_account.h"
+#include "sample/mappings.h"
 #include "stream/writer.h"
 
 enum { SNAPSHOT_PART_BLOCKS = 16384 };
@@ -20,6 +21,19 @@ static uint64_t reported_peak_serial;
 /* Sums a snapshot's blocks by site, as a thread sums its own. */
 static struct ledger snapshot_sums;
 
+void heap_records_add_birth(struct chunk *out, int32_t birth_slice)
+{
+    chunk_add_time(out, target.start_us + (uint64_t)((int64_t)birth_slice * WIRE_HEAP_SLICE_US));
+}
+
+void heap_records_add_amount(struct chunk *out, struct heap_amount amount)
+{
+    chunk_add_number(out, amount.samples);
+    chunk_add_number(out, amount.sampled_bytes);
+    chunk_add_number(out, amount.bytes);
+    chunk_add_number(out, amount.scaled_blocks);
+}
+
 static void write_heap(uint64_t time_us, struct ledger_key key, struct heap_amount amount)
 {
     uint32_t stack = writer_stack_of_heap(key.stack);
@@ -29,12 +43,8 @@ static void write_heap(uint64_t time_us, struct ledger_key key, struct heap_amou
     chunk_add_number(out, key.pool);
     chunk_add_number(out, stack);
     chunk_add_number(out, key.thread);
-    chunk_add_time(out,
-                   target.start_us + (uint64_t)((int64_t)key.birth_slice * WIRE_HEAP_SLICE_US));
-    chunk_add_number(out, amount.samples);
-    chunk_add_number(out, amount.sampled_bytes);
-    chunk_add_number(out, amount.bytes);
-    chunk_add_number(out, amount.scaled_blocks);
+    heap_records_add_birth(out, key.birth_slice);
+    heap_records_add_amount(out, amount);
     writer_end_record();
 }
 
@@ -69,6 +79,7 @@ static struct ledger_page *take_ledgers(void)
     struct ledger_page *pages = NULL;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         ledger_take(&thread->ledger, &pages);
+    ledger_take(mappings_ledger(), &pages);
     return pages;
 }
 
@@ -92,10 +103,10 @@ void heap_records_discard(void)
     ledger_pages_free(take_ledgers());
 }
 
-static void write_snapshot_sums(struct batch *batch)
+static void write_ledger(struct ledger *ledger, struct batch *batch)
 {
     struct ledger_page *pages = NULL;
-    ledger_take(&snapshot_sums, &pages);
+    ledger_take(ledger, &pages);
     ledger_pages_walk(pages, write_entry, batch);
     ledger_pages_free(pages);
 }
@@ -113,7 +124,7 @@ static void add_to_snapshot(const struct live_block *block, struct live_visit *v
         write_heap(batch->time_us, key, heap_account_amount(reported));
     /* The threads need the ledger pages too. */
     if (++batch->blocks % SNAPSHOT_PART_BLOCKS == 0)
-        write_snapshot_sums(batch);
+        write_ledger(&snapshot_sums, batch);
 }
 
 void heap_records_snapshot(void)
@@ -123,6 +134,8 @@ void heap_records_snapshot(void)
     reported_peak_serial = heap_account_peak_serial();
     atomic_store(&snapshot_sums.pages, NULL);
     live_table_walk(add_to_snapshot, &batch);
-    write_snapshot_sums(&batch);
+    write_ledger(&snapshot_sums, &batch);
+    mappings_snapshot();
+    write_ledger(mappings_ledger(), &batch);
     write_peak(batch.time_us);
 }

@@ -4,6 +4,8 @@
 #define PROF_STREAM_HEAP_RECORDS_H
 
 #include "sample/ledger.h"
+#include "sample/weight.h"
+#include "stream/chunk.h"
 
 /* Empties the ledgers into the stream. */
 void heap_records_collect(void);
@@ -13,5 +15,9 @@ void heap_records_discard(void);
 
 /* Opens a new epoch, and writes every live block as present. */
 void heap_records_snapshot(void);
+
+/* Fields that other records share. */
+void heap_records_add_birth(struct chunk *out, int32_t birth_slice);
+void heap_records_add_amount(struct chunk *out, struct heap_amount amount);
 
 #endif

@@ -6,8 +6,10 @@
 #include "base/clock.h"
 #include "base/drops.h"
 #include "base/message.h"
+#include "base/peek.h"
 #include "sample/heap.h"
 #include "stream/helper_thread.h"
+#include "stream/leak_hunt.h"
 #include "stream/outputs.h"
 #include "stream/session.h"
 #include "stream/task_status.h"
@@ -37,6 +39,7 @@ static _Atomic uint32_t finishes_asked;
 static _Atomic uint32_t finishes_done;
 static _Atomic int end_reason;
 static _Atomic int end_status;
+static const struct scan_exit *_Atomic first_exit; /* On the stack of a thread that is exiting. */
 
 /* The other requests come one at a time. */
 static _Atomic uint32_t requester_lock;
@@ -141,12 +144,21 @@ static void stay_finished(uint32_t rung)
 {
     uint32_t asked = atomic_load(&finishes_asked);
     if (atomic_load(&finishes_done) != asked) {
+        const struct scan_exit *exit = atomic_exchange(&first_exit, NULL);
+        struct scan_exit copy;
+        if (exit && peek(&copy, (uintptr_t)exit, sizeof copy))
+            leak_hunt_at_exit(&copy);
         session_finish(atomic_load(&end_reason), atomic_load(&end_status));
         outputs_set_listening(false);
         atomic_store(&finishes_done, asked);
         sys_futex_wake(&finishes_done);
     }
     sys_futex_wait(&doorbell, rung, SYS_FOREVER);
+}
+
+static bool is_needed(void)
+{
+    return atomic_load(&request_pending) || atomic_load(&finishers);
 }
 
 static void helper_main(void)
@@ -173,6 +185,8 @@ static void helper_main(void)
                 outputs_set_listening(true);
             finished = false;
             uint64_t deadline_us = session_step();
+            if (leak_hunt_serve(is_needed))
+                continue;
             wait_for_work(rung, failed_checks ? LESSER(deadline_us, next_check_us) : deadline_us,
                           &wake_fd);
         }
@@ -195,15 +209,19 @@ void helper_start(void)
 
 /* Only a stalled output is given up on quickly. A helper that is merely waiting for a core holds
  * all of a brief process's data. */
-void helper_finish(enum wire_end_reason reason, int status)
+void helper_finish(enum wire_end_reason reason, int status, const struct scan_exit *exit)
 {
     uint64_t began_us = clock_now_us();
     atomic_store(&end_reason, reason);
     atomic_store(&end_status, status);
+    const struct scan_exit *none = NULL;
+    atomic_compare_exchange_strong(&first_exit, &none, exit);
     atomic_fetch_add(&finishers, 1);
     uint32_t ticket = atomic_fetch_add(&finishes_asked, 1) + 1;
     ring_doorbell();
     for (uint32_t done; helper_thread_id() && (done = atomic_load(&finishes_done)) < ticket;) {
+        if (exit && leak_hunt_holds_exit())
+            began_us = clock_now_us();
         uint64_t waited_us = clock_now_us() - began_us;
         if (waited_us >= (outputs_may_be_stalled() ? FINISH_US : STARVED_FINISH_US))
             break;
@@ -259,6 +277,8 @@ void helper_prepare_for_less(void)
 void helper_after_fork(void)
 {
     helper_thread_after_fork();
+    leak_hunt_after_fork();
+    atomic_store(&first_exit, NULL);
     atomic_store(&polling, false);
     atomic_store(&finishers, 0);
     atomic_store(&finishes_asked, 0);

@@ -4,13 +4,15 @@
 #define PROF_STREAM_HELPER_H
 
 #include "base/sys.h"
+#include "scan/scan.h"
 #include "wire/wire.h"
 
 /* If no thread can be made, sampling stops and the target runs on. */
 void helper_start(void);
 
-/* Ends the stream, before an exit or an exec. A stalled output holds this up for 50 ms at most. */
-void helper_finish(enum wire_end_reason reason, int status);
+/* Ends the stream, before an exit or an exec. A stalled output holds this up for 50 ms at most.
+ * `exit` is NULL for an exec, and otherwise lets a scan come first. */
+void helper_finish(enum wire_end_reason reason, int status, const struct scan_exit *exit);
 
 /* After an exec that failed. */
 void helper_resume(void);

@@ -175,14 +175,36 @@ bool outputs_need_checkpoint(void)
     return file_fd >= 0 && file_needs_checkpoint;
 }
 
-bool outputs_take_scan_request(void)
+bool outputs_want_scan(void)
 {
-    bool wanted = false;
     for (int i = 0; i < CONNECTIONS; i++) {
-        wanted |= connections[i].wants_scan;
-        connections[i].wants_scan = false;
+        if (connections[i].wants_scan && connections[i].state == CONNECTION_CURRENT)
+            return true;
     }
-    return wanted;
+    return false;
+}
+
+void outputs_scan_is_done(void)
+{
+    for (int i = 0; i < CONNECTIONS; i++)
+        connections[i].wants_scan &= connections[i].state != CONNECTION_CURRENT;
+}
+
+bool outputs_want_detach(void)
+{
+    for (int i = 0; i < CONNECTIONS; i++) {
+        if (connections[i].wants_detach)
+            return true;
+    }
+    return false;
+}
+
+void outputs_detach(void)
+{
+    for (int i = 0; i < CONNECTIONS; i++) {
+        if (connections[i].wants_detach)
+            connection_finish(&connections[i]);
+    }
 }
 
 void outputs_send(const struct sealed_chunk *chunk)

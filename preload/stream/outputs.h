@@ -22,8 +22,13 @@ uint64_t outputs_deadline_us(void);
 struct demand outputs_demand(void);
 bool outputs_need_checkpoint(void);
 
-/* Whether a collector has asked for a scan since the last call. */
-bool outputs_take_scan_request(void);
+/* Whether a collector that is up to date is waiting for a scan. */
+bool outputs_want_scan(void);
+void outputs_scan_is_done(void);
+
+/* Whether a collector is waiting for its last data. Write that, then detach it. */
+bool outputs_want_detach(void);
+void outputs_detach(void);
 
 void outputs_send(const struct sealed_chunk *chunk);
 

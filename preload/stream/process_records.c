@@ -98,7 +98,7 @@ static void write_new_notes(void)
     }
 }
 
-static uint64_t resident_bytes(void)
+uint64_t process_records_resident_bytes(void)
 {
     char line[LINE_BYTES] = {0};
     const char *cursor = line;
@@ -117,7 +117,7 @@ void process_records_status(uint64_t time_us)
     chunk_add_time(out, time_us);
     chunk_add_number(out, (process_ns - LESSER(process_ns, helper_ns)) / NS_PER_US);
     chunk_add_number(out, helper_ns / NS_PER_US);
-    chunk_add_number(out, resident_bytes());
+    chunk_add_number(out, process_records_resident_bytes());
     writer_end_record();
 }
 

@@ -21,4 +21,6 @@ void process_records_status(uint64_t time_us);
 
 void process_records_end(enum wire_end_reason reason, int status);
 
+uint64_t process_records_resident_bytes(void);
+
 #endif

@@ -4,11 +4,13 @@
 #include "base/hash.h"
 #include "base/message.h"
 #include "sample/cpu.h"
+#include "sample/heap.h"
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
 #include "stream/heap_records.h"
 #include "stream/outputs.h"
 #include "stream/process_records.h"
+#include "stream/scan_records.h"
 #include "stream/thread_records.h"
 #include "stream/writer.h"
 
@@ -18,7 +20,11 @@ enum {
     LAST_DRAIN_US = 40 * US_PER_MS,
     REPAIR_US = US_PER_SECOND,
     /* However many threads there are, looking at them takes at most one part in this of a core. */
-    LOOK_SHARE = 10
+    LOOK_SHARE = 10,
+    /* Likewise for measuring memory. */
+    MEASURE_SHARE = 2000,
+    HUNTING_MEASURE_SHARE = 100,
+    MEASURE_US = US_PER_SECOND
 };
 
 static struct demand active;
@@ -27,6 +33,8 @@ static bool accounts_open;
 static uint64_t next_look_us;
 static uint64_t next_flush_us;
 static uint64_t next_repair_us;
+static uint64_t next_measure_us;
+static bool is_scanning;
 static uint64_t random_state;
 
 static void set_samplers(struct demand demand)
@@ -50,6 +58,8 @@ void session_prepare(void)
         settings->mode == SETTINGS_MODE_RECORD && (settings->collector || target.file_path);
     accounts_open = false;
     random_state = target.stream_id;
+    next_measure_us = target.start_us + MEASURE_US;
+    is_scanning = false;
     writer_reset();
     process_records_reset();
     session_stop_sampling();
@@ -93,6 +103,15 @@ static void close_accounts(void)
     process_records_status(clock_now_us());
 }
 
+static void measure_memory(uint64_t now_us)
+{
+    uint64_t before_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    scan_records_memory();
+    uint64_t spent_us = (clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / NS_PER_US;
+    uint64_t pause_us = spent_us * (active.fine_heap ? HUNTING_MEASURE_SHARE : MEASURE_SHARE);
+    next_measure_us = now_us + GREATER(pause_us, MEASURE_US);
+}
+
 static void flush(void)
 {
     uint64_t now_us = clock_now_us();
@@ -114,8 +133,10 @@ static void write_checkpoint(struct demand demand)
     set_samplers(demand);
     process_records_settings(time_us, demand);
     open_accounts(time_us);
-    if (!at_stream_start)
+    if (!at_stream_start) {
         heap_records_snapshot();
+        next_measure_us = time_us;
+    }
     at_stream_start = false;
     next_repair_us = time_us + REPAIR_US;
     flush();
@@ -157,6 +178,12 @@ static void follow_demand(void)
 uint64_t session_step(void)
 {
     follow_demand();
+    if (outputs_want_detach()) {
+        close_accounts();
+        writer_flush();
+        outputs_detach();
+        follow_demand();
+    }
     if (!active.any)
         return outputs_deadline_us();
 
@@ -169,6 +196,8 @@ uint64_t session_step(void)
         schedule_look(now_us, spent_us * LOOK_SHARE);
     }
     thread_records_collect();
+    if (now_us >= next_measure_us && !is_scanning && heap_mode() != WIRE_HEAP_OFF)
+        measure_memory(now_us);
     if (now_us + FLUSH_EARLY_US >= next_flush_us)
         flush();
     return LESSER(next_look_us, next_flush_us);
@@ -179,10 +208,20 @@ bool session_is_sampling(void)
     return active.any;
 }
 
-void session_finish(enum wire_end_reason reason, int status)
+void session_catch_up(void)
 {
     next_repair_us = 0;
     follow_demand();
+}
+
+void session_set_scanning(bool scanning)
+{
+    is_scanning = scanning;
+}
+
+void session_finish(enum wire_end_reason reason, int status)
+{
+    session_catch_up();
     if (active.any) {
         close_accounts();
         process_records_end(reason, status);

@@ -22,6 +22,12 @@ uint64_t session_step(void);
 
 bool session_is_sampling(void);
 
+/* Writes any checkpoint that readers are owed, without waiting for its time. */
+void session_catch_up(void);
+
+/* While a scan runs, its own memory would be measured with the target's. */
+void session_set_scanning(bool scanning);
+
 /* Writes everything out and ends the stream. After a failed exec, the next step takes it up. */
 void session_finish(enum wire_end_reason reason, int status);
 

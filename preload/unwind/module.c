@@ -9,6 +9,7 @@
 #include "base/peek.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "unwind/lock.h"
 
 enum { MAX_SEGMENTS = 32, NOTES_BYTES = 512, FINGERPRINT_WORDS = 2, GO_BUILD_ID_NOTE = 4 };
 
@@ -23,11 +24,6 @@ static bool read_module(void *copy, uintptr_t address, size_t size_bytes, enum m
     return true;
 }
 
-static bool contains(struct address_range range, uintptr_t address)
-{
-    return address >= range.start && address < range.end;
-}
-
 static void widen(struct address_range *range, struct address_range part)
 {
     range->start = range->end ? LESSER(range->start, part.start) : part.start;
@@ -40,7 +36,7 @@ static void read_notes(struct module *module, const Elf64_Phdr *segment, enum mo
     uintptr_t start = module->bias + segment->p_vaddr;
     size_t size_bytes = LESSER(segment->p_filesz, sizeof notes);
     size_t alignment = GREATER(segment->p_align, sizeof(Elf64_Word));
-    if (!contains(module->range, start) || !read_module(notes, start, size_bytes, access))
+    if (!range_holds(module->range, start) || !read_module(notes, start, size_bytes, access))
         return;
     for (size_t offset = 0; offset + sizeof(Elf64_Nhdr) <= size_bytes;) {
         Elf64_Nhdr note;
@@ -77,7 +73,7 @@ static void read_segments(struct module *module, const Elf64_Phdr *segments, siz
         widen(&module->range, range);
         if (segments[i].p_flags & PF_W)
             widen(&module->data, range);
-        if ((segments[i].p_flags & PF_R) && contains(range, module->unwind_index))
+        if ((segments[i].p_flags & PF_R) && range_holds(range, module->unwind_index))
             module->unwind_segment = (struct address_range){start, ROUND_UP(range.end, PAGE_BYTES)};
     }
     for (size_t i = 0; i < count; i++) {
@@ -112,7 +108,7 @@ struct module *module_add_permanent(const struct dl_phdr_info *info, uint32_t fl
 {
     struct module found = {.flags = flags, .bias = info->dlpi_addr, .permanent = true};
     read_segments(&found, info->dlpi_phdr, info->dlpi_phnum, MODULE_IN_USE);
-    found.is_shim = contains(found.range, (uintptr_t)&last_id);
+    found.is_shim = range_holds(found.range, (uintptr_t)&last_id);
     return add(&found, info->dlpi_name);
 }
 
@@ -185,7 +181,7 @@ struct module *module_at(uintptr_t address, enum module_access access)
         return NULL;
     for (uint32_t id = 1; id <= last_id; id++) {
         struct module *module = module_by_id(id);
-        if (contains(module->range, address) &&
+        if (range_holds(module->range, address) &&
             (module->permanent || matches(module, &object, access)))
             return module;
     }
@@ -202,4 +198,20 @@ bool module_is_loaded(const struct module *module, enum module_access access)
     struct dl_find_object object;
     return module->permanent || (_dl_find_object((void *)module->range.start, &object) == 0 &&
                                  matches(module, &object, access));
+}
+
+static void add_module_id(void *frame)
+{
+    uint64_t *address = frame;
+    const struct module *module = module_at(*address, MODULE_MAY_VANISH);
+    if (module)
+        *address = frame_make(module->id, *address);
+}
+
+uint64_t module_frame_of_global(uintptr_t address)
+{
+    uint64_t frame = frame_address(address);
+    if (module_covers(address))
+        unwind_lock_run(UNWIND_IN_HELPER, add_module_id, &frame);
+    return frame;
 }

@@ -67,4 +67,7 @@ struct module *module_by_id(uint32_t id);
 
 bool module_is_loaded(const struct module *module, enum module_access access);
 
+/* For the helper: an address as a frame, with the id of any module that holds it. */
+uint64_t module_frame_of_global(uintptr_t address);
+
 #endif

@@ -6,6 +6,7 @@
 #include <stdint.h>
 #include <ucontext.h>
 
+#include "base/compiler.h"
 #include "base/sys.h"
 #include "unwind/stack_reader.h"
 
@@ -52,5 +53,25 @@ uintptr_t code_find_frame_pointer(uintptr_t function, uintptr_t sp, struct stack
 
 /* Runs function(argument) with sp at top. */
 void call_on_stack(void (*function)(void *), void *argument, void *top);
+
+enum { KEPT_REGISTERS = 6 };
+
+/* Copies the registers that a function keeps for its caller, and returns sp. What the function
+ * has already moved out of them lies above that. */
+PROF_INLINE uintptr_t registers_save_kept(uint64_t saved[KEPT_REGISTERS])
+{
+    uintptr_t sp;
+    __asm__ volatile("mov %%rbx, (%1)\n"
+                     "mov %%rbp, 8(%1)\n"
+                     "mov %%r12, 16(%1)\n"
+                     "mov %%r13, 24(%1)\n"
+                     "mov %%r14, 32(%1)\n"
+                     "mov %%r15, 40(%1)\n"
+                     "mov %%rsp, %0"
+                     : "=r"(sp)
+                     : "a"(saved)
+                     : "memory");
+    return sp;
+}
 
 #endif

@@ -129,6 +129,7 @@ enum wire_drop_cause {
     WIRE_DROP_NO_TIMER = 4,         /* Threads that the kernel refused a CPU timer. */
     WIRE_DROP_NO_MEMORY = 5,        /* Threads or modules that the shim had no room to track. */
     WIRE_DROP_OUTPUT_STALLED = 6,   /* Samples that a collector or the disk did not take in time. */
+    WIRE_DROP_MAPPINGS = 7,         /* Changes to mappings that there was no room for. */
     WIRE_DROP_CAUSES
 };
 

@@ -1,0 +1,221 @@
+/* Each thing that is known of a range is a claim on it. One sweep over the edges of all claims
+ * gives every address to the strongest. */
+#include "scan/regions.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+#include "base/maps.h"
+#include "base/peek.h"
+#include "base/sys.h"
+#include "base/text.h"
+#include "sample/mappings.h"
+#include "sample/thread.h"
+#include "scan/layout.h"
+#include "scan/pages.h"
+#include "scan/sort.h"
+
+enum { THREAD_BLOCK_BYTES = 2304 /* glibc's record of a thread, at its thread pointer. */ };
+
+struct edge {
+    uint64_t address : SORT_ADDRESS_BITS;
+    int32_t kind;
+    int32_t change;
+};
+
+_Static_assert(sizeof(struct edge) == SORT_ITEM_BYTES, "edges are sorted");
+
+struct claims {
+    struct scratch edges;
+    bool failed;
+};
+
+static void add_edge(struct claims *claims, struct edge edge)
+{
+    struct edge *room = scratch_push(&claims->edges, sizeof edge);
+    if (room)
+        *room = edge;
+    claims->failed |= !room;
+}
+
+static void claim(struct claims *claims, enum region_kind kind, struct address_range range)
+{
+    if (range.start >= range.end || range.end >> SORT_ADDRESS_BITS)
+        return;
+    add_edge(claims, (struct edge){range.start, kind, 1});
+    add_edge(claims, (struct edge){range.end, kind, -1});
+}
+
+static void claim_heaps(struct claims *claims, struct address_range range)
+{
+    enum region_kind kind = layout_has_libc_allocator() ? REGION_HEAP : REGION_RECORDS;
+    size_t step = layout_heap_alignment();
+    for (uintptr_t start = ROUND_UP(range.start, step); start < range.end; start += step) {
+        if (pages_resident_bytes((struct address_range){start, start + PAGE_BYTES}))
+            claim(claims, kind, (struct address_range){start, start + layout_heap_bytes(start)});
+    }
+}
+
+/* Reading a device's memory can have effects. */
+static bool is_device(const char *path)
+{
+    return text_starts_with(path, "anon_inode:") ||
+           (text_starts_with(path, "/dev/") && !text_starts_with(path, "/dev/zero") &&
+            !text_starts_with(path, "/dev/shm/"));
+}
+
+static bool claim_mapping(const struct mapping *mapping, void *context)
+{
+    struct claims *claims = context;
+    struct address_range range = {mapping->start, mapping->end};
+    struct dl_find_object object;
+    bool anonymous = !*mapping->path || text_starts_with(mapping->path, "[anon:");
+    if (!mapping->readable || !(mapping->writable || anonymous) || is_device(mapping->path))
+        return true;
+
+    claim(claims, REGION_UNCLAIMED, range);
+    if (_dl_find_object((void *)range.start, &object) == 0) {
+        struct address_range module = {(uintptr_t)object.dlfo_map_start,
+                                       ROUND_UP((uintptr_t)object.dlfo_map_end, PAGE_BYTES)};
+        claim(claims, range_holds(module, (uintptr_t)&layout) ? REGION_SHIM : REGION_GLOBALS,
+              module);
+    }
+    if (anonymous)
+        claim_heaps(claims, range);
+    else if (strcmp(mapping->path, "[heap]") == 0)
+        claim(claims, REGION_HEAP, range);
+    else
+        claim(claims, strcmp(mapping->path, "[stack]") == 0 ? REGION_STACK : REGION_FILE, range);
+    return true;
+}
+
+/* A thread block starts with its own address, for as long as the stack is not unmapped. */
+static bool still_has_stack(const struct thread *thread)
+{
+    uintptr_t first_word;
+    return peek(&first_word, thread->pointer, sizeof first_word) && first_word == thread->pointer;
+}
+
+static void claim_thread(struct claims *claims, const struct thread *thread)
+{
+    int state = atomic_load(&thread->state);
+    if (state == THREAD_VACANT || state == THREAD_STARTING)
+        return;
+    struct address_range block = {thread->pointer, thread->pointer + THREAD_BLOCK_BYTES};
+    if (state == THREAD_RUNNING || sys_thread_exists(thread->tid)) {
+        block.start -= layout.thread_local_bytes;
+        claim(claims, REGION_STACK, block);
+        if (thread->stack.end)
+            claim(claims, REGION_STACK,
+                  (struct address_range){thread->stack.start, thread->stack_bytes
+                                                                  ? thread->pointer
+                                                                  : thread->stack.end});
+    } else if (thread->stack.end && thread->stack_bytes && still_has_stack(thread)) {
+        /* The block holds the thread's result until it is joined. */
+        claim(claims, REGION_STACK, block);
+        claim(claims, REGION_DEAD_STACK,
+              (struct address_range){thread->stack.start, thread->pointer});
+    }
+}
+
+static void claim_program_mapping(struct address_range range, void *claims)
+{
+    claim(claims, REGION_MAPPED, range);
+}
+
+static void claim_own_memory(struct claims *claims, const struct regions *regions)
+{
+    struct address_range slab;
+    for (size_t i = 0; arena_region(i, &slab); i++)
+        claim(claims, REGION_SHIM, slab);
+    for (const struct scratch *const *own = regions->own; own && *own; own++)
+        claim(claims, REGION_SHIM, scratch_range(*own));
+}
+
+static bool add_region(struct regions *regions, struct region region)
+{
+    struct region *last =
+        regions->list.count ? (struct region *)regions->list.items + regions->list.count - 1 : NULL;
+    if (last && last->kind == region.kind && last->range.end == region.range.start) {
+        last->range.end = region.range.end;
+        return true;
+    }
+    struct region *room = scratch_push(&regions->list, sizeof region);
+    if (room)
+        *room = region;
+    return room != NULL;
+}
+
+static bool sweep(struct regions *regions, const struct edge *edges, size_t count)
+{
+    int depths[REGION_KINDS] = {0};
+    for (size_t i = 0; i + 1 < count; i++) {
+        struct region region = {{edges[i].address, edges[i + 1].address}, 0};
+        depths[edges[i].kind] += edges[i].change;
+        if (region.range.start == region.range.end || !depths[REGION_UNCLAIMED])
+            continue;
+        while (!depths[region.kind])
+            region.kind++;
+        if (!add_region(regions, region))
+            return false;
+    }
+    return true;
+}
+
+enum wire_scan_outcome regions_list(struct regions *regions)
+{
+    struct claims claims = {0};
+    regions_free(regions);
+    bool readable = maps_walk(claim_mapping, &claims);
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next)
+        claim_thread(&claims, thread);
+    mappings_walk(claim_program_mapping, &claims);
+    claim(&claims, REGION_DEAD_FRAMES, regions->dead_frames);
+    claim_own_memory(&claims, regions);
+    claim(&claims, REGION_SHIM, scratch_range(&claims.edges));
+
+    sort_by_address(claims.edges.items, claims.edges.count);
+    bool fits = !claims.failed && sweep(regions, claims.edges.items, claims.edges.count);
+    scratch_free(&claims.edges);
+    if (!readable)
+        return WIRE_SCAN_UNREADABLE;
+    return fits ? WIRE_SCAN_DONE : WIRE_SCAN_NO_MEMORY;
+}
+
+void regions_free(struct regions *regions)
+{
+    scratch_free(&regions->list);
+}
+
+const struct region *regions_find(const struct regions *regions, uintptr_t address)
+{
+    size_t low = 0;
+    for (size_t high = regions->list.count; low < high;) {
+        size_t middle = (low + high) / 2;
+        if (regions_at(regions, middle)->range.end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    bool found = low < regions->list.count && regions_at(regions, low)->range.start <= address;
+    return found ? regions_at(regions, low) : NULL;
+}
+
+bool regions_measure(struct resident_memory *memory)
+{
+    uint64_t *const totals[REGION_KINDS] = {[REGION_SHIM] = &memory->shim_bytes,
+                                            [REGION_MAPPED] = &memory->mapped_bytes,
+                                            [REGION_RECORDS] = &memory->allocator_bytes,
+                                            [REGION_HEAP] = &memory->allocator_bytes,
+                                            [REGION_UNCLAIMED] = &memory->allocator_bytes};
+    struct regions regions = {0};
+    bool listed = regions_list(&regions) == WIRE_SCAN_DONE;
+    *memory = (struct resident_memory){0};
+    for (size_t i = 0; listed && i < regions.list.count; i++) {
+        const struct region *region = regions_at(&regions, i);
+        if (totals[region->kind])
+            *totals[region->kind] += pages_resident_bytes(region->range);
+    }
+    regions_free(&regions);
+    return listed;
+}

@@ -1,0 +1,34 @@
+/* Exits from inside a function that still holds a block, after another lost one. */
+#include <err.h>
+
+#include "node.h"
+
+static void (*volatile leave_through_libc)(int, const char *, ...) = errx;
+
+FRAME void lose(void)
+{
+    struct node *volatile copies[64];
+    copies[0] = node_new(200, NULL);
+    for (size_t i = 1; i < LENGTH(copies); i++)
+        copies[i] = copies[0];
+}
+
+FRAME void leave(const char *how)
+{
+    if (strcmp(how, "exit") == 0)
+        exit(0);
+    if (strcmp(how, "_exit") == 0)
+        _exit(0);
+}
+
+int main(int count, char **arguments)
+{
+    struct node *held = node_new(300, NULL);
+    CHECK(count == 2);
+    if (strcmp(arguments[1], "errx") == 0)
+        leave_through_libc(0, "leaving");
+    lose();
+    leave(arguments[1]);
+    free(held);
+    return 1;
+}
