@@ -26,6 +26,8 @@ extern const size_t command_table_length;
 
 int record_run(const struct options *options);
 int attach_run(const struct options *options);
+int ps_run(const struct options *options);
+int top_run(const struct options *options);
 int report_run(const struct options *options);
 int view_run(const struct options *options);
 

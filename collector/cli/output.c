@@ -17,12 +17,16 @@ static bool cannot_write(const char *path, struct error *error)
                                "another file with -o.");
 }
 
+bool output_flush(FILE *out, const char *name, struct error *error)
+{
+    return (fflush(out) == 0 && !ferror(out)) || cannot_write(name, error);
+}
+
 static bool write_stream(FILE *out, const char *name, const struct format *format,
                          struct report *report, struct error *error)
 {
     terminal_fit_report(report, fileno(out));
-    return format->write(out, report, error) &&
-           ((fflush(out) == 0 && !ferror(out)) || cannot_write(name, error));
+    return format->write(out, report, error) && output_flush(out, name, error);
 }
 
 static bool write_and_close(FILE *out, const char *path, const struct format *format,

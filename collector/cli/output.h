@@ -13,6 +13,9 @@ bool output_write(const char *path, const struct format *format, struct report r
  * not followed. */
 bool output_write_page(const char *path, struct report report, struct error *error);
 
+/* Fails if any write to the stream has. */
+bool output_flush(FILE *out, const char *name, struct error *error);
+
 /* "app.prof" gives "app.html". The caller frees it. */
 char *output_page_path(const char *recording);
 

@@ -11,14 +11,6 @@ static const struct format *choose_format(const struct options *options)
     return format ? format : &format_table[0];
 }
 
-static void say_warnings(const struct report *report)
-{
-    const struct warning *warning;
-    for (size_t next = 0;
-         (warning = findings_next_warning(report->findings, 1U << report->query->type, &next));)
-        terminal_say("prof: %s %s", warning->cause, warning->next_step);
-}
-
 int report_run(const struct options *options)
 {
     const struct format *format = choose_format(options);
@@ -27,7 +19,7 @@ int report_run(const struct options *options)
     bool ok = loaded_read(&loaded, options, &error) &&
               output_write(options->output, format, loaded.report, &error);
     if (ok && !format->shows_warnings)
-        say_warnings(&loaded.report);
+        terminal_say_warnings(&loaded.report);
     loaded_free(&loaded);
     return ok ? 0 : terminal_fail(&error, STATUS_ERROR);
 }

@@ -29,6 +29,14 @@ int terminal_fail(const struct error *error, int status)
     return status;
 }
 
+void terminal_say_warnings(const struct report *report)
+{
+    const struct warning *warning;
+    for (size_t next = 0;
+         (warning = findings_next_warning(report->findings, 1U << report->query->type, &next));)
+        terminal_say("prof: %s %s", warning->cause, warning->next_step);
+}
+
 bool terminal_is_capable(int descriptor)
 {
     const char *kind = getenv("TERM");

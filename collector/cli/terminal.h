@@ -10,6 +10,9 @@ void terminal_say(const char *format, ...) __attribute__((format(printf, 1, 2)))
 /* Prints the cause and the next step, and gives the status back. */
 int terminal_fail(const struct error *error, int status);
 
+/* Those that bear on the query's type, one a line. */
+void terminal_say_warnings(const struct report *report);
+
 /* A terminal that takes escape codes. */
 bool terminal_is_capable(int descriptor);
 
