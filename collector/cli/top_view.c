@@ -193,7 +193,9 @@ static void add_row(const struct top_view *view, const struct fold_function *row
                 units_share(total, whole).text, units_show(unit, self).text,
                 units_show(unit, total).text, row->function.name);
     if (*row->function.file)
-        text_format(line, "  %s:%u", path_base_name(row->function.file), row->function.line);
+        text_format(line, "  %s", path_base_name(row->function.file));
+    if (*row->function.file && row->function.line)
+        text_format(line, ":%u", row->function.line);
 }
 
 static const char *why_empty(const struct top_view *view)
