@@ -190,7 +190,7 @@ const struct warning *findings_next_warning(const struct findings *findings, uin
     return NULL;
 }
 
-static void warning_free(struct warning *warning)
+void warning_free(struct warning *warning)
 {
     free(warning->cause);
     free(warning->next_step);

@@ -65,8 +65,9 @@ struct leaks *leaks_new(const struct profile *profile, const struct query *query
                         const struct suppressions *suppressions);
 void leaks_free(struct leaks *leaks);
 
-/* The number of sites with the verdict. */
+/* The number of sites with the verdict, and their live bytes. */
 size_t leaks_count(const struct leaks *leaks, enum verdict verdict);
+int64_t leaks_bytes(const struct leaks *leaks, enum verdict verdict);
 
 /* Steps through the gap, then the findings' warnings that bear on leaks. Start *next at 0. Gives
  * NULL after the last. */

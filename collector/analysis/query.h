@@ -17,6 +17,11 @@ enum type_id {
     TYPE_ALLOC_COUNT,
     TYPE_LIVE,
     TYPE_LIVE_COUNT,
+    TYPE_PEAK,
+    TYPE_LOST,
+    TYPE_GROWING,
+    TYPE_MAPPED,
+    TYPE_SHORT_LIVED,
     TYPE_COUNT
 };
 
@@ -27,6 +32,7 @@ struct type {
     enum unit unit;
     uint32_t sample_kinds; /* The samples that count (enum sample_kind); 0 for a heap type. */
     bool is_live;
+    bool is_optional; /* Often empty, and then left off the page. */
 };
 
 extern const struct type type_table[TYPE_COUNT];

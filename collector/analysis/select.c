@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "analysis/leaks.h"
 #include "base/memory.h"
 
 /* What a heap entry needs before it is rounded. */
@@ -18,6 +19,7 @@ struct selector {
     const struct type *type;
     struct selection *selection;
     bool *keeps_thread;
+    bool *is_highest; /* By heap, for the peak. */
     int64_t from_us;
     int64_t to_us;
     struct map index;
@@ -125,19 +127,66 @@ static void select_samples(struct selector *selector)
     }
 }
 
+static bool is_before_peak(const struct timeline *timeline, const struct heap_change *change)
+{
+    return change->peaks_before < timeline->heaps.items[change->heap].peak_count;
+}
+
+/* By heap: whether its peak is the highest of its process's. The caller frees it. */
+static bool *find_highest_heaps(const struct profile *profile)
+{
+    const struct timeline *timeline = &profile->timeline;
+    int64_t *peak_bytes = memory_zeroed(timeline->heaps.count, sizeof *peak_bytes);
+    for (size_t i = 0; i < timeline->heap_changes.count; i++) {
+        const struct heap_change *change = &timeline->heap_changes.items[i];
+        if (!(change->effects & HEAP_MAPPED) && is_before_peak(timeline, change))
+            peak_bytes[change->heap] += heap_change_sign(change) * change->bytes;
+    }
+    bool *is_highest = memory_zeroed(timeline->heaps.count, sizeof *is_highest);
+    struct map leaders = {0};
+    for (uint32_t i = 0; i < timeline->heaps.count; i++) {
+        uint32_t *leader = map_at(&leaders, timeline->heaps.items[i].process, 0);
+        if (*leader != MAP_ABSENT && peak_bytes[i] <= peak_bytes[*leader])
+            continue;
+        if (*leader != MAP_ABSENT)
+            is_highest[*leader] = false;
+        *leader = i;
+        is_highest[i] = true;
+    }
+    map_free(&leaders);
+    free(peak_bytes);
+    return is_highest;
+}
+
 /* 1 if the change adds to the answer, -1 if it takes away, and 0 if it has no part in it. */
 static int sign_of(const struct selector *selector, const struct heap_change *change)
 {
-    if (change->effects & HEAP_MAPPED || !selector->keeps_thread[change->thread] ||
-        !is_in_range(selector, change->birth_us))
+    const struct timeline *timeline = &selector->profile->timeline;
+    enum type_id type = selector->selection->type;
+    if (((change->effects & HEAP_MAPPED) != 0) != (type == TYPE_MAPPED) ||
+        !selector->keeps_thread[change->thread] || !is_in_range(selector, change->birth_us))
         return 0;
+    if (type == TYPE_PEAK)
+        return selector->is_highest[change->heap] && is_before_peak(timeline, change)
+                   ? heap_change_sign(change)
+                   : 0;
     if (!selector->type->is_live)
-        return (change->effects & HEAP_COUNTS) != 0;
-    const struct heap *heap = &selector->profile->timeline.heaps.items[change->heap];
+        return (change->effects & (type == TYPE_SHORT_LIVED ? HEAP_BRIEF : HEAP_COUNTS)) != 0;
+    const struct heap *heap = &timeline->heaps.items[change->heap];
     bool is_current = heap->start_us < selector->to_us && selector->to_us <= heap->replaced_us;
-    if (!is_current || change->time_us > selector->to_us)
-        return 0;
-    return ((change->effects & HEAP_ADDS) != 0) - ((change->effects & HEAP_REMOVES) != 0);
+    return is_current && change->time_us <= selector->to_us ? heap_change_sign(change) : 0;
+}
+
+static void select_verdict(struct selector *selector, const struct query *query,
+                           enum verdict verdict)
+{
+    struct leaks *leaks = leaks_new(selector->profile, query, NULL);
+    for (size_t i = 0; i < leaks->stacks[verdict].count; i++) {
+        const struct selected *part = &leaks->stacks[verdict].items[i];
+        size_t entry = entry_for(selector, part->thread, part->stack, 0);
+        cost_add(&selector->selection->entries.items[entry].cost, &part->cost);
+    }
+    leaks_free(leaks);
 }
 
 static void select_heap(struct selector *selector)
@@ -188,17 +237,21 @@ struct selection *selection_new(const struct profile *profile, const struct quer
         .type = &type_table[query->type],
         .selection = memory_zeroed(1, sizeof *selector.selection),
         .keeps_thread = selection_threads(profile, query),
+        .is_highest = query->type == TYPE_PEAK ? find_highest_heaps(profile) : NULL,
         .from_us = query->from_us ? profile->start_us + query->from_us : INT64_MIN,
         .to_us = query->to_us ? profile->start_us + query->to_us : INT64_MAX,
     };
     selector.selection->type = query->type;
     if (selector.type->sample_kinds)
         select_samples(&selector);
+    else if (query->type == TYPE_LOST || query->type == TYPE_GROWING)
+        select_verdict(&selector, query, query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
     else
         select_heap(&selector);
     keep_positive(selector.selection);
     array_free(&selector.heap_sums);
     map_free(&selector.index);
+    free(selector.is_highest);
     free(selector.keeps_thread);
     return selector.selection;
 }

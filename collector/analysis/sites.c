@@ -81,14 +81,6 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
         vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct lead){entry->wait, weight});
 }
 
-static const char *lock_name(const struct code *code, uint32_t lock)
-{
-    const struct location *location = &code->locations.items[lock];
-    const struct function *variable =
-        &code->functions.items[code->frames.items[location->first_frame].function];
-    return location->frame_count && variable->kind == FUNCTION_NAMED ? variable->name : NULL;
-}
-
 /* "mutex db_lock, held by "gc"", "read, socket 127.0.0.1:5432". */
 static char *describe_wait(const struct profile *profile, const struct tally *tally)
 {
@@ -102,7 +94,7 @@ static char *describe_wait(const struct profile *profile, const struct tally *ta
 
     struct text on = {0};
     const char *noun = wait_object_noun(wait->object_kind);
-    const char *lock = lock_name(&profile->code, wait->lock);
+    const char *lock = code_variable_name(&profile->code, wait->lock);
     text_add(&on, holder ? "mutex" : wait->action);
     if (lock)
         text_format(&on, " %s", lock);

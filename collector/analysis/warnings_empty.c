@@ -1,5 +1,6 @@
 #include "analysis/warnings.h"
 
+#include "analysis/leaks.h"
 #include "base/memory.h"
 
 static struct warning because(const char *code, const char *cause, const char *next_step)
@@ -77,17 +78,31 @@ static struct warning explain_nothing_happened(const struct findings *findings, 
         return because("never-waited", "No thread was seen to wait.", "See --type cpu.");
     if (type_table[type].sample_kinds)
         return because("too-brief", "The run was too brief to measure.", "Run it longer.");
-    if (type_table[type].is_live && allocated->weight && allocated->variance > 0)
+    if (type == TYPE_MAPPED)
+        return because(
+            "no-mappings", "No anonymous mmap of the program's own was left mapped.",
+            "For an earlier moment, add --to; the allocator's memory is in --type live.");
+    if (type == TYPE_GROWING && findings->types[TYPE_LIVE].total.weight)
+        return because("none-growing", "No call site was seen to keep growing.",
+                       "See each site's verdict with `prof leaks`, or record for longer.");
+    if (type == TYPE_SHORT_LIVED && allocated->weight)
+        return because("none-short-lived", "No sampled block was freed within 10 ms.",
+                       "See --type alloc.");
+    if (type == TYPE_PEAK && allocated->weight)
+        return because("no-peak", "The recording marks no peak of the heap.",
+                       "See --type live, with --to.");
+    bool needs_live = type_table[type].is_live || type == TYPE_LOST || type == TYPE_GROWING;
+    if (needs_live && allocated->weight && allocated->variance > 0)
         return because("all-freed", "Every sampled block was freed.",
                        "To rule out small leaks too, add --heap exact.");
-    if (type_table[type].is_live && allocated->weight)
+    if (needs_live && allocated->weight)
         return because("all-freed", "Every block was freed.", "See --type alloc.");
     return because("no-allocations", "No call to malloc or new was sampled.",
-                   "If you expected some, add --heap exact; memory from mmap is not counted.");
+                   "If you expected some, add --heap exact; memory from mmap is in --type mapped.");
 }
 
-static struct warning explain(const struct findings *findings, const struct profile *profile,
-                              const struct query *query, enum type_id type)
+/* Why the type could not be measured at all, or all zeros. */
+static struct warning explain_blindness(const struct profile *profile, enum type_id type)
 {
     static const enum wire_note blinding_notes[] = {WIRE_NOTE_ALLOCATOR_IN_PROGRAM,
                                                     WIRE_NOTE_SIZE_LIMIT,
@@ -103,9 +118,76 @@ static struct warning explain(const struct findings *findings, const struct prof
     }
     if (profile->processes.count == 1)
         return explain_no_process(profile);
-    struct warning turned_off = explain_turned_off(profile, &type_table[type]);
-    if (turned_off.code)
-        return turned_off;
+    return explain_turned_off(profile, &type_table[type]);
+}
+
+static struct warning explain_no_scan(const struct process *process, size_t count)
+{
+    static const char ask[] =
+        "Run `prof leaks -- COMMAND`, or `prof leaks --pid PID` while it runs.";
+    static const struct {
+        const char *why;
+        const char *next_step;
+    } outcomes[] = {
+        [WIRE_SCAN_DONE] = {"no scan was made", ask},
+        [WIRE_SCAN_TOO_SLOW] = {"a scan would have held up its exit", ask},
+        [WIRE_SCAN_UNREADABLE] =
+            {"the kernel would not let its memory be read",
+             "Run it with /proc mounted, and with no change of user or sandbox."},
+        [WIRE_SCAN_NO_MEMORY] = {"there was no memory for a scan",
+                                 "Raise `ulimit -v`, or sample fewer blocks, as with --heap 512k."},
+        [WIRE_SCAN_NO_HEAP] = {"its heap was not being sampled",
+                               "Start it without --heap off (PROF_HEAP)."},
+    };
+    size_t outcome = process->scan_outcome < LENGTH_OF(outcomes) ? process->scan_outcome : 0;
+    const char *why = outcomes[outcome].why;
+    const char *next_step = outcomes[outcome].next_step;
+    if (!outcome && (process->ending == PROCESS_KILLED || process->ending == PROCESS_DIED ||
+                     process->ending == PROCESS_OUT_OF_MEMORY)) {
+        why = "it died before a scan";
+        next_step = "Let it exit by itself, or run `prof leaks --pid PID` while it runs.";
+    }
+    struct text cause = {0};
+    text_format(&cause, "Lost blocks were not looked for in \"%s\"", process->name);
+    if (count > 1)
+        text_format(&cause, " and %zu other process%s", count - 1, count > 2 ? "es" : "");
+    text_format(&cause, ": %s.", why);
+    return warning_make("not-scanned", 1U << TYPE_LOST, text_take(&cause), next_step);
+}
+
+struct warning warning_for_leak_gap(const struct profile *profile, size_t judged_count,
+                                    const struct process *unscanned, size_t unscanned_count)
+{
+    struct warning blindness = explain_blindness(profile, TYPE_LOST);
+    if (blindness.code || (judged_count && !unscanned))
+        return blindness;
+    if (unscanned)
+        return explain_no_scan(unscanned, unscanned_count);
+    return because("no-match",
+                   "No process has a heap to judge: each was filtered out, or went on "
+                   "to run a program that was not profiled.",
+                   "Drop any filters, and keep LD_PRELOAD and the PROF_ variables set.");
+}
+
+static struct warning explain_nothing_lost(const struct profile *profile, const struct query *query)
+{
+    struct leaks *leaks = leaks_new(profile, query, NULL);
+    struct warning gap = leaks->gap;
+    leaks->gap = (struct warning){0};
+    leaks_free(leaks);
+    return gap.code ? gap
+                    : because("none-lost", "No block was found to be lost.",
+                              "Referenced memory can leak too: see `prof leaks`.");
+}
+
+static struct warning explain(const struct findings *findings, const struct profile *profile,
+                              const struct query *query, enum type_id type)
+{
+    struct warning blindness = explain_blindness(profile, type);
+    if (blindness.code)
+        return blindness;
+    if (type == TYPE_LOST && findings->types[TYPE_LIVE].total.weight)
+        return explain_nothing_lost(profile, query);
     if (query_narrows(query))
         return explain_filters(findings, profile, *query);
     return explain_nothing_happened(findings, type);

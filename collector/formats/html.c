@@ -49,8 +49,10 @@ bool html_write(FILE *out, const struct report *report, struct error *error)
     struct page_pack *pack = page_pack_new();
     struct page_code *code = page_code_new(pack, &report->profile->code);
     struct page_threads *threads = page_threads_new(pack, code, report);
-    for (enum type_id type = 0; type < TYPE_COUNT; type++)
-        add_costs(pack, threads, report, type);
+    for (enum type_id type = 0; type < TYPE_COUNT; type++) {
+        if (page_overview_has_tab(report, type))
+            add_costs(pack, threads, report, type);
+    }
     page_overview_add(pack, code, report, true);
     struct page_pack *timeline = page_timeline_new(threads, report);
 

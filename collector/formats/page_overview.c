@@ -16,6 +16,12 @@ struct page_table *page_costs_table(struct page_pack *pack, enum type_id type)
     return table;
 }
 
+bool page_overview_has_tab(const struct report *report, enum type_id type)
+{
+    return !type_table[type].is_optional || type == report->query->type ||
+           report->findings->types[type].total.weight;
+}
+
 static void add_pattern(struct text *flags, const char *flag, const char *pattern)
 {
     if (!pattern)
@@ -101,7 +107,7 @@ void page_overview_add(struct page_pack *pack, struct page_code *tables,
     }
     json_t *types = memory_checked(json_array());
     for (enum type_id id = 0; id < TYPE_COUNT; id++) {
-        if (!all_types && id != report->query->type)
+        if (all_types ? !page_overview_has_tab(report, id) : id != report->query->type)
             continue;
         const struct sites *sites = &findings->types[id].sites;
         json_t *listed =

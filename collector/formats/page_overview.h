@@ -17,4 +17,6 @@ char *page_overview_filter(const struct query *query);
  * variance. */
 struct page_table *page_costs_table(struct page_pack *pack, enum type_id type);
 
+bool page_overview_has_tab(const struct report *report, enum type_id type);
+
 #endif

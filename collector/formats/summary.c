@@ -20,7 +20,7 @@ enum {
 static const double min_row_share = 0.01;
 static const double min_waiting_share = 0.02;
 
-static const char *style(const struct report *report, const char *code)
+const char *summary_style(const struct report *report, const char *code)
 {
     return report->colour ? code : "";
 }
@@ -39,11 +39,11 @@ void summary_add_place(struct text *text, const struct report *report, const cha
     add_name(text, name, MAX_NAME_CHARACTERS);
     if (!*file)
         return;
-    text_format(text, "  %s", style(report, STYLE_DIM));
+    text_format(text, "  %s", summary_style(report, STYLE_DIM));
     text_add_cut(text, path_base_name(file), MAX_ASIDE_CHARACTERS);
     if (line)
         text_format(text, ":%u", line);
-    text_add(text, style(report, STYLE_PLAIN));
+    text_add(text, summary_style(report, STYLE_PLAIN));
 }
 
 void summary_write_headline(FILE *out, const struct report *report)
@@ -56,13 +56,13 @@ void summary_write_headline(FILE *out, const struct report *report)
     }
     struct text cut = {0};
     text_add_cut(&cut, command, MAX_COMMAND_CHARACTERS);
-    fprintf(out, "%s%s%s: %s\n", style(report, STYLE_BOLD), text_string(&cut),
-            style(report, STYLE_PLAIN), report->findings->headline);
+    fprintf(out, "%s%s%s: %s\n", summary_style(report, STYLE_BOLD), text_string(&cut),
+            summary_style(report, STYLE_PLAIN), report->findings->headline);
     text_free(&cut);
 }
 
-static void add_site(struct text *text, const struct report *report, const struct site *site,
-                     const struct type *type)
+void summary_add_site(struct text *text, const struct report *report, const struct site *site,
+                      const struct type *type)
 {
     const struct function *functions = report->profile->code.functions.items;
     const struct function *function = &functions[site->function];
@@ -108,22 +108,27 @@ void summary_write_sites(FILE *out, const struct report *report, enum type_id id
         table_add(&table, units_share(weight, (double)sites->total.weight).text);
         if (has_waits)
             text_add_cut(table_cell(&table), site->on, MAX_WAIT_CHARACTERS);
-        add_site(table_cell(&table), report, site, type);
+        summary_add_site(table_cell(&table), report, site, type);
     }
     fputc('\n', out);
     table_finish(&table, out, report->colour);
 }
 
-void summary_write_warnings(FILE *out, const struct report *report, uint32_t types)
+void summary_write_warning(FILE *out, const struct report *report, const struct warning *warning)
 {
     size_t columns = report->columns ? report->columns : USUAL_COLUMNS;
+    bool fits = string_characters(warning->cause) + string_characters(warning->next_step) < columns;
+    fprintf(out, "%s%s%s%s%s\n", summary_style(report, STYLE_YELLOW), warning->cause,
+            summary_style(report, STYLE_PLAIN), fits ? " " : "\n  ", warning->next_step);
+}
+
+void summary_write_warnings(FILE *out, const struct report *report, uint32_t types)
+{
     const char *lead = "\n";
     const struct warning *warning;
     for (size_t next = 0; (warning = findings_next_warning(report->findings, types, &next));) {
-        bool fits =
-            string_characters(warning->cause) + string_characters(warning->next_step) < columns;
-        fprintf(out, "%s%s%s%s%s%s\n", lead, style(report, STYLE_YELLOW), warning->cause,
-                style(report, STYLE_PLAIN), fits ? " " : "\n  ", warning->next_step);
+        fputs(lead, out);
+        summary_write_warning(out, report, warning);
         lead = "";
     }
 }
@@ -151,10 +156,24 @@ static void write_time(FILE *out, const struct report *report)
     }
     double wall_us = (double)types[TYPE_WALL].sites.total.weight;
     double waiting_us = (double)types[TYPE_OFFCPU].sites.total.weight;
-    fprintf(out, "\n%sWALL%s  %s, %s of it running\n", style(report, STYLE_BOLD),
-            style(report, STYLE_PLAIN), units_show(UNIT_MICROSECONDS, wall_us).text,
+    fprintf(out, "\n%sWALL%s  %s, %s of it running\n", summary_style(report, STYLE_BOLD),
+            summary_style(report, STYLE_PLAIN), units_show(UNIT_MICROSECONDS, wall_us).text,
             units_share(wall_us - waiting_us, wall_us).text);
     write_section(out, report, TYPE_CPU, CPU_ROWS + WALL_ROWS - 1);
+}
+
+static void write_lost(FILE *out, const struct report *report)
+{
+    const struct sites *lost = &report->findings->types[TYPE_LOST].sites;
+    if (!lost->top.count)
+        return;
+    struct text where = {0};
+    summary_add_site(&where, report, lost->top.items, &type_table[TYPE_LOST]);
+    fprintf(out, "%s%s is lost, %s %s; see `prof leaks`.\n",
+            lost->total.variance > 0 ? "About " : "",
+            units_show(UNIT_BYTES, (double)lost->total.weight).text,
+            lost->top.count > 1 ? "the most at" : "at", text_string(&where));
+    text_free(&where);
 }
 
 void summary_write(FILE *out, const struct report *report)
@@ -164,6 +183,7 @@ void summary_write(FILE *out, const struct report *report)
     write_time(out, report);
     write_section(out, report, TYPE_ALLOC, ALLOCATED_ROWS);
     write_section(out, report, TYPE_LIVE, LIVE_ROWS);
+    write_lost(out, report);
     uint32_t warned = 1U << TYPE_WALL | 1U << TYPE_CPU | 1U << TYPE_ALLOC;
     /* A heap that was all freed is a finding, and nothing to warn of. */
     if (types[TYPE_ALLOC].total.weight && !types[TYPE_LIVE].total.weight)

@@ -20,4 +20,13 @@ void summary_write_warnings(FILE *out, const struct report *report, uint32_t typ
 void summary_add_place(struct text *text, const struct report *report, const char *name,
                        const char *file, uint32_t line);
 
+/* Adds "name  file.c:12 (via xmalloc) ← caller". */
+void summary_add_site(struct text *text, const struct report *report, const struct site *site,
+                      const struct type *type);
+
+void summary_write_warning(FILE *out, const struct report *report, const struct warning *warning);
+
+/* The code, or nothing when there is no colour. */
+const char *summary_style(const struct report *report, const char *code);
+
 #endif

@@ -125,3 +125,11 @@ uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *lab
 {
     return code_stack(code, parent, code_label(code, label));
 }
+
+const char *code_variable_name(const struct code *code, uint32_t index)
+{
+    const struct location *location = &code->locations.items[index];
+    const struct function *variable =
+        &code->functions.items[code->frames.items[location->first_frame].function];
+    return location->frame_count && variable->kind == FUNCTION_NAMED ? variable->name : NULL;
+}

@@ -118,4 +118,7 @@ uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location);
 /* The stack with a label added as its innermost location. */
 uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *label);
 
+/* The name of the global variable at a location; NULL if it has none. */
+const char *code_variable_name(const struct code *code, uint32_t index);
+
 #endif

@@ -1,5 +1,6 @@
 #include "profile/timeline.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/map.h"
@@ -23,6 +24,19 @@ struct merger {
     struct key (*key)(const struct timeline *timeline, void *item, int shift);
     void (*absorb)(void *into, const void *item);
 };
+
+static float variance_of(double estimate, double seen, int64_t samples)
+{
+    return samples > 0 ? (float)(fmax(estimate, 0) * fmax(estimate - seen, 0) / (double)samples)
+                       : 0;
+}
+
+void heap_change_set_variances(struct heap_change *change)
+{
+    change->bytes_variance =
+        variance_of((double)change->bytes, (double)change->sampled_bytes, change->samples);
+    change->blocks_variance = variance_of(change->blocks, (double)change->samples, change->samples);
+}
 
 static int64_t round_down(int64_t time_us, int shift)
 {

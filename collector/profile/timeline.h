@@ -82,6 +82,12 @@ struct footprint {
     uint32_t process;
 };
 
+/* Whether it is more than a bare total. */
+static inline bool footprint_is_split(const struct footprint *footprint)
+{
+    return footprint->allocator_bytes || footprint->shim_bytes;
+}
+
 struct grain {
     int shift;       /* Times are merged within 2^shift microseconds; 0 before any merge. */
     size_t merge_at; /* The length that sets off the next merge; 0 for the usual one. */
@@ -98,6 +104,15 @@ struct timeline {
     struct grain resident_grain;
     struct grain footprint_grain;
 };
+
+/* Works them out from its other amounts. */
+void heap_change_set_variances(struct heap_change *change);
+
+/* 1 if it adds to what is live, -1 if it takes away, and otherwise 0. */
+static inline int heap_change_sign(const struct heap_change *change)
+{
+    return ((change->effects & HEAP_ADDS) != 0) - ((change->effects & HEAP_REMOVES) != 0);
+}
 
 void timeline_add_sample(struct timeline *timeline, const struct sample *sample);
 void timeline_add_heap_change(struct timeline *timeline, const struct heap_change *change);

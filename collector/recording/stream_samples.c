@@ -1,8 +1,6 @@
 /* The records that carry cost: CPU, wall and heap. */
 #include "recording/stream.h"
 
-#include <math.h>
-
 #include "recording/wait_names.h"
 
 static uint32_t thread_of(const struct stream *stream, const struct wall_account *account)
@@ -109,11 +107,6 @@ void stream_read_wall(struct stream *stream, struct cursor *in)
     wall_account_add(account, profile, &record);
 }
 
-static float variance_of(double estimate, double seen, int64_t samples)
-{
-    return samples ? (float)(estimate * fmax(estimate - seen, 0) / (double)samples) : 0;
-}
-
 uint32_t stream_heap_stack(struct stream *stream, uint32_t id)
 {
     return stream_stack(stream, id ? id : WIRE_STACK_CUT);
@@ -136,8 +129,7 @@ void stream_read_amounts(struct stream *stream, struct cursor *in, struct heap_c
     sum->blocks = (double)cursor_amount(in) / WIRE_BLOCK_SCALE;
     if (in->failed)
         return;
-    sum->bytes_variance = variance_of((double)sum->bytes, (double)sum->sampled_bytes, sum->samples);
-    sum->blocks_variance = variance_of(sum->blocks, (double)sum->samples, sum->samples);
+    heap_change_set_variances(sum);
     stream->profile->amount_total +=
         (double)(sum->bytes + sum->sampled_bytes + sum->samples) + sum->blocks;
 }

@@ -1,0 +1,72 @@
+/* One process's blocks by call site: what is live at the end of a period, and how it got there.
+ * Private to the leak analysis. */
+#ifndef PROF_ANALYSIS_CENSUS_H
+#define PROF_ANALYSIS_CENSUS_H
+
+#include "analysis/blame.h"
+#include "analysis/growth.h"
+#include "profile/profile.h"
+
+/* What a scan made of some blocks. */
+enum fate {
+    FATE_KEPT, /* Referenced, or not scanned. */
+    FATE_LOST,
+    FATE_DOUBTFUL,   /* Unreferenced, but a running thread may have hidden the pointer. */
+    FATE_SUPPRESSED, /* Lost, and hanging from a suppressed block. */
+    FATE_COUNT
+};
+
+/* Live blocks of one stack, thread and birth. Its bytes may be 0. */
+struct cohort {
+    struct heap_change sum;
+    uint32_t site;
+    uint32_t head_stack; /* As in struct lost_blocks. */
+    enum fate fate;
+};
+
+struct census_site {
+    struct blame blame;
+    struct history histories[FATE_COUNT];
+    int64_t freed_samples;
+    bool is_mapped;
+    bool is_suppressed;
+};
+
+/* Set the fields up to `period`, and leave the rest zero. It borrows them. */
+struct census {
+    const struct profile *profile;
+    const struct blamer *blamer;
+    const bool *keeps_thread;
+    const bool *is_suppressed; /* By stack. */
+    uint32_t process;
+    struct period period;
+    struct history whole; /* Of the heap, without mappings. */
+    ARRAY(struct cohort) cohorts;
+    ARRAY(struct census_site) sites;
+    struct map cohorts_by_key;
+    struct map sites_by_stack;
+    struct map sites_by_place;
+};
+
+/* `changes` are the indices of the process's heap changes. */
+void census_take(struct census *census, const uint32_t *changes, size_t count);
+void census_free(struct census *census);
+
+/* The index of a stack's site, which is added if it is new. */
+uint32_t census_site(struct census *census, uint32_t stack, bool is_mapped);
+
+/* The same for any two frames that make one site with their caller. */
+uint64_t census_place_key(const struct code *code, struct blame blame);
+
+/* The cohort that holds blocks like these, which is added empty if it is new. Borrowed until the
+ * next call. */
+struct cohort *census_cohort(struct census *census, const struct heap_change *like);
+
+/* Adds blocks to a sum, or with a sign of -1 takes them away. */
+void census_add_amounts(struct heap_change *sum, const struct heap_change *more, int sign);
+
+/* Gives each cohort its fate by the process's scan, splitting those that are lost in part. In
+ * census_lost.c. */
+void census_apply_scan(struct census *census);
+
+#endif
