@@ -26,6 +26,7 @@ extern const size_t command_table_length;
 
 int record_run(const struct options *options);
 int attach_run(const struct options *options);
+int leaks_run(const struct options *options);
 int ps_run(const struct options *options);
 int top_run(const struct options *options);
 int report_run(const struct options *options);

@@ -12,8 +12,8 @@ struct options {
     struct settings settings;
     const struct format *format;
     const char *output;
-    const char *pid; /* Or a name. */
-    const char *fail_on;
+    const char *pid;           /* Or a name. */
+    unsigned failing_verdicts; /* Bit 1 << verdict for each that fails the gate. */
     ARRAY(const char *) suppressions;
     int64_t duration_us; /* 0 if none was given. */
     size_t limit;
@@ -50,6 +50,7 @@ void flags_add_pid(struct flags *flags);
 void flags_add_attach(struct flags *flags);
 void flags_add_top(struct flags *flags);
 void flags_add_ps(struct flags *flags);
+void flags_add_leaks(struct flags *flags);
 
 /* Adds only the named flags of a family. The names end with NULL. */
 void flags_add_some(struct flags *flags, void (*add_family)(struct flags *flags),

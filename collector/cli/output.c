@@ -98,3 +98,20 @@ char *output_page_path(const char *recording)
         length -= strlen(".prof");
     return memory_format("%.*s.html", (int)length, recording);
 }
+
+const struct format *output_format(const struct format *chosen, const char *path)
+{
+    const struct format *format = chosen || !path ? chosen : format_for_path(path);
+    return format ? format : &format_table[0];
+}
+
+bool output_check(const char *path, struct error *error)
+{
+    if (!path || strcmp(path, "-") == 0)
+        return true;
+    char *folder = memory_format("%.*s.", (int)(path_base_name(path) - path), path);
+    bool is_writable =
+        access(access(path, F_OK) == 0 ? path : folder, W_OK) == 0 || cannot_write(path, error);
+    free(folder);
+    return is_writable && spares_recordings(path, error);
+}

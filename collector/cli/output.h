@@ -19,4 +19,10 @@ bool output_flush(FILE *out, const char *name, struct error *error);
 /* "app.prof" gives "app.html". The caller frees it. */
 char *output_page_path(const char *recording);
 
+/* The format that was chosen, or else the one that the path's extension names, or else text. */
+const struct format *output_format(const struct format *chosen, const char *path);
+
+/* Refuses a path that output_write() would, before there is anything to lose. */
+bool output_check(const char *path, struct error *error);
+
 #endif

@@ -3,17 +3,9 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 
-static const struct format *choose_format(const struct options *options)
-{
-    if (options->format)
-        return options->format;
-    const struct format *format = options->output ? format_for_path(options->output) : NULL;
-    return format ? format : &format_table[0];
-}
-
 int report_run(const struct options *options)
 {
-    const struct format *format = choose_format(options);
+    const struct format *format = output_format(options->format, options->output);
     struct loaded loaded;
     struct error error;
     bool ok = loaded_read(&loaded, options, &error) &&

@@ -1,0 +1,174 @@
+/* `prof leaks`: gets a profile in one of three ways, writes the verdicts, and applies the gate. */
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/capture.h"
+#include "cli/commands.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+#include "formats/leaks_json.h"
+#include "formats/leaks_text.h"
+#include "ingest/program.h"
+#include "recording/file.h"
+
+enum { STATUS_GATE_FAILED = 1, USUAL_DURATION_US = 10 * SECOND_US };
+
+static bool keeps_recording(const struct options *options)
+{
+    return options->output && string_ends_with(options->output, ".prof");
+}
+
+static const struct format *format_of(const struct options *options)
+{
+    return output_format(options->format, keeps_recording(options) ? NULL : options->output);
+}
+
+static bool check_form(const struct options *options, struct error *error)
+{
+    bool has_operands = options->operands.count > 0;
+    if (has_operands == (options->pid != NULL)) {
+        error_set(error, has_operands ? "--pid takes no file or command"
+                                      : "no recording, process or command to look at");
+        return error_advise(
+            error,
+            "Use `prof leaks FILE`, `prof leaks --pid PID|NAME` or `prof leaks -- COMMAND`.");
+    }
+    if (options->duration_us && !options->pid) {
+        error_set(error, "--duration is for --pid");
+        return error_advise(error, "For part of a recording, use --from and --to.");
+    }
+    if (options->pid || options->operands_follow_dashes)
+        return true;
+    const char *first = options->operands.items[0];
+    char *program = recording_is_at(first) ? NULL : program_find(first);
+    bool is_program = program != NULL;
+    free(program);
+    if (is_program) {
+        error_set(error, "%s is a program, not a recording", first);
+        return error_advise(error, "To run it: prof leaks -- %s", first);
+    }
+    if (!keeps_recording(options))
+        return true;
+    error_set(error, "there is no new recording to write to %s", options->output);
+    return error_advise(error, "Name a .txt, .json, .html or .svg file with -o.");
+}
+
+static bool gather(struct capture *capture, struct error *error)
+{
+    const struct options *options = capture->options;
+    if (!options->pid && !options->operands_follow_dashes)
+        return loaded_read(&capture->loaded, options, error);
+
+    setenv("PROF_HEAP", "exact", getenv("PROF_HEAP") && !*getenv("PROF_HEAP"));
+    setenv("PROF_EXIT_SCAN", "always", true);
+    setenv("PROF_MODE", "record", true);
+    if (!(options->pid ? capture_attach(capture, options->pid, error)
+                       : capture_command(capture, error)))
+        return false;
+    loaded_analyse(&capture->loaded, options, capture->output ? capture->destination.path : "");
+    return true;
+}
+
+static bool write_text(FILE *out, const struct report *report, struct error *error)
+{
+    (void)error;
+    leaks_text_write(out, report, report->leaks);
+    return true;
+}
+
+static bool write_json(FILE *out, const struct report *report, struct error *error)
+{
+    (void)error;
+    leaks_json_write(out, report, report->leaks);
+    return true;
+}
+
+/* Any other format draws the gravest verdict's stacks. */
+static bool write_verdicts(const struct capture *capture, const struct leaks *leaks,
+                           struct error *error)
+{
+    const struct options *options = capture->options;
+    struct format format = *format_of(options);
+    struct report report = capture->loaded.report;
+    struct query query = options->query;
+    report.leaks = leaks;
+    report.query = &query;
+    if (strcmp(format.name, "text") == 0)
+        format.write = write_text;
+    else if (strcmp(format.name, "json") == 0)
+        format.write = write_json;
+    else if (leaks_count(leaks, VERDICT_LOST))
+        query.type = TYPE_LOST;
+    else
+        query.type = leaks_count(leaks, VERDICT_GROWING) ? TYPE_GROWING : TYPE_LIVE;
+    return output_write(keeps_recording(options) ? NULL : options->output, &format, report, error);
+}
+
+/* A gate that could not look must not pass, nor may one whose command failed. */
+static int apply_gate(const struct capture *capture, const struct leaks *leaks)
+{
+    unsigned failing = capture->options->failing_verdicts;
+    struct error error;
+    for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
+        size_t count = leaks_count(leaks, verdict);
+        if (!count || !(failing & 1U << verdict))
+            continue;
+        terminal_say("prof: failed: %zu %s site%s", count, verdict_names[verdict],
+                     units_plural((double)count));
+        return STATUS_GATE_FAILED;
+    }
+    if (failing && capture->status) {
+        error_set(&error, "the gate cannot pass: the command ended with status %d",
+                  capture->status);
+        error_advise(&error, "Make it succeed, or run it as: sh -c 'COMMAND || true'");
+        return terminal_fail(&error, STATUS_ERROR);
+    }
+    if (!failing || !leaks->gap.code)
+        return 0;
+    error_set(&error, "the gate cannot pass. %s", leaks->gap.cause);
+    error_advise(&error, "%s", leaks->gap.next_step);
+    return terminal_fail(&error, STATUS_ERROR);
+}
+
+static int judge(struct capture *capture, struct suppressions *suppressions)
+{
+    const struct options *options = capture->options;
+    struct error error;
+    bool ok = check_form(options, &error);
+    for (size_t i = 0; ok && i < options->suppressions.count; i++)
+        ok = suppressions_add_file(suppressions, options->suppressions.items[i], &error);
+    if (!ok || (!keeps_recording(options) && !output_check(options->output, &error)) ||
+        !gather(capture, &error))
+        return terminal_fail(&error, STATUS_ERROR);
+
+    struct leaks *leaks = leaks_new(capture->loaded.profile, &options->query, suppressions);
+    int status;
+    if (!write_verdicts(capture, leaks, &error))
+        status = terminal_fail(&error, STATUS_ERROR);
+    else if (capture->recorder.has_failed)
+        status = terminal_fail(&capture->recorder.failure, STATUS_ERROR);
+    else
+        status = apply_gate(capture, leaks);
+    leaks_free(leaks);
+    return status;
+}
+
+int leaks_run(const struct options *given)
+{
+    struct options options = *given;
+    if (options.pid && !options.duration_us)
+        options.duration_us = USUAL_DURATION_US;
+    bool writes_to_stdout =
+        !options.output || keeps_recording(&options) || strcmp(options.output, "-") == 0;
+    struct capture capture = {
+        .options = &options,
+        .output = keeps_recording(&options) ? options.output : NULL,
+        .sends_stdout_to_stderr = writes_to_stdout && format_of(&options) != &format_table[0],
+        .hunts_leaks = true,
+    };
+    struct suppressions *suppressions = suppressions_new();
+    int status = judge(&capture, suppressions);
+    suppressions_free(suppressions);
+    capture_free(&capture);
+    return status;
+}
