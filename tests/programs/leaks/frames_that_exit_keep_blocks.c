@@ -5,11 +5,13 @@
 
 static void (*volatile leave_through_libc)(int, const char *, ...) = errx;
 
+/* The copies lie where libc's exit will put its frames, and below where leave() will put its own:
+ * no scan can tell a live frame's padding from its variables. */
 FRAME void lose(void)
 {
-    struct node *volatile copies[64];
-    copies[0] = node_new(200, NULL);
-    for (size_t i = 1; i < LENGTH(copies); i++)
+    enum { SPARED = 8 };
+    struct node *volatile copies[64] = {node_new(200, NULL)};
+    for (size_t i = 1; i < LENGTH(copies) - SPARED; i++)
         copies[i] = copies[0];
 }
 
