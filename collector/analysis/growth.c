@@ -143,10 +143,24 @@ static bool are_real_frees(const struct history *history, double freed_bytes)
     return freed_bytes > history->reweighed_bytes + history->reweighed_bytes / 2;
 }
 
+static double rise_since(const struct evidence *seen, size_t point)
+{
+    return seen->history->levels[GROWTH_SEGMENTS] - seen->history->levels[point];
+}
+
 static bool rose_since(const struct evidence *seen, size_t point, double min_share)
 {
-    const double *levels = seen->history->levels;
-    return seen->growth > 0 && levels[GROWTH_SEGMENTS] - levels[point] >= min_share * seen->growth;
+    return seen->growth > 0 && rise_since(seen, point) >= min_share * seen->growth;
+}
+
+/* What the rise since a point would vary by from blocks replacing one another. */
+static double churn_variance(const struct evidence *seen, size_t point)
+{
+    const struct history *history = seen->history;
+    double share = (double)(GROWTH_SEGMENTS - point) / GROWTH_SEGMENTS;
+    double freed_bytes = fmax(history->freed_bytes - history->reweighed_bytes, 0) * share;
+    double per_byte = (seen->new_variance + seen->new_arrival_variance) / fmax(seen->new_bytes, 1);
+    return 2 * fmin(freed_bytes, fmax(history->levels[point], 0)) * per_byte;
 }
 
 static bool is_sustained(const struct evidence *seen)
@@ -154,7 +168,9 @@ static bool is_sustained(const struct evidence *seen)
     return seen->growth > DRAWDOWNS * seen->drawdown && seen->rises >= FEWEST_RISES &&
            seen->largest_step <= max_step_share * seen->growth &&
            rose_since(seen, GROWTH_SEGMENTS / 2, min_half_share) &&
-           rose_since(seen, TAIL_START, min_tail_share);
+           rose_since(seen, TAIL_START, min_tail_share) &&
+           exceeds_noise(rise_since(seen, GROWTH_SEGMENTS / 2),
+                         churn_variance(seen, GROWTH_SEGMENTS / 2));
 }
 
 /* A vector is one block however large it gets, and it doubles ever more rarely. */
@@ -207,6 +223,17 @@ static bool has_rising_floor(const struct evidence *seen)
     return late > early;
 }
 
+/* A pause in the last quarter alone may be a gap between bursts, unless blocks are freed too. */
+static bool has_levelled(const struct evidence *seen, bool turns_over)
+{
+    double tail = rise_since(seen, TAIL_START);
+    double variance = churn_variance(seen, TAIL_START);
+    bool is_tail_flat = !rose_since(seen, TAIL_START, min_tail_share);
+    if (!rose_since(seen, GROWTH_SEGMENTS / 2, min_half_share))
+        return is_tail_flat || !exceeds_noise(tail, variance);
+    return turns_over && is_tail_flat && exceeds_noise(seen->growth / QUARTERS - tail, variance);
+}
+
 /* NULL if nothing shows the site to be bounded. */
 static const char *why_steady(const struct evidence *seen, bool has_risen)
 {
@@ -214,8 +241,7 @@ static const char *why_steady(const struct evidence *seen, bool has_risen)
     bool turns_over =
         are_real_frees(history, history->freed_bytes) && seen->growth <= history->born_bytes / 2;
     bool is_tail_flat = !rose_since(seen, TAIL_START, min_tail_share);
-    if (has_risen && is_tail_flat &&
-        (turns_over || !rose_since(seen, GROWTH_SEGMENTS / 2, min_half_share)))
+    if (has_risen && has_levelled(seen, turns_over))
         return "it filled, then levelled off";
     if (turns_over && !(has_risen && has_rising_floor(seen)))
         return "blocks come and go, with no trend";

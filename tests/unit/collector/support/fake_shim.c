@@ -43,10 +43,15 @@ void shim_process(struct fake_shim *shim, uint32_t pid, int64_t start_us, int64_
 
 struct fake_shim shim_start(uint64_t stream_id, uint32_t pid, int64_t at_us)
 {
+    return shim_join(stream_id, pid, at_us, at_us);
+}
+
+struct fake_shim shim_join(uint64_t stream_id, uint32_t pid, int64_t start_us, int64_t at_us)
+{
     struct fake_shim shim = {.out.stream_id = stream_id,
                              .symbols.stream_id = ~stream_id,
                              .next_frame = WIRE_STACK_CUT + 1};
-    shim_process(&shim, pid, at_us, at_us, WIRE_ORIGIN_EXEC);
+    shim_process(&shim, pid, start_us, at_us, WIRE_ORIGIN_EXEC);
     shim_record(&shim, WIRE_STATUS, AT(at_us), 0, 0, 0);
     shim_record(&shim, WIRE_SETTINGS, AT(at_us), CPU_HZ, WALL_HZ, WIRE_HEAP_AUTO, 0);
     shim_thread(&shim, MAIN_THREAD, pid, "app");

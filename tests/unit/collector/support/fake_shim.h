@@ -26,6 +26,10 @@ struct fake_shim {
 
 /* A checkpoint of a process with a main thread, every sampler on, and no CPU time used. */
 struct fake_shim shim_start(uint64_t stream_id, uint32_t pid, int64_t at_us);
+
+/* The same, of a process that started earlier. */
+struct fake_shim shim_join(uint64_t stream_id, uint32_t pid, int64_t start_us, int64_t at_us);
+
 void shim_process(struct fake_shim *shim, uint32_t pid, int64_t start_us, int64_t at_us,
                   enum wire_origin origin);
 
