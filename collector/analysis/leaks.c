@@ -185,7 +185,7 @@ const struct warning *leaks_next_warning(const struct leaks *leaks, const struct
     for (*next += !*next; *next <= findings->warnings.count;) {
         const struct warning *warning = &findings->warnings.items[(*next)++ - 1];
         bool repeats_gap = leaks->gap.code && strcmp(warning->code, leaks->gap.code) == 0;
-        if (warning->types & 1U << TYPE_LOST && !repeats_gap)
+        if (warning->types & (1U << TYPE_LOST | 1U << TYPE_GROWING) && !repeats_gap)
             return warning;
     }
     return NULL;

@@ -40,6 +40,9 @@ static const struct advice drop_advice[WIRE_DROP_CAUSES] = {
                                   "samples were dropped: the collector or the disk did not take "
                                   "them in time.",
                                   "Record to a faster disk, or lower --cpu-hz."},
+    [WIRE_DROP_MAPPINGS] = {"dropped-mappings", ON_MAPPED,
+                            "changes to mappings were dropped: the shim had no room for them.",
+                            "Take mapped sizes as rough, and compare them with /proc/PID/smaps."},
 };
 
 static const struct advice note_advice[WIRE_NOTES] = {
