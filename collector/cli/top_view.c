@@ -135,8 +135,9 @@ void top_view_step_thread(struct top_view *view, bool is_backwards)
     size_t current = threads.count - 1;
     while (current && threads.items[current].tid != view->tid)
         current--;
-    size_t step = is_backwards ? threads.count - 1 : 1;
-    view->tid = threads.items[(current + step) % threads.count].tid;
+    size_t next = current + 1 < threads.count ? current + 1 : 0;
+    size_t previous = (current ? current : threads.count) - 1;
+    view->tid = threads.items[is_backwards ? previous : next].tid;
     selection_free(selection);
     map_free(&positions);
     array_free(&threads);

@@ -62,6 +62,8 @@ test("keys switch the type, the order, the thread and the filter", async (t) => 
   await shows(/CPU: .*\nBy self, thread worker \(\d+\)/);
   press("w");
   assert.doesNotMatch(await shows(/Wall: [^]* work /), / rest /);
+  press("c", "T");
+  await shows(/CPU: .*\nBy self, all threads/);
   press("?");
   await shows(/reset: count from now[^]*Any key goes back/);
 });
