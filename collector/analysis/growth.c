@@ -174,14 +174,12 @@ static bool is_sustained(const struct evidence *seen)
 }
 
 /* A vector is one block however large it gets, and it doubles ever more rarely. */
-static bool is_ever_larger_block(const struct evidence *seen)
+static bool was_enlarged(const struct evidence *seen)
 {
     const struct history *history = seen->history;
-    return seen->drawdown == 0 && seen->rises >= FEWEST_RISES &&
-           are_real_frees(history, history->freed_bytes) &&
+    return seen->drawdown == 0 && are_real_frees(history, history->freed_bytes) &&
            seen->blocks <= fmax(history->start_blocks, 1) &&
-           exceeds_noise(seen->growth, seen->growth_variance) &&
-           rose_since(seen, GROWTH_SEGMENTS / 2, min_half_share);
+           exceeds_noise(seen->growth, seen->growth_variance);
 }
 
 static bool was_born_evenly(const struct evidence *seen)
@@ -204,7 +202,9 @@ static bool has_stopped_allocating(const struct evidence *seen)
 {
     if (seen->life_us < GROWTH_MIN_PERIOD_US)
         return false;
-    bool is_well_seen = seen->variance == 0 || seen->samples >= FEW_SAMPLES;
+    /* The gaps between a vector's doublings are up to half of its life. */
+    bool is_well_seen =
+        !was_enlarged(seen) && (seen->variance == 0 || seen->samples >= FEW_SAMPLES);
     return seen->quiet_us >= seen->life_us / 2 ||
            (is_well_seen && seen->quiet_us >= fmax(seen->period_us / 2, GROWTH_MIN_PERIOD_US) &&
             seen->quiet_us >= QUIET_GAPS * seen->birth_span_us / seen->samples);
@@ -238,8 +238,9 @@ static bool has_levelled(const struct evidence *seen, bool turns_over)
 static const char *why_steady(const struct evidence *seen, bool has_risen)
 {
     const struct history *history = seen->history;
-    bool turns_over =
-        are_real_frees(history, history->freed_bytes) && seen->growth <= history->born_bytes / 2;
+    bool turns_over = !(was_enlarged(seen) && history->levels[0] > 0) &&
+                      are_real_frees(history, history->freed_bytes) &&
+                      seen->growth <= history->born_bytes / 2;
     bool is_tail_flat = !rose_since(seen, TAIL_START, min_tail_share);
     if (has_risen && has_levelled(seen, turns_over))
         return "it filled, then levelled off";
@@ -256,7 +257,9 @@ static const char *why_steady(const struct evidence *seen, bool has_risen)
 static int64_t watch_us(const struct evidence *seen)
 {
     double periods = 1;
-    if (seen->growth > 0)
+    if (was_enlarged(seen))
+        periods = FEWEST_RISES * seen->life_us / seen->period_us;
+    else if (seen->growth > 0)
         periods = (SIGMAS + 1) * (SIGMAS + 1) * seen->steady_variance / pow(seen->growth, 2) - 1;
     else if (seen->samples > 0)
         periods = ENOUGH_SAMPLES * seen->life_us / seen->samples / seen->period_us;
@@ -309,7 +312,8 @@ struct judgement growth_judge(const struct period *period, const struct history 
     bool has_risen = exceeds_noise(seen.growth, seen.steady_variance);
     if (has_risen && is_sustained(&seen))
         return over_period(&seen, VERDICT_GROWING, "it rose throughout the period");
-    if (is_ever_larger_block(&seen))
+    if (was_enlarged(&seen) && seen.rises >= FEWEST_RISES &&
+        rose_since(&seen, GROWTH_SEGMENTS / 2, min_half_share))
         return over_period(&seen, VERDICT_GROWING, "it is replaced by ever larger blocks");
     if ((!has_risen || rose_since(&seen, TAIL_START, min_tail_share)) && was_born_evenly(&seen))
         return with_rate(VERDICT_GROWING, "its blocks span the process's life, and none is freed",
@@ -317,8 +321,10 @@ struct judgement growth_judge(const struct period *period, const struct history 
     const char *reason = why_steady(&seen, has_risen);
     if (reason)
         return over_period(&seen, VERDICT_STEADY, reason);
-    struct judgement judgement = over_period(
-        &seen, VERDICT_UNSURE, has_risen ? "it rose, but unevenly" : "too few blocks came or went");
+    reason = was_enlarged(&seen) ? "it was replaced by a larger block"
+             : has_risen         ? "it rose, but unevenly"
+                                 : "too few blocks came or went";
+    struct judgement judgement = over_period(&seen, VERDICT_UNSURE, reason);
     judgement.has_trend = has_risen;
     judgement.watch_us = watch_us(&seen);
     return judgement;

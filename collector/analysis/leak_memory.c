@@ -1,5 +1,7 @@
 #include "analysis/leak_memory.h"
 
+#include <math.h>
+
 #include "base/memory.h"
 
 enum { MIN_SWELLING_BYTES = 8 << 20 };
@@ -7,41 +9,53 @@ enum { MIN_SWELLING_BYTES = 8 << 20 };
 static const double min_swelling_share = 0.1;   /* Of resident memory at the start. */
 static const double max_explained_share = 0.25; /* Of its growth. */
 
-int64_t memory_point_held_bytes(const struct memory_point *point)
+/* The point that a reading is the latest one for, so far; NULL if there is none. */
+static struct memory_point *point_for(struct leak_process *process, int64_t time_us)
 {
-    int64_t held_bytes = point->footprint.allocator_bytes - point->live_bytes;
-    return held_bytes > 0 ? held_bytes : 0;
+    if (!process || time_us < process->period.program_start_us)
+        return NULL;
+    size_t point = period_point_at(&process->period, time_us);
+    return point < GROWTH_POINTS ? &process->points[point] : NULL;
 }
 
-/* A reading that names its parts outranks a bare total. */
-static void place(struct leak_process *process, const struct footprint *footprint)
+static int64_t live_bytes_at(const struct leak_process *process, int64_t time_us)
 {
-    if (!process || footprint->time_us < process->period.program_start_us)
+    size_t next = period_point_at(&process->period, time_us);
+    const struct memory_point *after = &process->points[next];
+    if (!next || after->time_us <= time_us)
+        return after->live_bytes;
+    const struct memory_point *before = after - 1;
+    double part = (double)(time_us - before->time_us) / (double)(after->time_us - before->time_us);
+    return before->live_bytes + llround(part * (double)(after->live_bytes - before->live_bytes));
+}
+
+static void add_footprint(struct leak_process *process, const struct footprint *footprint)
+{
+    struct memory_point *point = point_for(process, footprint->time_us);
+    if (!point)
         return;
-    size_t point = period_point_at(&process->period, footprint->time_us);
-    if (point == GROWTH_POINTS)
-        return;
-    struct footprint *known = &process->points[point].footprint;
-    if (!known->resident_bytes || footprint->time_us >= known->time_us ||
-        footprint_is_split(footprint) > footprint_is_split(known))
-        *known = *footprint;
+    int64_t held_bytes = footprint->allocator_bytes - live_bytes_at(process, footprint->time_us);
+    point->parts = (struct resident_parts){held_bytes > 0 ? held_bytes : 0, footprint->mapped_bytes,
+                                           footprint->shim_bytes, true};
+    if (!point->resident_bytes)
+        point->resident_bytes = footprint->resident_bytes;
 }
 
 static void carry_forward(struct leak_process *process)
 {
-    for (size_t i = 1; i < GROWTH_POINTS; i++) {
-        const struct footprint *earlier = &process->points[i - 1].footprint;
-        struct footprint *footprint = &process->points[i].footprint;
-        if (!footprint->resident_bytes ||
-            footprint_is_split(earlier) > footprint_is_split(footprint))
-            *footprint = *earlier;
+    for (struct memory_point *point = &process->points[1]; point < process->points + GROWTH_POINTS;
+         point++) {
+        if (!point->resident_bytes)
+            point->resident_bytes = point[-1].resident_bytes;
+        if (!point->parts.are_known)
+            point->parts = point[-1].parts;
     }
 }
 
 /* All that a point's resident memory is known to be used for. */
 static int64_t explained_bytes(const struct memory_point *point)
 {
-    return point->live_bytes + point->footprint.mapped_bytes + point->footprint.shim_bytes;
+    return point->live_bytes + point->parts.mapped_bytes + point->parts.shim_bytes;
 }
 
 static void find_swelling(struct leak_process *process)
@@ -51,16 +65,15 @@ static void find_swelling(struct leak_process *process)
         &process->points[GROWTH_SEGMENTS - process->period.has_exited];
     const struct memory_point *first = process->points;
     while (first < last &&
-           (!first->footprint.resident_bytes ||
-            footprint_is_split(&last->footprint) > footprint_is_split(&first->footprint)))
+           (!first->resident_bytes || last->parts.are_known > first->parts.are_known))
         first++;
-    int64_t bytes = last->footprint.resident_bytes - first->footprint.resident_bytes;
+    int64_t bytes = last->resident_bytes - first->resident_bytes;
     int64_t explained = explained_bytes(last) - explained_bytes(first);
     if (last->time_us - first->time_us < GROWTH_MIN_PERIOD_US || bytes < MIN_SWELLING_BYTES ||
-        (double)bytes < min_swelling_share * (double)first->footprint.resident_bytes ||
+        (double)bytes < min_swelling_share * (double)first->resident_bytes ||
         (double)explained > max_explained_share * (double)bytes)
         return;
-    int64_t held_bytes = memory_point_held_bytes(last) - memory_point_held_bytes(first);
+    int64_t held_bytes = last->parts.held_bytes - first->parts.held_bytes;
     process->swelling = held_bytes > bytes / 2 ? SWELLING_IN_ALLOCATOR : SWELLING_ELSEWHERE;
     process->swelling_bytes = bytes;
 }
@@ -73,11 +86,13 @@ void leak_memory_add(struct leaks *leaks, const struct profile *profile)
         by_index[leaks->processes.items[i].process] = &leaks->processes.items[i];
     for (size_t i = 0; i < timeline->residents.count; i++) {
         const struct resident *resident = &timeline->residents.items[i];
-        place(by_index[resident->process],
-              &(struct footprint){.time_us = resident->time_us, .resident_bytes = resident->bytes});
+        struct memory_point *point = point_for(by_index[resident->process], resident->time_us);
+        if (point)
+            point->resident_bytes = resident->bytes;
     }
     for (size_t i = 0; i < timeline->footprints.count; i++)
-        place(by_index[timeline->footprints.items[i].process], &timeline->footprints.items[i]);
+        add_footprint(by_index[timeline->footprints.items[i].process],
+                      &timeline->footprints.items[i]);
     for (size_t i = 0; i < leaks->processes.count; i++) {
         carry_forward(&leaks->processes.items[i]);
         find_swelling(&leaks->processes.items[i]);

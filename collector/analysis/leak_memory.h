@@ -4,7 +4,7 @@
 
 #include "analysis/leaks.h"
 
-/* Fills in the footprints and the swelling of the leaks' processes. */
+/* Fills in the resident bytes and the swelling of the leaks' processes. */
 void leak_memory_add(struct leaks *leaks, const struct profile *profile);
 
 #endif

@@ -25,10 +25,19 @@ struct leak_site {
     bool is_mapped;
 };
 
+struct resident_parts {
+    int64_t held_bytes; /* The allocator's, beyond the live blocks. */
+    int64_t mapped_bytes;
+    int64_t shim_bytes;
+    bool are_known;
+};
+
+/* A moment, with the latest readings by then. */
 struct memory_point {
     int64_t time_us;
     int64_t live_bytes;
-    struct footprint footprint; /* The latest by then. Zeros stand for what was not measured. */
+    int64_t resident_bytes; /* 0 before the first reading. */
+    struct resident_parts parts;
 };
 
 /* Why resident memory grew, when the live heap did not. */
@@ -73,8 +82,5 @@ int64_t leaks_bytes(const struct leaks *leaks, enum verdict verdict);
  * NULL after the last. */
 const struct warning *leaks_next_warning(const struct leaks *leaks, const struct findings *findings,
                                          size_t *next);
-
-/* Resident memory of the allocator's that no live block accounts for. */
-int64_t memory_point_held_bytes(const struct memory_point *point);
 
 #endif

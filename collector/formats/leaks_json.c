@@ -86,15 +86,14 @@ static void put_scan(json_t *process, const struct profile *profile, const struc
 static void append_point(json_t *array, const struct profile *profile,
                          const struct memory_point *point)
 {
-    const struct footprint *footprint = &point->footprint;
-    bool is_split = footprint_is_split(footprint);
+    bool is_split = point->parts.are_known;
     json_t *object = append_object(array);
     put_number(object, "time_us", point->time_us - profile->start_us);
     put_number(object, "live_bytes", point->live_bytes);
-    put_if(object, "resident_bytes", footprint->resident_bytes, footprint->resident_bytes);
-    put_if(object, "allocator_held_bytes", is_split, memory_point_held_bytes(point));
-    put_if(object, "mapped_bytes", is_split, footprint->mapped_bytes);
-    put_if(object, "profiler_bytes", is_split, footprint->shim_bytes);
+    put_if(object, "resident_bytes", point->resident_bytes, point->resident_bytes);
+    put_if(object, "allocator_held_bytes", is_split, point->parts.held_bytes);
+    put_if(object, "mapped_bytes", is_split, point->parts.mapped_bytes);
+    put_if(object, "profiler_bytes", is_split, point->parts.shim_bytes);
 }
 
 static void append_judged_process(json_t *array, const struct profile *profile,

@@ -32,14 +32,13 @@ static int64_t length_of(const struct period *period)
 
 static void write_footprint(FILE *out, const struct memory_point *point)
 {
-    const struct footprint *footprint = &point->footprint;
-    if (!footprint->resident_bytes)
+    if (!point->resident_bytes)
         return;
-    fprintf(out, "RSS %s", size_of(footprint->resident_bytes).text);
-    if (footprint_is_split(footprint))
+    fprintf(out, "RSS %s", size_of(point->resident_bytes).text);
+    if (point->parts.are_known)
         fprintf(out, ": %s held by the allocator, %s mapped, %s the profiler's own",
-                size_of(memory_point_held_bytes(point)).text, size_of(footprint->mapped_bytes).text,
-                size_of(footprint->shim_bytes).text);
+                size_of(point->parts.held_bytes).text, size_of(point->parts.mapped_bytes).text,
+                size_of(point->parts.shim_bytes).text);
     fputs(".\n", out);
 }
 
@@ -162,9 +161,9 @@ static void write_memory(FILE *out, const struct report *report, const struct le
         table_add(&table, headings[row]);
         for (size_t i = 0; i < GROWTH_POINTS; i += MEMORY_STEP) {
             const struct memory_point *point = &process->points[i];
-            int64_t resident_bytes = point->footprint.resident_bytes;
-            int64_t bytes[] = {point->live_bytes, memory_point_held_bytes(point), resident_bytes};
-            bool is_known[] = {true, footprint_is_split(&point->footprint), resident_bytes != 0};
+            int64_t resident_bytes = point->resident_bytes;
+            int64_t bytes[] = {point->live_bytes, point->parts.held_bytes, resident_bytes};
+            bool is_known[] = {true, point->parts.are_known, resident_bytes != 0};
             table_add(&table, is_known[row] ? size_of(bytes[row]).text : "-");
         }
     }

@@ -82,12 +82,6 @@ struct footprint {
     uint32_t process;
 };
 
-/* Whether it is more than a bare total. */
-static inline bool footprint_is_split(const struct footprint *footprint)
-{
-    return footprint->allocator_bytes || footprint->shim_bytes;
-}
-
 struct grain {
     int shift;       /* Times are merged within 2^shift microseconds; 0 before any merge. */
     size_t merge_at; /* The length that sets off the next merge; 0 for the usual one. */

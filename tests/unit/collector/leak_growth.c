@@ -127,6 +127,18 @@ static void a_vector_that_doubles_is_growing_and_one_step_is_not(void **state)
     assert_verdicts(profile_of(&shim), NULL, "growing vector 800\nunsure step 9000\n");
 }
 
+static void a_vector_that_doubled_once_is_not_called_steady(void **state)
+{
+    (void)state;
+    struct fake_shim shim = shim_join(1, PID, 0, 5 * SECOND);
+    uint32_t vector = shim_frame(&shim, 0, PROGRAM_MODULE, "vector");
+    shim_heap(&shim, WIRE_HEAP_PRESENT, vector, 5 * SECOND, 4 * SECOND, 1, 400);
+    shim_heap(&shim, WIRE_HEAP_ALLOCATED, vector, 8 * SECOND, 8 * SECOND, 1, 800);
+    shim_heap(&shim, WIRE_HEAP_FREED, vector, 8 * SECOND, 4 * SECOND, 1, 400);
+    shim_scan(&shim, 15 * SECOND, WIRE_SCAN_OF_SAMPLES, 1);
+    assert_verdicts(profile_of(&shim), NULL, "unsure vector 800\n");
+}
+
 /* A hundred blocks in each tenth of the time. */
 static uint32_t add_list(struct fake_shim *shim, int64_t length_us, enum wire_pool pool)
 {
@@ -201,6 +213,7 @@ int main(void)
         cmocka_unit_test(a_cache_that_fills_and_levels_is_steady),
         cmocka_unit_test(a_rise_is_seen_and_a_slow_one_shows_in_its_ages),
         cmocka_unit_test(a_vector_that_doubles_is_growing_and_one_step_is_not),
+        cmocka_unit_test(a_vector_that_doubled_once_is_not_called_steady),
         cmocka_unit_test(a_short_run_supports_no_growth),
         cmocka_unit_test(mappings_grow_too),
         cmocka_unit_test(a_checkpoint_and_inherited_blocks_are_not_growth),

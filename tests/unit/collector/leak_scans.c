@@ -72,6 +72,26 @@ static void from_the_roots_exactly_the_lost_bytes_are_lost(void **state)
     assert_verdicts(profile, NULL, "lost node 900\nlost head 10\nsteady node 100\n");
 }
 
+static void a_global_is_named_when_it_holds_most_of_a_site(void **state)
+{
+    (void)state;
+    for (uint64_t held_bytes = 50; held_bytes <= 51; held_bytes++) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        shim_record(&shim, WIRE_HELD, add_site(&shim, "site", 10), PROGRAM_MODULE, 64, held_bytes);
+        shim_scan(&shim, MS, WIRE_SCAN_FROM_ROOTS, 0);
+        struct profile *profile = profile_of(&shim);
+        struct code *code = &profile->code;
+        uint32_t global = profile->processes.items[1].scan.held.items[0].global;
+        code->locations.items[global].frame_count = 0;
+        code_add_frame(code, global,
+                       code_function(code, (struct function){.name = "registry", .file = ""}), "",
+                       0);
+        assert_says(profile, held_bytes > 50 ? "held by registry" : "site",
+                    held_bytes > 50 ? "lost " : "registry");
+        profile_free(profile);
+    }
+}
+
 static void indirect_blocks_share_the_doubt_about_their_head(void **state)
 {
     (void)state;
@@ -242,6 +262,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(from_the_roots_exactly_the_lost_bytes_are_lost),
+        cmocka_unit_test(a_global_is_named_when_it_holds_most_of_a_site),
         cmocka_unit_test(indirect_blocks_share_the_doubt_about_their_head),
         cmocka_unit_test(of_samples_a_site_that_is_nearly_all_unreferenced_is_all_lost),
         cmocka_unit_test(running_threads_excuse_few_rare_and_young_blocks),
