@@ -122,11 +122,19 @@ test("a target that stops during an attach is not waited for, even to scan", asy
   assert.match(session.output, /the scan of 1 process did not finish/);
 });
 
-test("--scan waits for the scan", async (t) => {
+test("a recording holds a scan only with --scan", async (t) => {
   const here = place(t);
-  const session = await here.attach((await here.serve()).pid, ["--scan"]);
-  await session.finish();
-  assert.doesNotMatch(session.output, /did not finish/);
+  const target = await here.serve();
+  target.tell("l");
+  await target.printed(/leaked/);
+  for (const flags of [[], ["--scan"]]) {
+    const session = await here.attach(target.pid, flags);
+    await session.finish();
+    assert.doesNotMatch(session.output, /did not finish/);
+    const { sites } = JSON.parse(here.run(["leaks", session.file, "--format", "json"]).stdout);
+    const { verdict } = sites.find(({ stack }) => stack.includes("leak"));
+    assert.equal(verdict === "lost", flags.length > 0);
+  }
 });
 
 function footprint(pid) {

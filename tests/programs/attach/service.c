@@ -33,6 +33,14 @@ FRAME void churn(void)
     free(scratch);
 }
 
+FRAME void leak(void)
+{
+    enum { BLOCKS = 100 };
+    for (int i = 0; i < BLOCKS; i++)
+        USE(malloc(SCRATCH_BYTES));
+    puts("leaked");
+}
+
 FRAME void *work(void *unused)
 {
     for (;;) {
@@ -71,6 +79,8 @@ static void obey(int letter, char **arguments)
 {
     if (letter == 'r')
         printf("rate %lld\n", (long long)sampling_hz());
+    if (letter == 'l')
+        leak();
     if (letter == 'u')
         printf("undumpable %d\n", prctl(PR_SET_DUMPABLE, 0));
     if (letter == 'e')
