@@ -87,19 +87,20 @@ size_t blocks_filter_unreached(struct blocks *blocks)
 {
     uint64_t *filter = memset(blocks->filter.items, 0, FILTER_BYTES);
     size_t count = 0;
-    blocks->wanted = (struct address_range){0};
+    struct address_range all = {0};
     for (size_t i = 0; i < blocks->list.count; i++) {
         if (blocks_at(blocks, i)->mark != BLOCK_UNREACHED)
             continue;
         struct address_range range = block_range(blocks_at(blocks, i));
-        blocks->wanted.start = count++ ? blocks->wanted.start : range.start;
-        blocks->wanted.end = GREATER(blocks->wanted.end, range.end);
+        all.start = count++ ? all.start : range.start;
+        all.end = GREATER(all.end, range.end);
         size_t first = range.start >> BLOCK_FILTER_GRAIN_BITS;
         size_t last =
             LESSER((range.end - 1) >> BLOCK_FILTER_GRAIN_BITS, first + (1 << BLOCK_FILTER_BITS));
         for (size_t grain = first; grain <= last; grain++)
             filter[grain % (1 << BLOCK_FILTER_BITS) / 64] |= UINT64_C(1) << grain % 64;
     }
+    blocks->unreached = (struct block_filter){all.start, all.end - all.start, filter};
     return count;
 }
 

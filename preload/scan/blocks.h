@@ -25,12 +25,18 @@ struct block {
     uint32_t link;
 };
 
+struct block_filter {
+    uintptr_t start;
+    size_t span_bytes;
+    const uint64_t *bits;
+};
+
 /* Starts as all zeros. */
 struct blocks {
     struct scratch list;
     struct scratch filter;
     uint64_t born_before_us;
-    struct address_range wanted; /* Holds every block in the filter. */
+    struct block_filter unreached;
     size_t last_found;
     bool failed;
 };
@@ -61,11 +67,10 @@ struct block *blocks_find(struct blocks *blocks, uintptr_t address);
 size_t blocks_filter_unreached(struct blocks *blocks);
 
 /* False for most addresses that are in no unreached block. */
-PROF_INLINE bool blocks_may_want(const struct blocks *blocks, uintptr_t address)
+PROF_INLINE bool block_filter_passes(struct block_filter filter, uintptr_t address)
 {
     size_t bit = (address >> BLOCK_FILTER_GRAIN_BITS) % (1 << BLOCK_FILTER_BITS);
-    return address - blocks->wanted.start < blocks->wanted.end - blocks->wanted.start &&
-           ((const uint64_t *)blocks->filter.items)[bit / 64] >> bit % 64 & 1;
+    return address - filter.start < filter.span_bytes && filter.bits[bit / 64] >> bit % 64 & 1;
 }
 
 /* The block's record. False if it has been freed since. */

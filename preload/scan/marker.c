@@ -22,10 +22,11 @@ static void mark(struct marker *marker, struct block *block)
 }
 
 /* The unreached block that a word points into, or NULL. */
-PROF_INLINE struct block *newly_reached(struct marker *marker, uint64_t word, uintptr_t found_at)
+PROF_INLINE struct block *newly_reached(struct marker *marker, struct block_filter filter,
+                                        uint64_t word, uintptr_t found_at)
 {
     uintptr_t pointer = marker_untag(word);
-    if (likely(!blocks_may_want(&marker->blocks, pointer)))
+    if (likely(!block_filter_passes(filter, pointer)))
         return NULL;
     struct block *block = blocks_find(&marker->blocks, pointer);
     if (!block || block->mark != BLOCK_UNREACHED || range_holds(block_range(block), found_at) ||
@@ -37,8 +38,9 @@ PROF_INLINE struct block *newly_reached(struct marker *marker, uint64_t word, ui
 static void visit_words(uintptr_t address, const uint64_t *words, size_t count, void *context)
 {
     struct marker *marker = context;
+    struct block_filter filter = marker->blocks.unreached;
     for (size_t i = 0; i < count; i++) {
-        struct block *block = newly_reached(marker, words[i], address + i * WORD_BYTES);
+        struct block *block = newly_reached(marker, filter, words[i], address + i * WORD_BYTES);
         if (block)
             mark(marker, block);
     }
@@ -62,8 +64,9 @@ uint32_t marker_add_holder(struct marker *marker, uintptr_t address)
 static void visit_globals(uintptr_t address, const uint64_t *words, size_t count, void *context)
 {
     struct marker *marker = context;
+    struct block_filter filter = marker->blocks.unreached;
     for (size_t i = 0; i < count; i++, address += WORD_BYTES) {
-        struct block *block = newly_reached(marker, words[i], address);
+        struct block *block = newly_reached(marker, filter, words[i], address);
         if (block) {
             marker->link = marker_add_holder(marker, address);
             mark(marker, block);

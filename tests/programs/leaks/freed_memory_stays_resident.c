@@ -16,7 +16,7 @@ int main(void)
             blocks[i]->next = stubs;
             stubs = realloc(blocks[i], sizeof *stubs);
         }
-        doze(30 * MILLISECOND_NS);
+        doze(60 * MILLISECOND_NS);
     }
     return 0;
 }
