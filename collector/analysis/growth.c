@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/growth_evidence.h"
 #include "base/units.h"
 
 const char *const verdict_names[VERDICT_COUNT] = {[VERDICT_LOST] = "lost",
@@ -13,10 +14,7 @@ enum {
     SIGMAS = 3,
     DRAWDOWNS = 3,
     FEWEST_RISES = 3,
-    QUARTERS = 4,
     TAIL_START = GROWTH_SEGMENTS - GROWTH_SEGMENTS / QUARTERS,
-    AGE_BINS = 2 * QUARTERS,
-    ENOUGH_SAMPLES = 12,
     FEW_SAMPLES = 4,
     QUIET_GAPS = 5, /* Steady births pause for this many mean gaps less than 1% of the time. */
     MIN_WATCH_US = 10 * SECOND_US,
@@ -32,32 +30,6 @@ static const double min_quarter_share = 0.1; /* Of the live bytes, by birth. */
 static const double max_quarter_share = 0.5;
 static const double min_life_periods = 1.25;
 
-struct evidence {
-    const struct period *period;
-    const struct history *history;
-    double period_us;
-    double life_us;
-    /* Of what is live at the end. */
-    double bytes;
-    double blocks;
-    double samples;
-    double variance;
-    double block_bytes; /* The size of the block that a typical byte is in. */
-    double new_bytes;   /* Born in the period. */
-    double new_variance;
-    double new_arrival_variance; /* From the luck of when blocks come, even if all are seen. */
-    double by_birth[AGE_BINS];   /* Over the program's life. */
-    double birth_span_us;
-    double quiet_us; /* Since the last birth. */
-    /* Of the levels. */
-    double growth;
-    double growth_variance;
-    double steady_variance; /* What the growth would vary by if the site were steady. */
-    double drawdown;
-    double largest_step;
-    int rises;
-};
-
 int64_t period_point_us(const struct period *period, size_t point)
 {
     return period->start_us +
@@ -72,64 +44,6 @@ size_t period_point_at(const struct period *period, int64_t time_us)
         return GROWTH_POINTS;
     int64_t length_us = period->end_us - period->start_us;
     return (size_t)(((time_us - period->start_us) * GROWTH_SEGMENTS + length_us - 1) / length_us);
-}
-
-static void weigh_live(struct evidence *seen, const struct heap_change *live, size_t count)
-{
-    const struct period *period = seen->period;
-    for (const struct heap_change *sum = live; sum < live + count; sum++) {
-        double bytes = (double)sum->bytes;
-        double arrival_variance = bytes * bytes / fmax(sum->blocks, 1);
-        seen->bytes += bytes;
-        seen->blocks += sum->blocks;
-        seen->samples += (double)sum->samples;
-        seen->variance += sum->bytes_variance;
-        seen->block_bytes += arrival_variance;
-        if (sum->birth_us >= period->start_us) {
-            seen->new_bytes += bytes;
-            seen->new_variance += sum->bytes_variance;
-            seen->new_arrival_variance += arrival_variance;
-        }
-        double bin = (double)(sum->birth_us - period->program_start_us) / seen->life_us * AGE_BINS;
-        if (bin >= 0)
-            seen->by_birth[(size_t)fmin(bin, AGE_BINS - 1)] += bytes;
-    }
-    seen->block_bytes = fmax(seen->block_bytes / fmax(seen->bytes, 1), 1);
-    seen->birth_span_us = count ? (double)(live[count - 1].birth_us - live[0].birth_us) : 0;
-    seen->quiet_us = count ? (double)(period->end_us - live[count - 1].birth_us) : seen->life_us;
-}
-
-static void weigh_levels(struct evidence *seen)
-{
-    const double *levels = seen->history->levels;
-    double highest = levels[0];
-    for (size_t i = 1; i < GROWTH_POINTS; i++) {
-        highest = fmax(highest, levels[i]);
-        seen->drawdown = fmax(seen->drawdown, highest - levels[i]);
-        seen->largest_step = fmax(seen->largest_step, levels[i] - levels[i - 1]);
-        seen->rises += levels[i] > levels[i - 1];
-    }
-    seen->growth = levels[GROWTH_SEGMENTS] - levels[0];
-}
-
-/* The growth is the new blocks that stayed, less the old ones that went. A steady site loses as
- * much as it gains, but old blocks may be sampled so coarsely that none of that loss shows. */
-static void weigh_noise(struct evidence *seen)
-{
-    const struct history *history = seen->history;
-    double start_bytes = fmax(history->levels[0], 1);
-    double gone_bytes = fmax(history->levels[0] - (seen->bytes - seen->new_bytes), 0);
-    double own_per_byte = fmax(history->start_variance, 0) / start_bytes;
-    double old_per_byte = own_per_byte;
-    double interval_bytes = seen->period->old_interval_bytes;
-    if (interval_bytes > 0 && start_bytes < ENOUGH_SAMPLES * (own_per_byte + seen->block_bytes))
-        old_per_byte =
-            fmax(own_per_byte, seen->block_bytes / expm1(seen->block_bytes / interval_bytes));
-    double thinning = fmax(seen->variance - seen->new_variance - history->start_variance, 0);
-    seen->growth_variance = seen->new_variance + gone_bytes * own_per_byte + thinning;
-    seen->steady_variance = seen->new_variance + seen->new_arrival_variance + thinning +
-                            gone_bytes * seen->block_bytes +
-                            fmax(seen->new_bytes, gone_bytes) * old_per_byte;
 }
 
 static bool exceeds_noise(double amount, double variance)
@@ -297,17 +211,9 @@ static struct judgement over_period(const struct evidence *seen, enum verdict ve
 struct judgement growth_judge(const struct period *period, const struct history *history,
                               const struct heap_change *live, size_t live_count)
 {
-    struct evidence seen = {
-        .period = period,
-        .history = history,
-        .period_us = (double)(period->end_us - period->start_us),
-        .life_us = fmax((double)(period->end_us - period->program_start_us), 1),
-    };
-    weigh_live(&seen, live, live_count);
+    struct evidence seen = evidence_weigh(period, history, live, live_count);
     if (seen.period_us < GROWTH_MIN_PERIOD_US)
         return judge_brief(&seen);
-    weigh_levels(&seen);
-    weigh_noise(&seen);
 
     bool has_risen = exceeds_noise(seen.growth, seen.steady_variance);
     if (has_risen && is_sustained(&seen))

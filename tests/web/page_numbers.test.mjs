@@ -54,6 +54,14 @@ async function assertSameStacks(recording, args, types = TYPES) {
   }
 }
 
+test("an optional type has a tab only when it holds something, or was picked", async () => {
+  const namesIn = async (page) => (await profileOf(page)).types.map(({ name }) => name);
+  const names = await namesIn(file);
+  assert.ok(names.includes("peak") && !names.includes("mapped"), names.join());
+  await assertSameStacks(real.file, [], ["peak"]);
+  assert.ok((await namesIn(write(real.file, "html", ["--type", "mapped"]))).includes("mapped"));
+});
+
 test("every stack of every type has the report's weight", async () => {
   assert.deepEqual(
     (await profileOf(file)).types.map(({ name }) => name).slice(0, TYPES.length),
