@@ -126,6 +126,12 @@ static uint32_t function_at(const struct code *code, struct walk walk)
 static bool is_inside_wrapper(const struct blamer *blamer, struct walk walk)
 {
     const struct code *code = blamer->code;
+    /* What is inlined into a wrapper is part of it. */
+    for (struct walk outer = walk; outer.frame && outer.stack == walk.stack;
+         outer = walk_out(code, outer)) {
+        if (blamer->is_wrapper[function_at(code, outer)])
+            return true;
+    }
     for (int reach = WRAPPER_REACH; walk.frame; walk = walk_out(code, walk)) {
         uint32_t function = function_at(code, walk);
         if (code->functions.items[function].kind != FUNCTION_UNNAMED || !reach--)

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-enum { RESCAN_US = 10 * SECOND_US };
+enum { RESCAN_US = 10 * SECOND_US, ENOUGH_HELD_BYTES = 8 << 20 };
 
 /* Sums of bytes by a key within a group, to find the heaviest key. */
 struct ballot {
@@ -43,18 +43,27 @@ static void ballot_free(struct ballot *ballot)
     array_free(&ballot->bytes);
 }
 
-/* By site: the global that leads to most of its bytes. The caller frees it. */
+/* By site: the global that leads to most of the bytes that were traced to any. The caller frees it.
+ */
 static struct leader *find_holders(const struct census *census)
 {
     const struct scan *scan = &census->profile->processes.items[census->process].scan;
     struct leader *holders = memory_zeroed(census->sites.count, sizeof *holders);
+    int64_t *traced_bytes = memory_zeroed(census->sites.count, sizeof *traced_bytes);
     struct ballot ballot = {0};
     for (size_t i = 0; i < scan->held.count; i++) {
         const struct held_bytes *held = &scan->held.items[i];
         uint32_t site = map_get(&census->sites_by_stack, held->stack, false);
-        if (site != MAP_ABSENT)
-            vote(&ballot, site, (struct leader){held->global, held->bytes}, &holders[site]);
+        if (site == MAP_ABSENT)
+            continue;
+        vote(&ballot, site, (struct leader){held->global, held->bytes}, &holders[site]);
+        traced_bytes[site] += held->bytes;
     }
+    for (size_t i = 0; i < census->sites.count; i++) {
+        if (holders[i].bytes <= traced_bytes[i] / 2)
+            holders[i] = (struct leader){0};
+    }
+    free(traced_bytes);
     ballot_free(&ballot);
     return holders;
 }
@@ -184,7 +193,13 @@ static void add_piece(struct leak_merger *merger, const struct census *census,
     site.place.line = frame->line;
     site.place.via = blame.via;
     site.place.caller = blame.caller;
-    if (piece->cohorts->fate == FATE_KEPT && piece->holder.bytes > site.place.cost.weight / 2)
+    /* A scan of samples follows each global only so far. */
+    bool is_partial =
+        census->profile->processes.items[census->process].scan.method == WIRE_SCAN_OF_SAMPLES;
+    int64_t needed_bytes = site.place.cost.weight / 2;
+    if (is_partial && needed_bytes > ENOUGH_HELD_BYTES)
+        needed_bytes = ENOUGH_HELD_BYTES;
+    if (piece->cohorts->fate == FATE_KEPT && piece->holder.bytes > needed_bytes)
         site.holder = code_variable_name(code, piece->holder.key);
     /* Fates of one site that get the same verdict keep their own reasons. */
     merge(merger, hash_mix(census_place_key(code, blame), piece->cohorts->fate), site);

@@ -49,6 +49,7 @@ struct query {
     const char
         *process; /* Extended regular expressions that were checked by their flag; or NULL. */
     const char *thread;
+    const struct suppressions *suppressions; /* For the verdicts; may be NULL. */
 };
 
 struct query_flag {

@@ -180,7 +180,7 @@ static int sign_of(const struct selector *selector, const struct heap_change *ch
 static void select_verdict(struct selector *selector, const struct query *query,
                            enum verdict verdict)
 {
-    struct leaks *leaks = leaks_new(selector->profile, query, NULL);
+    struct leaks *leaks = leaks_new(selector->profile, query, query->suppressions);
     for (size_t i = 0; i < leaks->stacks[verdict].count; i++) {
         const struct selected *part = &leaks->stacks[verdict].items[i];
         size_t entry = entry_for(selector, part->thread, part->stack, 0);

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-enum { FLAG_COLUMN = 24, SCREEN_COLUMNS = 80 };
+enum { FLAG_COLUMN = 24, LIST_COLUMN = 8, SCREEN_COLUMNS = 80 };
 
 void help_write_overview(void)
 {
@@ -40,6 +40,17 @@ static const struct flag *flag_named(const struct flags *flags, const char *name
     return NULL;
 }
 
+/* Gives the column that it ends in; 0 after the last of a list. */
+static int write_choice(int column, const char *title, const char *name, bool is_last)
+{
+    if (!column)
+        column = printf("%-*s", LIST_COLUMN, title);
+    else if ((size_t)column + strlen(name) + strlen(" ,") > SCREEN_COLUMNS)
+        column = printf("\n%*s", LIST_COLUMN, "") - 1;
+    column += printf(" %s%s", name, is_last ? "\n" : ",");
+    return is_last ? 0 : column;
+}
+
 void help_write_command(const struct command *command, const struct flags *flags)
 {
     printf("%s.\n\nUsage: prof %s %s\n\n", command->meaning, command->name, command->usage);
@@ -48,12 +59,12 @@ void help_write_command(const struct command *command, const struct flags *flags
             write_flag(&flags->list.items[i]);
     }
     putchar('\n');
+    int column = 0;
     for (size_t i = 0; flag_named(flags, "type") && i < TYPE_COUNT; i++)
-        printf("%s%s%s", i ? "" : "Types:   ", type_table[i].name,
-               i + 1 < TYPE_COUNT ? ", " : "\n");
+        column = write_choice(column, "Types:", type_table[i].name, i + 1 == TYPE_COUNT);
     const struct flag *format = flag_named(flags, "format");
     for (size_t i = 0; format && format->row == format_table && i < format_table_length; i++)
-        printf("%s%s%s", i ? "" : "Formats: ", format_table[i].name,
-               i + 1 < format_table_length ? ", " : "\n");
+        column =
+            write_choice(column, "Formats:", format_table[i].name, i + 1 == format_table_length);
     printf("Example: %s\n", command->example);
 }

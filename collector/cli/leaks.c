@@ -167,6 +167,7 @@ int leaks_run(const struct options *given)
         .hunts_leaks = true,
     };
     struct suppressions *suppressions = suppressions_new();
+    options.query.suppressions = suppressions;
     int status = judge(&capture, suppressions);
     suppressions_free(suppressions);
     capture_free(&capture);

@@ -50,8 +50,7 @@ void flags_add_leaks(struct flags *flags)
                              .meaning = "hide the stacks that its leak:PATTERN lines match",
                              .apply = apply_suppressions});
     flags_add_some(flags, flags_add_output, (const char *[]){"output", NULL});
-    array_last(&flags->list)->meaning =
-        "verdicts (.txt, .json), flame graph (.html, .svg) or recording (.prof)";
+    array_last(&flags->list)->meaning = ".txt, .json; a graph, .html, .svg; or the .prof";
     flags_add_format(flags);
     flags_add_some(flags, flags_add_query, (const char *[]){"from", "to", "process", NULL});
     flags_add_some(flags, flags_add_settings, (const char *[]){"heap", "dir", "quiet", NULL});

@@ -57,16 +57,6 @@ bool diagnosis_silent(const struct procfs_process *process, struct error *error)
                                "again.");
 }
 
-/* A bare star is fit to show, but a shell would expand it. */
-static void add_word(struct text *line, const char *word)
-{
-    struct text quoted = {0};
-    command_line_quote(&quoted, word);
-    bool needs_quotes = *text_string(&quoted) != '\'' && strchr(word, '*');
-    text_format(line, needs_quotes ? "'%s'" : "%s", text_string(&quoted));
-    text_free(&quoted);
-}
-
 bool diagnosis_add_standby_settings(struct text *line, const char *other_preloads,
                                     struct error *error)
 {
@@ -75,7 +65,7 @@ bool diagnosis_add_standby_settings(struct text *line, const char *other_preload
         return false;
     char *preloads = shim_path_before(shim, other_preloads);
     text_add(line, "LD_PRELOAD=");
-    add_word(line, preloads);
+    command_line_quote(line, preloads);
     text_add(line, " PROF_MODE=standby");
     free(preloads);
     free(shim);
@@ -102,7 +92,7 @@ static bool add_arguments(struct text *line, pid_t pid, bool show_secrets)
         text_truncate(&masked, 0);
         secrets_mask(&secrets, &masked, arguments.bytes + at);
         text_add(line, " ");
-        add_word(line, show_secrets ? arguments.bytes + at : text_string(&masked));
+        command_line_quote(line, show_secrets ? arguments.bytes + at : text_string(&masked));
     }
     const char *first = text_string(&arguments);
     char *program = procfs_link(pid, "exe");

@@ -7,11 +7,17 @@
 #include "base/memory.h"
 #include "profile/secrets.h"
 
-void command_line_quote(struct text *line, const char *word)
+/* A line that is only shown needs no quotes for a mask, which is not the user's text. */
+static void quote(struct text *line, const char *word, bool is_only_shown)
 {
     bool is_plain = *word != '\0';
-    for (const unsigned char *next = (const unsigned char *)word; *next; next++)
-        is_plain &= isalnum(*next) || !isascii(*next) || strchr("_-+=.,:/@%*", *next);
+    for (const char *next = word; *next; next++) {
+        if (is_only_shown && string_starts_with(next, SECRETS_MASK))
+            next += strlen(SECRETS_MASK) - 1;
+        else
+            is_plain &=
+                !isascii(*next) || isalnum((unsigned char)*next) || strchr("_-+=.,:/@%", *next);
+    }
     if (is_plain) {
         text_add(line, word);
         return;
@@ -26,6 +32,11 @@ void command_line_quote(struct text *line, const char *word)
     text_add(line, "'");
 }
 
+void command_line_quote(struct text *line, const char *word)
+{
+    quote(line, word, false);
+}
+
 void command_line_format(struct text *line, const char *arguments, size_t length, bool show_secrets)
 {
     struct secrets secrets = {0};
@@ -36,7 +47,7 @@ void command_line_format(struct text *line, const char *arguments, size_t length
         secrets_mask(&secrets, &masked, argument);
         if (offset)
             text_add(line, " ");
-        command_line_quote(line, show_secrets ? argument : text_string(&masked));
+        quote(line, show_secrets ? argument : text_string(&masked), true);
         offset += strlen(argument) + 1;
         free(argument);
     }

@@ -8,7 +8,6 @@
 #include "base/array.h"
 #include "base/memory.h"
 
-#define MASK "***"
 #define SEPARATORS " \t\r\n'\"&;?{},"
 
 enum { MIN_TOKEN_BYTES = 16, MAX_NAME_BYTES = 128 };
@@ -103,7 +102,7 @@ static void mask_from(struct secrets *secrets, struct text *masked, const char *
 {
     text_add_bytes(masked, word, (size_t)(secret - word));
     if (*secret)
-        text_add(masked, MASK);
+        text_add(masked, SECRETS_MASK);
     else
         secrets->value_follows = true;
 }
@@ -118,7 +117,7 @@ static void mask_word(struct secrets *secrets, struct text *masked, const char *
         text_add(masked, word);
     } else if (secrets->value_follows || is_token(word)) {
         secrets->value_follows = false;
-        text_add(masked, MASK);
+        text_add(masked, SECRETS_MASK);
     } else if (secret) {
         mask_from(secrets, masked, word, secret);
     } else if (secrets->password_flag && string_starts_with(word, secrets->password_flag)) {
@@ -142,7 +141,7 @@ static char *mask_url_credentials(const char *argument)
         text_add_bytes(&masked, argument, (size_t)(authority - argument));
         const char *at_sign = memrchr(authority, '@', strcspn(authority, "/ \t\n"));
         if (at_sign)
-            text_add(&masked, MASK);
+            text_add(&masked, SECRETS_MASK);
         argument = at_sign ? at_sign : authority;
     }
     text_add(&masked, argument);
@@ -182,7 +181,7 @@ void secrets_mask(struct secrets *secrets, struct text *masked, const char *argu
     bool is_value = secrets->value_follows && !string_starts_with(argument, "--");
     secrets->value_follows = false;
     if (is_value) {
-        text_add(masked, MASK);
+        text_add(masked, SECRETS_MASK);
         return;
     }
     char *plain = mask_url_credentials(argument);

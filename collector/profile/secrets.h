@@ -5,6 +5,8 @@
 
 #include "base/text.h"
 
+#define SECRETS_MASK "***"
+
 /* What earlier arguments said about later ones. Starts as all zeros. */
 struct secrets {
     bool value_follows;

@@ -77,6 +77,10 @@ test("secrets are masked in every format, unless they are asked for", () => {
   }
 });
 
+test("a command is shown as a shell would need it", () => {
+  assert.match(record(["true", "*.c"]).stderr, /^true '\*\.c': exit 0/);
+});
+
 test("control codes in arguments do not reach the terminal", () => {
   const { stderr } = record(["true", "\x1b]0;title\x07\n"]);
   assert.ok(stderr.startsWith("true '\\x1b]0;title\\x07\\x0a': exit 0"), stderr);
