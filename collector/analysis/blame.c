@@ -11,6 +11,7 @@ enum { WRAPPER_REACH = 2 };
 struct blamer {
     const struct code *code;
     bool *is_wrapper; /* By function. */
+    bool is_allocation;
 };
 
 /* A stack's frames, from the innermost. `frame` is 0 after the last. */
@@ -87,6 +88,7 @@ struct blamer *blamer_new(const struct code *code, bool is_allocation)
 {
     struct blamer *blamer = memory_zeroed(1, sizeof *blamer);
     blamer->code = code;
+    blamer->is_allocation = is_allocation;
     blamer->is_wrapper = memory_zeroed(code->functions.count, sizeof *blamer->is_wrapper);
     for (size_t i = 0; is_allocation && i < code->functions.count; i++) {
         const struct function *function = &code->functions.items[i];
@@ -140,16 +142,24 @@ static bool is_inside_wrapper(const struct blamer *blamer, struct walk walk)
     return false;
 }
 
-static uint32_t find_caller(const struct code *code, struct walk walk)
+/* In a stripped program a wrapper has no name to be known by, and only its callers tell its
+ * allocations apart. */
+static uint32_t find_caller(const struct blamer *blamer, struct walk walk)
 {
+    const struct code *code = blamer->code;
     uint32_t callee = function_at(code, walk);
+    uint32_t unnamed = 0;
     for (; walk.frame; walk = walk_out(code, walk)) {
         uint32_t index = function_at(code, walk);
         const struct function *function = &code->functions.items[index];
-        if (index != callee && function->kind == FUNCTION_NAMED && !function->is_system)
+        if (index == callee || function->is_system)
+            continue;
+        if (function->kind == FUNCTION_NAMED)
             return index;
+        if (function->kind == FUNCTION_UNNAMED && !unnamed && blamer->is_allocation)
+            unnamed = index;
     }
-    return 0;
+    return unnamed;
 }
 
 struct blame blamer_find(const struct blamer *blamer, uint32_t stack)
@@ -166,7 +176,7 @@ struct blame blamer_find(const struct blamer *blamer, uint32_t stack)
         if (!innermost_code)
             innermost_code = walk.frame;
         if (!function->is_system && !is_inside_wrapper(blamer, walk))
-            return (struct blame){walk.frame, via, find_caller(code, walk)};
+            return (struct blame){walk.frame, via, find_caller(blamer, walk)};
         if (function->kind == FUNCTION_NAMED || !via)
             via = index;
     }
