@@ -15,6 +15,10 @@ struct advice {
 
 /* Each cause follows a count. */
 static const struct advice drop_advice[WIRE_DROP_CAUSES] = {
+    [WIRE_DROP_CHILDREN] = {"dropped-children", ON_RUNNING,
+                            "starts or ends of children were dropped: their last moments, and any "
+                            "that were not profiled, are left out.",
+                            "Run on a less busy machine."},
     [WIRE_DROP_RING_FULL] = {"dropped-cpu-samples", ON_RUNNING,
                              "CPU samples were dropped: they came faster than they were collected.",
                              "Lower --cpu-hz, or run on a less busy machine."},

@@ -59,7 +59,9 @@ static bool gather(struct capture *capture, struct error *error)
     if (!options->pid && !options->operands_follow_dashes)
         return loaded_read(&capture->loaded, options, error);
 
-    setenv("PROF_HEAP", "exact", getenv("PROF_HEAP") && !*getenv("PROF_HEAP"));
+    const char *heap = getenv("PROF_HEAP");
+    if (!heap || !*heap)
+        setenv("PROF_HEAP", "exact", true);
     setenv("PROF_EXIT_SCAN", "always", true);
     setenv("PROF_MODE", "record", true);
     if (!(options->pid ? capture_attach(capture, options->pid, error)

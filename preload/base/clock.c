@@ -54,3 +54,9 @@ struct timespec clock_timespec(uint64_t time_us)
     return (struct timespec){.tv_sec = (time_t)(time_us / US_PER_SECOND),
                              .tv_nsec = (long)(time_us % US_PER_SECOND * NS_PER_US)};
 }
+
+uint64_t clock_usage_us(const struct rusage *usage)
+{
+    return (uint64_t)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * US_PER_SECOND +
+           (uint64_t)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec);
+}

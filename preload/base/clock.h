@@ -3,6 +3,7 @@
 #define PROF_BASE_CLOCK_H
 
 #include <stdint.h>
+#include <sys/resource.h>
 #include <time.h>
 
 enum { NS_PER_US = 1000, US_PER_MS = 1000, US_PER_SECOND = 1000000 };
@@ -27,5 +28,8 @@ clockid_t clock_of_thread(int tid);
 uint64_t clock_cpu_ns(clockid_t clock);
 
 struct timespec clock_timespec(uint64_t time_us);
+
+/* User and system time together. */
+uint64_t clock_usage_us(const struct rusage *usage);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/arena.h"
 #include "base/hash.h"
 #include "base/message.h"
+#include "base/peek.h"
 #include "base/sys.h"
 #include "base/target.h"
 #include "base/text.h"
@@ -83,6 +84,7 @@ void environment_read(uintptr_t first_sp)
     read_settings();
     copy_arguments(first_sp);
     target.name = program_name();
+    target.first_uid = (uint32_t)sys(SYS_geteuid);
     target.temporary_folder = temporary && *temporary == '/' ? temporary : "/tmp";
     if (!environment_read_tree().inherited)
         report_bad_settings();
@@ -144,4 +146,21 @@ void environment_publish_tree(struct tree tree, const char *shim_path)
     environ = entries;
     layout.environment =
         (struct address_range){(uintptr_t)entries, (uintptr_t)(entries + kept + 1)};
+}
+
+bool environment_passes_shim_on(char *const *environment)
+{
+    const char *destination =
+        target.settings.collector ? "PROF_COLLECTOR=" : CONTROL_TREE_VARIABLE "=";
+    bool has_shim = false;
+    bool has_destination = false;
+    char *first;
+    if (!peek(&first, (uintptr_t)environment, sizeof first))
+        return false;
+    for (; *environment; environment++) {
+        has_shim |=
+            text_starts_with(*environment, "LD_PRELOAD=") && strstr(*environment, "libprof");
+        has_destination |= text_starts_with(*environment, destination);
+    }
+    return has_shim && has_destination;
 }

@@ -21,4 +21,7 @@ struct tree environment_read_tree(void);
 /* Also makes the shim's path in LD_PRELOAD absolute, for children that change directory. */
 void environment_publish_tree(struct tree tree, const char *shim_path);
 
+/* Whether a program with this environment gets the shim, and can find where the stream goes. */
+bool environment_passes_shim_on(char *const *environment);
+
 #endif

@@ -4,17 +4,39 @@
 #include <alloca.h>
 #include <stdarg.h>
 
+#include "base/clock.h"
+#include "base/message.h"
+#include "base/target.h"
+#include "hooks/environment.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
+#include "sample/children.h"
 #include "stream/helper.h"
 
-struct exec_attempt exec_begin(const char *path, char *const arguments[])
+static bool is_announcing(void)
+{
+    return target_is_known() && children_are_watched();
+}
+
+static void announce(int pid, uint64_t time_us, const char *path, char *const arguments[],
+                     char *const environment[])
+{
+    uint32_t flags = environment_passes_shim_on(environment) ? 0 : WIRE_PROGRAM_NO_PRELOAD;
+    flags |= (uint32_t)sys(SYS_geteuid) == target.first_uid ? 0 : WIRE_PROGRAM_OTHER_USER;
+    if (flags & WIRE_PROGRAM_NO_PRELOAD)
+        message_debug("process %d will not be profiled: its environment lacks the shim", pid);
+    children_add((struct child_event){WIRE_PROGRAM, pid, time_us, .flags = flags}, path, arguments);
+}
+
+struct exec_attempt exec_begin(const char *path, char *const arguments[], char *const environment[])
 {
     /* Shells try each folder of PATH in turn, and a flush for each would slow them. */
     bool hopeless = path && *path == '/' && sys(SYS_access, path, F_OK) == -ENOENT;
     struct exec_attempt attempt = {.ended_stream = lifecycle_is_active() && !hopeless};
-    (void)arguments;
+    attempt.was_announced = !hopeless && is_announcing();
+    if (attempt.was_announced)
+        announce((int)sys(SYS_getpid), clock_now_us(), path ? path : "", arguments, environment);
     if (attempt.ended_stream)
         helper_finish(WIRE_END_EXEC, 0, NULL);
     signal_action_hand_over();
@@ -27,6 +49,10 @@ int exec_failed(struct exec_attempt attempt)
     int saved_errno = errno;
     signal_mask_take_back(attempt.blocked_signal);
     signal_action_take_back();
+    if (attempt.was_announced)
+        children_add((struct child_event){WIRE_PROGRAM, (int)sys(SYS_getpid), clock_now_us(),
+                                          .flags = WIRE_PROGRAM_FAILED},
+                     NULL, NULL);
     if (attempt.ended_stream)
         helper_resume();
     errno = saved_errno;
@@ -35,21 +61,21 @@ int exec_failed(struct exec_attempt attempt)
 
 PROF_EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
-    struct exec_attempt attempt = exec_begin(path, arguments);
+    struct exec_attempt attempt = exec_begin(path, arguments, environment);
     NEXT(execve)(path, arguments, environment);
     return exec_failed(attempt);
 }
 
 PROF_EXPORT int execvpe(const char *file, char *const arguments[], char *const environment[])
 {
-    struct exec_attempt attempt = exec_begin(file, arguments);
+    struct exec_attempt attempt = exec_begin(file, arguments, environment);
     NEXT(execvpe)(file, arguments, environment);
     return exec_failed(attempt);
 }
 
 PROF_EXPORT int fexecve(int fd, char *const arguments[], char *const environment[])
 {
-    struct exec_attempt attempt = exec_begin(NULL, arguments);
+    struct exec_attempt attempt = exec_begin(NULL, arguments, environment);
     NEXT(fexecve)(fd, arguments, environment);
     return exec_failed(attempt);
 }
@@ -57,7 +83,7 @@ PROF_EXPORT int fexecve(int fd, char *const arguments[], char *const environment
 PROF_EXPORT int execveat(int folder_fd, const char *path, char *const arguments[],
                          char *const environment[], int flags)
 {
-    struct exec_attempt attempt = exec_begin(path, arguments);
+    struct exec_attempt attempt = exec_begin(path, arguments, environment);
     NEXT(execveat)(folder_fd, path, arguments, environment, flags);
     return exec_failed(attempt);
 }
@@ -111,8 +137,13 @@ static int spawn(__typeof__(posix_spawn) *real, pid_t *pid, const char *path,
                  char *const arguments[], char *const environment[])
 {
     bool blocked_signal = signal_mask_hand_over();
+    uint64_t began_us = is_announcing() ? clock_now_us() : 0;
+    pid_t own_pid;
+    pid = pid ? pid : &own_pid;
     int error = real(pid, path, actions, attributes, arguments, environment);
     signal_mask_take_back(blocked_signal);
+    if (!error && began_us)
+        announce(*pid, began_us, path, arguments, environment);
     return error;
 }
 

@@ -6,10 +6,12 @@
 
 struct exec_attempt {
     bool ended_stream;
+    bool was_announced;
     bool blocked_signal;
 };
 
-struct exec_attempt exec_begin(const char *path, char *const arguments[]);
+struct exec_attempt exec_begin(const char *path, char *const arguments[],
+                               char *const environment[]);
 
 /* Leaves errno alone, and returns -1. */
 int exec_failed(struct exec_attempt attempt);

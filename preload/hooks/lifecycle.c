@@ -4,6 +4,7 @@
 #include "base/sys.h"
 #include "hooks/next.h"
 #include "hooks/threads.h"
+#include "sample/children.h"
 #include "sample/cpu.h"
 #include "sample/heap.h"
 #include "sample/heap_thin.h"
@@ -64,6 +65,7 @@ static void start_child(void)
     heap_thin_after_fork();
     mappings_after_fork();
     cpu_after_fork();
+    children_after_fork();
     drops_reset();
     session_prepare();
     threads_restart();

@@ -37,7 +37,7 @@ int libc_sigignore(int number) __asm__("sigignore");
     X(pthread_sigmask) X(sigwait) X(sigtimedwait) X(sigsuspend) \
     X(ppoll) X(__ppoll_chk) X(pselect) X(epoll_pwait) X(epoll_pwait2) \
     X(exit) X(_exit) X(quick_exit) X(execve) X(execvpe) X(fexecve) X(execveat) \
-    X(posix_spawn) X(posix_spawnp) \
+    X(posix_spawn) X(posix_spawnp) X(wait4) X(waitid) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
     X(setgroups) X(initgroups) X(capset) X(prctl) X(unshare) X(setns) X(syscall) X(pipe2)
 /* clang-format on */

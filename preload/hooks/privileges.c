@@ -113,7 +113,8 @@ static long pass_on(const struct system_call *call)
 static long pass_on_exec(const struct system_call *call)
 {
     const long *path_on = call->arguments + (call->number == SYS_execveat);
-    struct exec_attempt attempt = exec_begin((const char *)path_on[0], (char *const *)path_on[1]);
+    struct exec_attempt attempt =
+        exec_begin((const char *)path_on[0], (char *const *)path_on[1], (char *const *)path_on[2]);
     pass_on(call);
     return exec_failed(attempt);
 }

@@ -15,6 +15,7 @@
 #include "hooks/signals.h"
 #include "hooks/threads.h"
 #include "hooks/unwinder.h"
+#include "sample/children.h"
 #include "stream/helper.h"
 #include "stream/recording_file.h"
 #include "stream/session.h"
@@ -101,7 +102,8 @@ static bool start_samplers(uintptr_t first_sp)
     const struct settings *settings = &target.settings;
     uintptr_t allocator_address = 0;
     bool sees_heap = settings->heap_mode != WIRE_HEAP_OFF && redirect_allocator(&allocator_address);
-    if (!unwinder_init(first_sp, allocator_address) || !cpu_init() || !writer_init() ||
+    if (!unwinder_init(first_sp, allocator_address) || !cpu_init() || !children_init() ||
+        !writer_init() ||
         !heap_init(sees_heap ? settings->heap_mode : WIRE_HEAP_OFF, settings->heap_mean_bytes))
         return false;
     signal_action_init();

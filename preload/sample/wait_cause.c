@@ -98,11 +98,25 @@ static void describe_descriptor(struct wait_cause *cause, int tid)
     }
 }
 
-static void describe_child(struct wait_cause *cause)
+/* 0 unless the thread has just one. */
+static int only_child(int tid)
+{
+    char text[PROC_PATH_BYTES];
+    char path[PROC_PATH_BYTES];
+    const char *cursor = text;
+    text_format(path, sizeof path, "/proc/self/task/%d/children", tid);
+    sys_read_text(AT_FDCWD, path, text, sizeof text);
+    int pid = (int)text_read_decimal(&cursor);
+    return text_read_decimal(&cursor) ? 0 : pid;
+}
+
+static void describe_child(struct wait_cause *cause, int tid)
 {
     bool by_id = cause->system_call == SYS_waitid;
     int pid = (int)cause->arguments[by_id];
-    if (pid > 0 && (!by_id || cause->arguments[0] == P_PID))
+    if (pid <= 0 || (by_id && cause->arguments[0] != P_PID))
+        pid = only_child(tid);
+    if (pid > 0)
         text_format(cause->object, sizeof cause->object, "%d", pid);
 }
 
@@ -111,7 +125,7 @@ void wait_cause_describe(struct wait_cause *cause, int tid)
     if (cause->system_call == SYS_futex)
         describe_lock(cause);
     else if (cause->system_call == SYS_wait4 || cause->system_call == SYS_waitid)
-        describe_child(cause);
+        describe_child(cause, tid);
     else if (takes_descriptor(cause->system_call))
         describe_descriptor(cause, tid);
 }

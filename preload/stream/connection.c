@@ -86,6 +86,8 @@ static bool make_room(struct connection *connection, size_t size_bytes)
     if (connection->backlog_end + size_bytes <= BACKLOG_BYTES)
         return true;
     connection_drain(connection, clock_now_us() + PATIENCE_US);
+    if (connection->state == CONNECTION_CLOSED)
+        return false;
     connection->backlog_end -= connection->backlog_start;
     memmove(connection->backlog, connection->backlog + connection->backlog_start,
             connection->backlog_end);

@@ -2,10 +2,12 @@
 
 #include <fcntl.h>
 #include <sched.h>
+#include <sys/wait.h>
 
 #include "base/clock.h"
 #include "base/drops.h"
 #include "base/text.h"
+#include "sample/children.h"
 #include "sample/heap.h"
 #include "stream/writer.h"
 
@@ -107,12 +109,39 @@ uint64_t process_records_resident_bytes(void)
     return text_read_decimal(&cursor) * PAGE_BYTES;
 }
 
+static void write_child_event(const struct child_event *event)
+{
+    struct chunk *out = writer_begin_record(event->kind);
+    chunk_add_time(out, event->time_us);
+    chunk_add_number(out, (uint64_t)event->pid);
+    if (event->kind == WIRE_PROGRAM) {
+        size_t path_bytes = event->text_bytes ? strlen(event->text) + 1 : 0;
+        chunk_add_number(out, event->flags);
+        chunk_add_text(out, path_bytes ? event->text : "");
+        chunk_add_bytes(out, event->text + path_bytes, event->text_bytes - path_bytes);
+    } else {
+        bool was_killed = WIFSIGNALED(event->wait_status);
+        chunk_add_number(out, was_killed);
+        chunk_add_number(out, was_killed ? WTERMSIG(event->wait_status)
+                                         : WEXITSTATUS(event->wait_status));
+        chunk_add_number(out, event->cpu_us);
+    }
+    writer_end_record();
+}
+
+void process_records_children(void)
+{
+    for (const struct child_event *event; (event = children_peek()); children_pop())
+        write_child_event(event);
+}
+
 void process_records_status(uint64_t time_us)
 {
     uint64_t helper_ns = earlier_helpers_ns + clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     uint64_t process_ns = clock_cpu_ns(CLOCK_PROCESS_CPUTIME_ID);
     write_new_drops();
     write_new_notes();
+    process_records_children();
     struct chunk *out = writer_begin_record(WIRE_STATUS);
     chunk_add_time(out, time_us);
     chunk_add_number(out, (process_ns - LESSER(process_ns, helper_ns)) / NS_PER_US);
@@ -123,9 +152,12 @@ void process_records_status(uint64_t time_us)
 
 void process_records_end(enum wire_end_reason reason, int status)
 {
+    struct rusage children = {0};
+    sys(SYS_getrusage, RUSAGE_CHILDREN, &children);
     struct chunk *out = writer_begin_record(WIRE_END);
     chunk_add_time(out, clock_now_us());
     chunk_add_number(out, reason);
     chunk_add_number(out, (uint8_t)status);
+    chunk_add_number(out, clock_usage_us(&children));
     writer_end_record();
 }

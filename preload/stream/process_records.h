@@ -16,6 +16,9 @@ void process_records_identity(uint64_t time_us);
 
 void process_records_settings(uint64_t time_us, struct demand demand);
 
+/* Writes the children that have started and ended since the last call. */
+void process_records_children(void);
+
 /* Ends a flush, with any drops and notes that are new. */
 void process_records_status(uint64_t time_us);
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/hash.h"
 #include "base/message.h"
+#include "sample/children.h"
 #include "sample/cpu.h"
 #include "sample/heap.h"
 #include "sample/heap_account.h"
@@ -43,6 +44,7 @@ static void set_samplers(struct demand demand)
     cpu_set_rate(demand.cpu_hz);
     heap_rate_set_fine(demand.fine_heap);
     threads_set_watched(demand.any);
+    children_set_watched(demand.any);
 }
 
 void session_stop_sampling(void)
@@ -196,6 +198,7 @@ uint64_t session_step(void)
         schedule_look(now_us, spent_us * LOOK_SHARE);
     }
     thread_records_collect();
+    process_records_children();
     if (now_us >= next_measure_us && !is_scanning && heap_mode() != WIRE_HEAP_OFF)
         measure_memory(now_us);
     if (now_us + FLUSH_EARLY_US >= next_flush_us)

@@ -55,6 +55,8 @@ enum wire_record_kind {
     WIRE_LOST = 16,
     WIRE_HELD = 17,
     WIRE_SCAN = 18,
+    WIRE_PROGRAM = 19,
+    WIRE_REAPED = 20,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 
@@ -121,6 +123,13 @@ enum wire_scan_outcome {
     WIRE_SCAN_NO_HEAP = 4 /* The heap is not being sampled. */
 };
 
+/* What is known, before an exec or after a spawn, that bears on whether the shim will be loaded. */
+enum wire_program_flag {
+    WIRE_PROGRAM_FAILED = 1 << 0,     /* The exec of the last program record did not happen. */
+    WIRE_PROGRAM_NO_PRELOAD = 1 << 1, /* Its environment lacks the shim, or the shim's settings. */
+    WIRE_PROGRAM_OTHER_USER = 1 << 2  /* The process has changed its user. */
+};
+
 enum wire_drop_cause {
     WIRE_DROP_RING_FULL = 0,       /* CPU samples that the helper thread did not collect in time. */
     WIRE_DROP_LEDGER_FULL = 1,     /* Allocations and frees, likewise. */
@@ -130,6 +139,7 @@ enum wire_drop_cause {
     WIRE_DROP_NO_MEMORY = 5,        /* Threads or modules that the shim had no room to track. */
     WIRE_DROP_OUTPUT_STALLED = 6,   /* Samples that a collector or the disk did not take in time. */
     WIRE_DROP_MAPPINGS = 7,         /* Changes to mappings that there was no room for. */
+    WIRE_DROP_CHILDREN = 8,         /* Starts and ends of children, likewise. */
     WIRE_DROP_CAUSES
 };
 

@@ -1,0 +1,52 @@
+/* The wait family. Only a parent learns which signal killed a child, and what its exit cost. */
+#include "base/clock.h"
+#include "base/target.h"
+#include "hooks/next.h"
+#include "sample/children.h"
+
+static void note_reaped(pid_t pid, int status, uint64_t cpu_us)
+{
+    if (target_is_known() && (WIFEXITED(status) || WIFSIGNALED(status)))
+        children_add((struct child_event){WIRE_REAPED, pid, clock_now_us(), .wait_status = status,
+                                          .cpu_us = cpu_us},
+                     NULL, NULL);
+}
+
+PROF_EXPORT pid_t wait4(pid_t wanted, int *status, int options, struct rusage *usage)
+{
+    int own_status;
+    struct rusage own_usage;
+    status = status ? status : &own_status;
+    usage = usage ? usage : &own_usage;
+    pid_t pid = NEXT(wait4)(wanted, status, options, usage);
+    if (pid > 0)
+        note_reaped(pid, *status, clock_usage_us(usage));
+    return pid;
+}
+
+PROF_EXPORT pid_t wait3(int *status, int options, struct rusage *usage)
+{
+    return wait4(-1, status, options, usage);
+}
+
+PROF_EXPORT pid_t waitpid(pid_t wanted, int *status, int options)
+{
+    return wait4(wanted, status, options, NULL);
+}
+
+PROF_EXPORT pid_t wait(int *status)
+{
+    return wait4(-1, status, 0, NULL);
+}
+
+PROF_EXPORT int waitid(idtype_t kind, id_t id, siginfo_t *info, int options)
+{
+    int result = NEXT(waitid)(kind, id, info, options);
+    if (result != 0 || !info || !info->si_pid || (options & WNOWAIT))
+        return result;
+    if (info->si_code == CLD_EXITED)
+        note_reaped(info->si_pid, W_EXITCODE(info->si_status, 0), 0);
+    else if (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)
+        note_reaped(info->si_pid, W_EXITCODE(0, info->si_status), 0);
+    return result;
+}
