@@ -1,6 +1,8 @@
 # make            Build prof and libprof.so. Installs nothing.
 # make demo       Install what building needs, build, and profile a small program.
 # make test       Install what the tests need, and run them all.
+# make fuzz       Fuzz the parsers.
+# make soak       Stress one profiled process for SOAK_SECONDS, and look for hangs and growth.
 # make lint       Install the linters, and run them all.
 # make format     Lay out every source file.
 # make install    Copy prof and libprof.so under $(DESTDIR)$(PREFIX).
@@ -34,6 +36,7 @@ include preload/build.mk
 include collector/build.mk
 include tools/test.mk
 include tools/lint.mk
+-include tests/fuzz/fuzz.mk
 
 demo:
 	@$(INSTALL_DEPS) build
