@@ -140,11 +140,16 @@ static char *make_headline(const struct findings *findings)
     text_format(&line, "%s, %s elapsed, %s CPU", findings->ending,
                 units_show(UNIT_MICROSECONDS, (double)findings->elapsed_us).text,
                 units_show(UNIT_MICROSECONDS, (double)findings->cpu_us).text);
-    if (findings->process_count > 1)
+    if (findings->jobs.list.count)
+        text_format(&line, ", %zu commands, %.1f of %u core%s used", findings->jobs.command_count,
+                    (double)findings->cpu_us / (double)(findings->elapsed_us + 1),
+                    findings->jobs.cores, units_plural(findings->jobs.cores));
+    else if (findings->process_count > 1)
         text_format(&line, ", %zu processes", findings->process_count);
-    if (findings->thread_count > findings->process_count)
+    bool has_threads = findings->thread_count > findings->process_count;
+    if (has_threads)
         text_format(&line, ", %zu threads", findings->thread_count);
-    if (findings->idle_thread_count)
+    if (has_threads && findings->idle_thread_count)
         text_format(&line, " (%zu idle throughout)", findings->idle_thread_count);
     if (findings->stack_samples)
         text_format(
@@ -160,6 +165,7 @@ struct findings *findings_new(const struct profile *profile, const struct query 
     count_threads(findings, profile, query);
     measure_times(findings, profile, query);
     name_command(findings, profile);
+    jobs_find(&findings->jobs, profile, query);
     findings->headline = make_headline(findings);
     warnings_explain_empty(findings, profile, query);
     warnings_add_losses(findings, profile);
@@ -207,6 +213,7 @@ void findings_free(struct findings *findings)
     for (size_t i = 0; i < findings->warnings.count; i++)
         warning_free(&findings->warnings.items[i]);
     array_free(&findings->warnings);
+    jobs_free(&findings->jobs);
     free(findings->is_idle);
     free(findings->headline);
     free(findings->ending);

@@ -3,6 +3,7 @@
 #ifndef PROF_ANALYSIS_FINDINGS_H
 #define PROF_ANALYSIS_FINDINGS_H
 
+#include "analysis/jobs.h"
 #include "analysis/sites.h"
 
 struct warning {
@@ -34,6 +35,7 @@ struct findings {
     int64_t unsampled_cpu_us;
     int64_t hidden_wait_us;
     struct type_findings types[TYPE_COUNT];
+    struct jobs jobs;
     ARRAY(struct warning) warnings; /* Gravest first; without those in types[].empty. */
 };
 
@@ -48,5 +50,8 @@ char *findings_describe_ending(enum process_ending ending, int status);
  * and says nothing twice. Start *next at 0. Gives NULL after the last. */
 const struct warning *findings_next_warning(const struct findings *findings, uint32_t types,
                                             size_t *next);
+
+/* For scripts: "static", "environment". NULL for none. */
+const char *findings_obstacle_name(enum obstacle obstacle);
 
 #endif

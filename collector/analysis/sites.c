@@ -81,6 +81,20 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
         vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct lead){entry->wait, weight});
 }
 
+/* The object of a wait for a child is its pid. NULL if the profile has no such process. */
+static const char *child_command(const struct profile *profile, const struct wait *wait)
+{
+    enum { DECIMAL = 10 };
+    if (strcmp(wait->action, WAIT_CHILD) != 0)
+        return NULL;
+    unsigned long pid = strtoul(wait->object, NULL, DECIMAL);
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        if (profile->processes.items[i].pid == pid)
+            return profile->processes.items[i].command;
+    }
+    return NULL;
+}
+
 /* "mutex db_lock, held by "gc"", "read, socket 127.0.0.1:5432". */
 static char *describe_wait(const struct profile *profile, const struct tally *tally)
 {
@@ -98,7 +112,10 @@ static char *describe_wait(const struct profile *profile, const struct tally *ta
     text_add(&on, holder ? "mutex" : wait->action);
     if (lock)
         text_format(&on, " %s", lock);
-    if (*noun && !string_starts_with(wait->object, noun))
+    const char *child = child_command(profile, wait);
+    if (child)
+        text_format(&on, " `%s`", child);
+    else if (*noun && !string_starts_with(wait->object, noun))
         text_format(&on, ", %s%s%s", noun, *wait->object ? " " : "", wait->object);
     else if (*wait->object)
         text_format(&on, ", %s", wait->object);

@@ -30,6 +30,9 @@ struct warning warning_for_leak_gap(const struct profile *profile, size_t judged
 /* What is missing from the recording. In warnings_losses.c. */
 void warnings_add_losses(struct findings *findings, const struct profile *profile);
 
+/* The programs that ran without the shim. In warnings_children.c. */
+void warnings_add_unprofiled(struct findings *findings, const struct profile *profile);
+
 /* What is there but uncertain or unnamed. In warnings_doubts.c. */
 void warnings_add_doubts(struct findings *findings, const struct profile *profile);
 

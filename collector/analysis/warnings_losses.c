@@ -151,7 +151,7 @@ static char *name_processes(const struct profile *profile, enum process_ending e
     const char *first = NULL;
     size_t others = 0;
     for (size_t i = 1; i < profile->processes.count; i++) {
-        if (profile->processes.items[i].ending != ending)
+        if (profile->processes.items[i].ending != ending || profile->processes.items[i].obstacle)
             continue;
         others += first != NULL;
         first = first ? first : profile->processes.items[i].name;
@@ -245,5 +245,6 @@ void warnings_add_losses(struct findings *findings, const struct profile *profil
     add_notes_and_drops(findings, profile);
     add_deaths(findings, profile);
     add_endings(findings, profile);
+    warnings_add_unprofiled(findings, profile);
     add_unseen_cpu(findings, profile);
 }

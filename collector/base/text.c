@@ -157,6 +157,14 @@ size_t string_characters(const char *string)
     return characters;
 }
 
+const char *string_next_character(const char *string)
+{
+    do
+        string++;
+    while (!starts_character(*string));
+    return string;
+}
+
 bool string_starts_with(const char *string, const char *prefix)
 {
     return strncmp(string, prefix, strlen(prefix)) == 0;

@@ -35,6 +35,7 @@ char *text_take(struct text *text);
 void text_free(struct text *text);
 
 size_t string_characters(const char *string);
+const char *string_next_character(const char *string);
 bool string_starts_with(const char *string, const char *prefix);
 bool string_ends_with(const char *string, const char *suffix);
 

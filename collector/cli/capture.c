@@ -7,6 +7,7 @@
 #include "cli/terminal.h"
 #include "formats/summary.h"
 #include "ingest/clock.h"
+#include "ingest/program.h"
 #include "profile/command_line.h"
 
 bool capture_open_output(struct capture *capture, const char *name, pid_t pid, const char *program,
@@ -60,6 +61,7 @@ void capture_finish(struct capture *capture)
 {
     status_line_hide(&capture->status_line);
     recorder_finish(&capture->recorder);
+    program_explain_unprofiled(capture->loaded.profile);
     symbols_resolve(capture->symbols);
     if (capture->output)
         recorder_store_symbols(&capture->recorder);

@@ -2,6 +2,7 @@
 
 #include <signal.h>
 
+#include "ingest/program.h"
 #include "recording/file.h"
 #include "symbols/symbols.h"
 
@@ -23,6 +24,7 @@ bool loaded_read(struct loaded *loaded, const struct options *options, struct er
         if (!recording_read(loaded->profile, options->operands.items[i], error))
             return false;
     }
+    program_explain_unprofiled(loaded->profile);
     struct symbols *symbols = symbols_new(loaded->profile, getenv(SYMBOL_PATH_VARIABLE));
     symbols_resolve(symbols);
     symbols_free(symbols);

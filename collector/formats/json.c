@@ -65,6 +65,37 @@ static void put_warnings(json_t *root, const struct report *report)
         append_warning(array, warning);
 }
 
+static json_t *append_job(json_t *array, const struct profile *profile, const struct job *job)
+{
+    json_t *object = append_object(array);
+    put_number(object, "pid", profile->processes.items[job->process].pid);
+    put_string(object, "command", profile->processes.items[job->process].command);
+    put_number(object, "start_us", job->start_us - profile->start_us);
+    put_number(object, "end_us", job->end_us - profile->start_us);
+    return object;
+}
+
+static void put_jobs(json_t *root, const struct report *report)
+{
+    const struct jobs *jobs = &report->findings->jobs;
+    put_number(root, "command_count", (int64_t)jobs->command_count);
+    put_number(root, "cores", jobs->cores);
+    json_t *array = put_array(root, "jobs");
+    for (size_t i = 0; i < limited(report, jobs->list.count); i++)
+        put_number(append_job(array, report->profile, &jobs->list.items[i]), "cpu_us",
+                   jobs->list.items[i].cpu_us);
+    array = put_array(root, "alone");
+    for (size_t i = 0; i < limited(report, jobs->alone.count); i++)
+        append_job(array, report->profile, &jobs->alone.items[i]);
+    array = put_array(root, "programs");
+    for (size_t i = 0; i < limited(report, jobs->programs.count); i++) {
+        json_t *object = append_object(array);
+        put_string(object, "name", jobs->programs.items[i].name);
+        put_number(object, "cpu_us", jobs->programs.items[i].cpu_us);
+        put_number(object, "process_count", (int64_t)jobs->programs.items[i].process_count);
+    }
+}
+
 bool json_write(FILE *out, const struct report *report, struct error *error)
 {
     (void)error;
@@ -90,6 +121,7 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
     put_sites(root, report, &findings->types[type].sites);
     put_functions(root, report);
     put_processes(root, report);
+    put_jobs(root, report);
     json_document_finish(root, out);
     return true;
 }

@@ -87,6 +87,8 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
     put_number(object, "cpu_us", process->cpu_us);
     put_number(object, "profiler_cpu_us", process->helper_cpu_us);
     put_number(object, "peak_resident_bytes", process->peak_resident_bytes);
+    put_string(object, "unprofiled", findings_obstacle_name(process->obstacle));
+    put_number(object, "missing_cpu_us", process->missing_cpu_us);
     put_string(object, "ending", endings[process->ending]);
     put(object, "status", has_status ? json_integer(process->status) : json_null());
     return object;

@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "analysis/blame.h"
+#include "formats/summary_jobs.h"
 #include "formats/table.h"
 
 enum {
@@ -14,7 +15,8 @@ enum {
     WALL_ROWS = 4,
     CPU_ROWS = 3,
     ALLOCATED_ROWS = 3,
-    LIVE_ROWS = 2
+    LIVE_ROWS = 2,
+    BUILD_JOBS = 4
 };
 
 static const double min_row_share = 0.01;
@@ -46,16 +48,30 @@ void summary_add_place(struct text *text, const struct report *report, const cha
     text_add(text, summary_style(report, STYLE_PLAIN));
 }
 
-void summary_write_headline(FILE *out, const struct report *report)
+/* The program's folder is the least telling part of a long command, and its middle comes next:
+ * a compiler's flags lie between its name and its file. */
+void summary_add_command(struct text *text, const char *command, size_t max_characters)
 {
-    const char *command = report->findings->command;
-    /* The program's folder is the least telling part of a long command. */
     for (const char *next = command; *command != '\'' && *next && *next != ' '; next++) {
         if (*next == '/')
             command = next + 1;
     }
+    size_t left = string_characters(command);
+    if (left <= max_characters) {
+        text_add(text, command);
+        return;
+    }
+    size_t head_characters = max_characters / 3;
+    text_add_cut(text, command, head_characters);
+    for (; left > max_characters - head_characters; left--)
+        command = string_next_character(command);
+    text_add(text, command);
+}
+
+void summary_write_headline(FILE *out, const struct report *report)
+{
     struct text cut = {0};
-    text_add_cut(&cut, command, MAX_COMMAND_CHARACTERS);
+    summary_add_command(&cut, report->findings->command, MAX_COMMAND_CHARACTERS);
     fprintf(out, "%s%s%s: %s\n", summary_style(report, STYLE_BOLD), text_string(&cut),
             summary_style(report, STYLE_PLAIN), report->findings->headline);
     text_free(&cut);
@@ -180,9 +196,16 @@ void summary_write(FILE *out, const struct report *report)
 {
     const struct type_findings *types = report->findings->types;
     summary_write_headline(out, report);
-    write_time(out, report);
+    summary_jobs_write(out, report);
+    /* In a build, wall time is parents waiting, and what is live is what each left at its exit. */
+    bool is_build = report->findings->jobs.list.count >= BUILD_JOBS;
+    if (is_build)
+        write_section(out, report, TYPE_CPU, CPU_ROWS);
+    else
+        write_time(out, report);
     write_section(out, report, TYPE_ALLOC, ALLOCATED_ROWS);
-    write_section(out, report, TYPE_LIVE, LIVE_ROWS);
+    if (!is_build)
+        write_section(out, report, TYPE_LIVE, LIVE_ROWS);
     write_lost(out, report);
     uint32_t warned = 1U << TYPE_WALL | 1U << TYPE_CPU | 1U << TYPE_ALLOC;
     /* A heap that was all freed is a finding, and nothing to warn of. */

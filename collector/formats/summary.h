@@ -29,4 +29,7 @@ void summary_write_warning(FILE *out, const struct report *report, const struct 
 /* The code, or nothing when there is no colour. */
 const char *summary_style(const struct report *report, const char *code);
 
+/* Adds a command line, shortened to fit. */
+void summary_add_command(struct text *text, const char *command, size_t max_characters);
+
 #endif

@@ -72,3 +72,22 @@ enum obstacle program_obstacle(const char *path)
     elf_file_close(&file);
     return obstacle;
 }
+
+void program_explain_unprofiled(struct profile *profile)
+{
+    struct map by_path = {0};
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        struct process *process = &profile->processes.items[i];
+        if (process->obstacle != OBSTACLE_UNKNOWN)
+            continue;
+        uint32_t *obstacle = map_at(&by_path, (uintptr_t)process->raw_program, 0);
+        if (*obstacle == MAP_ABSENT) {
+            char *path = program_find(process->raw_program);
+            *obstacle = program_obstacle(path);
+            free(path);
+        }
+        if (*obstacle)
+            process->obstacle = *obstacle;
+    }
+    map_free(&by_path);
+}

@@ -10,4 +10,7 @@ char *program_find(const char *name);
 /* Why the shim cannot be preloaded into it, if there is a reason. */
 enum obstacle program_obstacle(const char *path);
 
+/* Looks at the file of each program that was not profiled for no known reason. */
+void program_explain_unprofiled(struct profile *profile);
+
 #endif

@@ -85,6 +85,7 @@ void recorder_finish(struct recorder *recorder)
 void recorder_store_symbols(struct recorder *recorder)
 {
     struct text *chunks = &recorder->own.chunks;
+    own_write_obstacles(&recorder->own, recorder->profile);
     own_write_symbols(&recorder->own, &recorder->profile->code);
     if (recorder->size_bytes + chunks->length <= recorder->max_size_bytes)
         write_out(recorder, chunks->bytes, chunks->length);

@@ -102,3 +102,29 @@ const char *profile_command(struct profile *profile, const char *arguments, size
     text_free(&line);
     return command;
 }
+
+/* One that was attached to may have started long before it was seen. */
+static int64_t birth_us(const struct process *process)
+{
+    return process->program_start_us < process->start_us ? process->program_start_us
+                                                         : process->start_us;
+}
+
+static int compare_births(const void *left, const void *right, void *context)
+{
+    const struct process *processes = context;
+    uint32_t first = *(const uint32_t *)left;
+    uint32_t second = *(const uint32_t *)right;
+    int order = COMPARE(birth_us(&processes[first]), birth_us(&processes[second]));
+    return order ? order : COMPARE(first, second);
+}
+
+uint32_t *profile_processes_by_birth(const struct profile *profile, size_t first)
+{
+    size_t count = profile->processes.count - first;
+    uint32_t *order = memory_zeroed(count, sizeof *order);
+    for (size_t i = 0; i < count; i++)
+        order[i] = (uint32_t)(first + i);
+    qsort_r(order, count, sizeof *order, compare_births, profile->processes.items);
+    return order;
+}

@@ -22,6 +22,18 @@ enum process_ending {
     PROCESS_DIED           /* It is gone, and nothing says why. */
 };
 
+/* Why the shim could not be loaded into a program. The values are stored in recordings. */
+enum obstacle {
+    OBSTACLE_NONE = 0,
+    OBSTACLE_STATIC = 1,
+    OBSTACLE_SETUID = 2,
+    OBSTACLE_FOREIGN = 3,
+    OBSTACLE_ENVIRONMENT = 4,
+    OBSTACLE_OTHER_USER = 5,
+    OBSTACLE_UNKNOWN = 6,
+    OBSTACLES
+};
+
 /* One pid, from its fork through every exec. It is named after its last program. */
 struct process {
     const char *name;
@@ -32,6 +44,11 @@ struct process {
     int64_t cpu_us;
     int64_t helper_cpu_us; /* The shim's own thread, which cpu_us leaves out. */
     int64_t peak_resident_bytes;
+    /* These three are for a last program that was not profiled. Its CPU time is part of cpu_us,
+     * and of no sample. */
+    enum obstacle obstacle;
+    const char *raw_program; /* Its path as it was run, or NULL. */
+    int64_t missing_cpu_us;
     uint32_t pid;
     uint32_t parent_pid;
     uint32_t parent; /* Its index, if the profile holds it. */
@@ -67,9 +84,6 @@ struct wait {
 
 /* "pipe", "socket"; empty for a kind that has no name. */
 const char *wait_object_noun(enum wire_object_kind kind);
-
-/* Why the shim could not be loaded into a command. The values are stored in recordings. */
-enum obstacle { OBSTACLE_NONE = 0, OBSTACLE_STATIC = 1, OBSTACLE_SETUID = 2, OBSTACLE_FOREIGN = 3 };
 
 /* What `prof record` saw of its command from outside. */
 struct launch {
@@ -128,5 +142,8 @@ void profile_cover(struct profile *profile, int64_t time_us);
 
 /* A command line from arguments that each end in a zero byte. */
 const char *profile_command(struct profile *profile, const char *arguments, size_t length);
+
+/* The indices of the processes from `first` on, each after its parent. The caller frees them. */
+uint32_t *profile_processes_by_birth(const struct profile *profile, size_t first);
 
 #endif

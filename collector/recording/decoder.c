@@ -3,6 +3,7 @@
 #include <lz4.h>
 
 #include "base/memory.h"
+#include "recording/family.h"
 #include "recording/own_records.h"
 #include "recording/stream.h"
 
@@ -15,6 +16,7 @@ struct decoder {
     struct map streams_by_id;
     struct map streams_by_pid; /* The latest. */
     struct launch launch;
+    struct family family;
     size_t first_process;
     int64_t time_shift_us;
     bool is_placed;
@@ -43,6 +45,7 @@ void decoder_free(struct decoder *decoder)
     array_free(&decoder->streams);
     map_free(&decoder->streams_by_id);
     map_free(&decoder->streams_by_pid);
+    family_free(&decoder->family);
     free(decoder->expanded);
     free(decoder);
 }
@@ -121,6 +124,10 @@ static void open_stream(struct decoder *decoder, uint32_t index,
     bool is_seen_from_start = stream->next_sequence == 1 && record->now_us == record->start_us;
     stream->cpu.has_clock = is_seen_from_start;
     stream->cpu.since_us = stream->status_us = record->now_us;
+    array_push(&decoder->family.events,
+               (struct family_event){record->is_forked ? FAMILY_FORKED : FAMILY_STARTED,
+                                     record->pid, stream->process, .time_us = record->now_us,
+                                     .is_late = !is_seen_from_start});
 }
 
 static void read_process(struct decoder *decoder, uint32_t index, struct cursor *in)
@@ -194,8 +201,17 @@ static void read_shim_record(struct decoder *decoder, uint32_t index, uint64_t k
         read_process(decoder, index, in);
     else if (!stream->process)
         cursor_fail(in);
+    else if (kind == WIRE_PROGRAM)
+        family_read_program(&decoder->family, decoder->profile, stream->process, in);
+    else if (kind == WIRE_REAPED)
+        family_read_reaped(&decoder->family, stream->process, in);
     else if (kind < LENGTH_OF(readers) && readers[kind])
         readers[kind](stream, in);
+
+    if (kind == WIRE_END && in->next < in->end && process->ending == PROCESS_EXITED)
+        array_push(&decoder->family.events,
+                   (struct family_event){FAMILY_EXITED, process->pid, stream->process,
+                                         .time_us = process->end_us, .cpu_us = cursor_amount(in)});
 }
 
 static void read_ending(struct decoder *decoder, struct cursor *in)
@@ -219,6 +235,8 @@ static void read_own_record(struct decoder *decoder, uint64_t kind, struct curso
         own_read_launch_end(decoder->profile, in, &decoder->launch);
     else if (kind == OWN_ENDING)
         read_ending(decoder, in);
+    else if (kind == OWN_OBSTACLE)
+        family_read_obstacle(&decoder->family, decoder->profile, in);
     else if (kind == OWN_NOTE)
         own_read_note(decoder->profile, in);
     else if (kind == OWN_SYMBOL_MODULE)
@@ -329,18 +347,11 @@ static void apply_launch(struct decoder *decoder)
     struct profile *profile = decoder->profile;
     const struct launch *launch = &decoder->launch;
     profile->launch = profile->recording_count == 1 ? *launch : (struct launch){0};
-    for (size_t i = decoder->first_process; i < profile->processes.count; i++) {
-        struct process *process = &profile->processes.items[i];
-        if (process->pid != launch->pid || launch->ending == PROCESS_UNFINISHED)
-            continue;
-        if (process->ending == PROCESS_UNFINISHED) {
-            process->ending = launch->ending;
-            process->status = launch->status;
-        }
-        if (launch->end_us > process->end_us)
-            process->end_us = launch->end_us;
-        break;
-    }
+    if (launch->ending != PROCESS_UNFINISHED)
+        array_push(&decoder->family.events,
+                   (struct family_event){FAMILY_REAPED, launch->pid, .time_us = launch->end_us,
+                                         .cpu_us = launch->cpu_us, .ending = launch->ending,
+                                         .status = launch->status});
 }
 
 bool decoder_finish(struct decoder *decoder, struct error *error)
@@ -350,5 +361,6 @@ bool decoder_finish(struct decoder *decoder, struct error *error)
             stream_settle(decoder->streams.items[i]);
     }
     apply_launch(decoder);
+    family_settle(&decoder->family, decoder->profile, decoder->first_process);
     return check_limits(decoder, error);
 }

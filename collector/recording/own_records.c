@@ -119,6 +119,21 @@ void own_read_note(struct profile *profile, struct cursor *in)
         profile->losses.notes[note] = detail;
 }
 
+void own_write_obstacles(struct encoder *out, const struct profile *profile)
+{
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        if (!process->obstacle || process->obstacle > OBSTACLE_FOREIGN)
+            continue;
+        encoder_string(out, process->raw_program);
+        encoder_number(out, process->obstacle);
+        encoder_record(out, OWN_OBSTACLE);
+        if (out->payload.length >= FULL_PAYLOAD_BYTES)
+            encoder_chunk(out, 0);
+    }
+    encoder_chunk(out, 0);
+}
+
 static bool was_read(enum module_symbols symbols)
 {
     return symbols >= MODULE_HAS_LINES && symbols <= MODULE_STRIPPED;

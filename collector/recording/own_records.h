@@ -13,7 +13,8 @@ enum own_record_kind {
     OWN_NOTE = 66,
     OWN_SYMBOL_MODULE = 67,
     OWN_SYMBOL = 68,
-    OWN_ENDING = 69
+    OWN_ENDING = 69,
+    OWN_OBSTACLE = 70
 };
 
 /* What an attached collector saw become of a process. The values are stored in recordings. */
@@ -42,6 +43,9 @@ void own_write_ending(struct encoder *out, int64_t time_us, uint32_t pid, enum o
                       int status);
 
 void own_write_note(struct encoder *out, enum wire_note note, const char *detail);
+
+/* Writes what was learnt from the files of programs that were not profiled. */
+void own_write_obstacles(struct encoder *out, const struct profile *profile);
 
 /* Writes the locations that were read from binaries and are not stored yet, and marks them so. */
 void own_write_symbols(struct encoder *out, struct code *code);

@@ -48,7 +48,10 @@ test("a static program runs, and is named as the cause, once", () => {
   assert.equal(status, 0);
   assert.equal(stderr.match(/statically linked/g).length, 1);
   assert.equal(firstWarning(file, "alloc"), "static-program");
-  assert.match(record(["env", program]).stderr, /"env" went on to run a program that was not prof/);
+  assert.match(
+    record(["env", program]).stderr,
+    /Not profiled \(statically linked\): inlined_call\./,
+  );
 });
 
 test("a setgid program is named as the cause", (t) => {

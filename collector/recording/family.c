@@ -1,0 +1,260 @@
+#include "recording/family.h"
+
+#include <stdlib.h>
+
+#include "base/memory.h"
+
+enum { MAX_STATUS = 255 };
+
+/* What the events say of one process. */
+struct life {
+    int64_t reaped_cpu_us;
+    int64_t children_cpu_us;
+    bool has_children_cpu; /* It said so itself, as it exited. */
+    bool is_whole;         /* It was seen from its start. */
+    bool is_met;
+};
+
+struct settler {
+    const struct family *family;
+    struct profile *profile;
+    ARRAY(struct life) lives; /* By process. */
+    /* Of the pid whose events are being read. */
+    uint32_t process;
+    const struct family_event *program; /* No stream has started since. */
+};
+
+void family_read_program(struct family *family, struct profile *profile, uint32_t reporter,
+                         struct cursor *in)
+{
+    struct family_event event = {FAMILY_PROGRAM, .reporter = reporter, .time_us = cursor_time(in)};
+    event.pid = cursor_u32(in);
+    event.flags = cursor_u32(in);
+    struct bytes path = cursor_string(in);
+    struct bytes arguments = cursor_string(in);
+    if (in->failed)
+        return;
+    event.raw_path = names_raw(&profile->code.names, path.start, path.length);
+    event.command = profile_command(profile, arguments.start, arguments.length);
+    array_push(&family->events, event);
+}
+
+void family_read_reaped(struct family *family, uint32_t reporter, struct cursor *in)
+{
+    struct family_event event = {FAMILY_REAPED, .reporter = reporter, .time_us = cursor_time(in)};
+    event.pid = cursor_u32(in);
+    event.ending = cursor_at_most(in, 1) ? PROCESS_KILLED : PROCESS_EXITED;
+    event.status = (int)cursor_at_most(in, MAX_STATUS);
+    event.cpu_us = cursor_amount(in);
+    if (!in->failed)
+        array_push(&family->events, event);
+}
+
+void family_read_obstacle(struct family *family, struct profile *profile, struct cursor *in)
+{
+    struct bytes path = cursor_string(in);
+    uint64_t obstacle = cursor_number(in);
+    if (!in->failed && obstacle && obstacle < OBSTACLES)
+        *map_at(&family->obstacles,
+                (uintptr_t)names_raw(&profile->code.names, path.start, path.length), 0) =
+            (uint32_t)obstacle;
+}
+
+void family_free(struct family *family)
+{
+    array_free(&family->events);
+    map_free(&family->obstacles);
+}
+
+static enum obstacle obstacle_of(const struct family *family, const struct family_event *program)
+{
+    if (program->flags & WIRE_PROGRAM_NO_PRELOAD)
+        return OBSTACLE_ENVIRONMENT;
+    uint32_t stored = map_get(&family->obstacles, (uintptr_t)program->raw_path, 0);
+    if (stored != MAP_ABSENT)
+        return stored;
+    return program->flags & WIRE_PROGRAM_OTHER_USER ? OBSTACLE_OTHER_USER : OBSTACLE_UNKNOWN;
+}
+
+static void add_unseen_process(struct settler *settler, const struct family_event *program)
+{
+    struct profile *profile = settler->profile;
+    settler->process = profile_add_process(profile, program->pid);
+    uint32_t thread = profile_add_thread(profile, settler->process, 0);
+    profile->threads.items[thread].start_us = profile->threads.items[thread].end_us =
+        program->time_us;
+    struct process *process = &profile->processes.items[settler->process];
+    process->start_us = process->end_us = process->program_start_us = program->time_us;
+    process->parent_pid = profile->processes.items[program->reporter].pid;
+    process->ending = PROCESS_EXECED;
+    profile_cover(profile, program->time_us);
+    array_push(&settler->lives, (struct life){.is_whole = true, .is_met = true});
+}
+
+static void give_up_on_program(struct settler *settler)
+{
+    const struct family_event *program = settler->program;
+    if (!program)
+        return;
+    settler->program = NULL;
+    if (!settler->process)
+        add_unseen_process(settler, program);
+    struct process *process = &settler->profile->processes.items[settler->process];
+    process->obstacle = obstacle_of(settler->family, program);
+    process->raw_program = program->raw_path;
+    process->command = program->command;
+    if (*program->raw_path)
+        process->name = code_name(&settler->profile->code, path_base_name(program->raw_path));
+}
+
+static void start(struct settler *settler, const struct family_event *event)
+{
+    struct life *life = &settler->lives.items[event->reporter];
+    struct process *process = &settler->profile->processes.items[event->reporter];
+    life->is_whole = (life->is_whole || !life->is_met) && !event->is_late;
+    life->is_met = true;
+    /* The exec, and the loader, came before the shim. */
+    if (settler->program && !event->is_late && settler->program->time_us < process->start_us) {
+        process->start_us = settler->program->time_us;
+        profile_cover(settler->profile, process->start_us);
+    }
+    settler->program = NULL;
+    settler->process = event->reporter;
+}
+
+static void reap(struct settler *settler, const struct family_event *event)
+{
+    if (!settler->process)
+        return;
+    struct process *process = &settler->profile->processes.items[settler->process];
+    /* A parent can be slow to wait, so a process's own word on when it ended counts for more. */
+    if (process->ending != PROCESS_EXITED && event->time_us > process->end_us)
+        process->end_us = event->time_us;
+    if (process->ending != PROCESS_OUT_OF_MEMORY) {
+        process->ending = event->ending;
+        process->status = event->status;
+    }
+    profile_cover(settler->profile, process->end_us);
+    settler->lives.items[settler->process].reaped_cpu_us = event->cpu_us;
+    settler->process = 0;
+}
+
+static void follow(struct settler *settler, const struct family_event *event)
+{
+    bool is_new_life = event->kind == FAMILY_FORKED ||
+                       (event->kind == FAMILY_PROGRAM && !(event->flags & WIRE_PROGRAM_FAILED) &&
+                        event->reporter != settler->process);
+    if (is_new_life || event->kind == FAMILY_REAPED)
+        give_up_on_program(settler);
+    if (is_new_life)
+        settler->process = 0;
+
+    if (event->kind == FAMILY_PROGRAM) {
+        settler->program = event->flags & WIRE_PROGRAM_FAILED ? NULL : event;
+    } else if (event->kind == FAMILY_REAPED) {
+        reap(settler, event);
+    } else if (event->kind == FAMILY_EXITED) {
+        settler->lives.items[event->reporter].children_cpu_us = event->cpu_us;
+        settler->lives.items[event->reporter].has_children_cpu = true;
+    } else {
+        start(settler, event);
+    }
+}
+
+static int compare_events(const void *left, const void *right)
+{
+    const struct family_event *first = left;
+    const struct family_event *second = right;
+    if (first->pid != second->pid)
+        return COMPARE(first->pid, second->pid);
+    if (first->time_us != second->time_us)
+        return COMPARE(first->time_us, second->time_us);
+    return first->kind != second->kind
+               ? COMPARE(first->kind, second->kind)
+               : COMPARE(first->flags & WIRE_PROGRAM_FAILED, second->flags & WIRE_PROGRAM_FAILED);
+}
+
+/* Pids are reused, so a parent is the latest process to have started with that pid. */
+static void link_parents(struct profile *profile, const uint32_t *order, size_t count)
+{
+    struct map latest = {0};
+    for (size_t i = 0; i < count; i++) {
+        struct process *process = &profile->processes.items[order[i]];
+        uint32_t parent = map_get(&latest, process->parent_pid, 0);
+        process->parent = parent == MAP_ABSENT ? 0 : parent;
+        *map_at(&latest, process->pid, 0) = order[i];
+    }
+    map_free(&latest);
+}
+
+/* What is left of the parent's figure went to exiting, or to a program that was not profiled. */
+static void add_unseen_cpu(struct profile *profile, uint32_t index, const struct life *life,
+                           uint32_t thread)
+{
+    struct process *process = &profile->processes.items[index];
+    int64_t unseen_us =
+        life->reaped_cpu_us - life->children_cpu_us - process->cpu_us - process->helper_cpu_us;
+    if (!life->is_whole || unseen_us <= 0 || profile->amount_total > (double)MAX_AMOUNT)
+        return;
+    profile->amount_total += (double)unseen_us;
+    process->cpu_us += unseen_us;
+    if (process->obstacle)
+        process->missing_cpu_us = unseen_us;
+    else if (process->cpu_hz)
+        timeline_add_sample(
+            &profile->timeline,
+            &(struct sample){.start_us = process->end_us - unseen_us > process->start_us
+                                             ? process->end_us - unseen_us
+                                             : process->start_us,
+                             .end_us = process->end_us,
+                             .weight_us = unseen_us,
+                             .variance = (float)unseen_us * (float)unseen_us,
+                             .thread = thread,
+                             .stack = code_labelled_stack(&profile->code, 0, LABEL_UNSAMPLED),
+                             .kinds = SAMPLE_CPU | (process->wall_hz ? SAMPLE_RUNNING : 0)});
+}
+
+/* Children come before their parents, whose figures include theirs. */
+static void settle_cpu(struct settler *settler, const uint32_t *order, size_t count)
+{
+    struct profile *profile = settler->profile;
+    uint32_t *unknown_threads = memory_zeroed(profile->processes.count, sizeof *unknown_threads);
+    for (uint32_t i = 1; i < profile->threads.count; i++) {
+        if (!profile->threads.items[i].tid)
+            unknown_threads[profile->threads.items[i].process] = i;
+    }
+    while (count--) {
+        const struct life *life = &settler->lives.items[order[count]];
+        const struct process *process = &profile->processes.items[order[count]];
+        add_unseen_cpu(profile, order[count], life, unknown_threads[order[count]]);
+        struct life *parent = &settler->lives.items[process->parent];
+        if (process->parent && !parent->has_children_cpu &&
+            parent->children_cpu_us < (int64_t)MAX_AMOUNT &&
+            process->end_us <= profile->processes.items[process->parent].end_us)
+            parent->children_cpu_us +=
+                process->cpu_us + process->helper_cpu_us + life->children_cpu_us;
+    }
+    free(unknown_threads);
+}
+
+void family_settle(struct family *family, struct profile *profile, size_t first)
+{
+    struct settler settler = {.family = family, .profile = profile};
+    array_extend(&settler.lives, profile->processes.count);
+    array_sort(&family->events, compare_events);
+    for (size_t i = 0; i < family->events.count; i++) {
+        follow(&settler, &family->events.items[i]);
+        if (i + 1 == family->events.count ||
+            family->events.items[i + 1].pid != family->events.items[i].pid) {
+            give_up_on_program(&settler);
+            settler.process = 0;
+        }
+    }
+    family->events.count = 0;
+
+    uint32_t *order = profile_processes_by_birth(profile, first);
+    link_parents(profile, order, profile->processes.count - first);
+    settle_cpu(&settler, order, profile->processes.count - first);
+    free(order);
+    array_free(&settler.lives);
+}
