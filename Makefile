@@ -36,6 +36,7 @@ include preload/build.mk
 include collector/build.mk
 include tools/test.mk
 include tools/lint.mk
+include tools/soak/soak.mk
 -include tests/fuzz/fuzz.mk
 
 demo:
