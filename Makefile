@@ -1,6 +1,7 @@
 # make            Build prof and libprof.so. Installs nothing.
 # make demo       Install what building needs, build, and profile a small program.
 # make test       Install what the tests need, and run them all.
+# make outside-tests  Run Python's own tests with and without the shim, and compare.
 # make fuzz       Fuzz the parsers.
 # make soak       Stress one profiled process for SOAK_SECONDS, and look for hangs and growth.
 # make lint       Install the linters, and run them all.

@@ -29,3 +29,10 @@ test:
 sanitized-collector: $(BUILD)/libprof.so
 	@$(MAKE) BUILD=$(SANITIZED) CFLAGS='$(SANITIZER_FLAGS)' $(SANITIZED)/prof collector-unit-tests
 	@cp $< $(SANITIZED)/libprof.so
+
+# Another project's tests, with and without the shim. They take too long for CI.
+.PHONY: outside-tests
+outside-tests:
+	@$(INSTALL_DEPS) build test outside
+	@$(MAKE) --silent $(PARALLEL) all
+	@BUILD=$(BUILD) node --test-reporter=spec tests/e2e/software_outside.mjs

@@ -7,6 +7,7 @@ import path from "node:path";
 import { test } from "node:test";
 import { place, service } from "./attach_harness.mjs";
 import { collector, compile, report, scratch, stacks, start, until, weightOf } from "./harness.mjs";
+import { nginxIn, nginxWorkers } from "./software_servers.mjs";
 
 const TABLE_BYTES = 8 << 20;
 const pids = (json) => json.processes.map(({ pid }) => pid).sort();
@@ -114,21 +115,9 @@ test("a target is followed through exec, to its exit", async (t) => {
 
 test("nginx: the name means the master, and takes in old workers and new", async (t) => {
   const here = place(t);
-  const temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"];
-  fs.writeFileSync(
-    path.join(here.home, "nginx.conf"),
-    `daemon off; worker_processes 2; pid nginx.pid; error_log stderr notice; events {}
-    http {
-      access_log off;
-      ${temporary.map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
-      server { listen unix:${here.home}/http; return 200 "hello"; }
-    }`,
-  );
   const bystander = await here.serve();
-  const env = { ...here.standby, PATH: `${process.env.PATH}:/usr/sbin` };
-  const master = start(t, ["nginx", "-p", here.home, "-c", "nginx.conf", "-e", "stderr"], { env });
-  const workers = () =>
-    [...master.output.matchAll(/start worker process (\d+)\n/g)].map(([, pid]) => Number(pid));
+  const master = start(t, nginxIn(here.home, 'return 200 "hello";'), { env: here.standby });
+  const workers = () => nginxWorkers(master);
   await until(() => workers().length === 2 && workers().every((pid) => here.socketOf(pid)));
 
   const session = await here.attach("nginx");

@@ -6,7 +6,7 @@ import test from "node:test";
 import { root, run, scratch } from "./harness.mjs";
 
 // Its compiler cannot find the header until apt-get has installed something.
-function machine({ lacks = "no header", uid = 0, commands = {} } = {}) {
+function machine({ lacks = "no header", uid = 0, download = ":", commands = {} } = {}) {
   const folder = scratch();
   const log = path.join(folder, "log");
   const scripts = {
@@ -14,7 +14,7 @@ function machine({ lacks = "no header", uid = 0, commands = {} } = {}) {
       grep -q ' install ' '${log}' || ! grep -q '${lacks}'`,
     id: `echo ${uid}`,
     sudo: `echo sudo >>'${log}'; exec "$@"`,
-    "apt-get": `echo "apt-get $*" >>'${log}'`,
+    "apt-get": `echo "apt-get $*" >>'${log}'; [ "$2" != download ] || ${download}`,
     "apt-cache": "echo 'Candidate: 1.0'",
     ...commands,
   };
@@ -71,6 +71,33 @@ test("a node on PATH is kept if it is new enough, and reported if it stays too o
   const { status, stderr } = withNode("12.22.9").run(["tools/install-deps", "test"]);
   assert.equal(status, 2);
   assert.match(stderr, /too old after installing: .*nodejs/);
+});
+
+test("a server is unpacked, not installed, and only its missing libraries are", () => {
+  const [checkout, contents] = [scratch(), scratch()];
+  const files = {
+    [`${checkout}/tools/packages.txt`]: "test served unpacked usr/sbin/served-*\n",
+    [`${checkout}/tools/install-deps`]: fs.readFileSync(path.join(root, "tools/install-deps")),
+    [`${contents}/usr/sbin/served-1`]: "the server",
+    [`${contents}/DEBIAN/control`]: `Package: served\nVersion: 1\nArchitecture: all
+Depends: libc6 (>= 2), served-common, libserved1 (>= 1) | libserved0\n`,
+  };
+  for (const [file, text] of Object.entries(files)) {
+    fs.mkdirSync(path.dirname(file), { recursive: true, mode: 0o755 });
+    fs.writeFileSync(file, text, { mode: 0o755 });
+  }
+  const pretend = machine({ download: `dpkg-deb --build '${contents}' served.deb` });
+  const installDeps = (...args) => pretend.run([`${checkout}/tools/install-deps`, ...args]);
+  assert.equal(installDeps("--locate", "usr/sbin/served-*").status, 2);
+
+  const { status, stderr } = installDeps("test");
+  assert.equal(status, 0, stderr);
+  assert.deepEqual(pretend.calls().match(/ install .*/g), [
+    " install --yes --no-install-recommends --no-remove libserved1",
+  ]);
+  const located = installDeps("--locate", "usr/sbin/served-*").stdout.trim();
+  assert.equal(fs.readFileSync(located, "utf8"), "the server");
+  assert.equal(installDeps("test").stdout, "");
 });
 
 test("an unknown group is refused", () => {

@@ -7,6 +7,7 @@ import path from "node:path";
 import test from "node:test";
 import { collector, prof, report, run, scratch, shim, stacks, start, until } from "./harness.mjs";
 import { totalOf } from "./known_answers.mjs";
+import { linkRedisServer } from "./software_servers.mjs";
 
 const NOBODY = 65534;
 const MIN_COMPLETE_SHARE = 0.99;
@@ -29,13 +30,6 @@ while time.process_time() < 1:
     text = json.dumps(rows)
     assert json.loads(text) == rows
     sorted(collections.Counter(re.findall(r"\\w+", text)).items())`;
-
-// Debian's redis-tools has the server's binary under another name, and no service to go with it.
-function linkRedisServer(folder) {
-  const binary = run(["sh", "-c", "command -v redis-check-rdb"]).stdout.trim();
-  assert.ok(binary, "redis-check-rdb is not on PATH. Run tools/install-deps test.");
-  fs.symlinkSync(binary, path.join(folder, "redis-server"));
-}
 
 async function loadRedis(server, folder) {
   const socket = path.join(folder, "redis.sock");
