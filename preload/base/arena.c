@@ -5,6 +5,7 @@
 
 #include "base/compiler.h"
 #include "base/sys.h"
+#include "base/target.h"
 
 enum { FIRST_SLAB_BYTES = 4 << 20, MAX_SLAB_BYTES = 256 << 20, MAX_SLABS = 1024 };
 
@@ -46,8 +47,12 @@ static void *take_from_new_slab(size_t size_bytes)
         sys(SYS_munmap, start, slab_bytes);
         return NULL;
     }
-    /* One touch of a huge page would cost 2 MiB. */
-    sys(SYS_madvise, start, slab_bytes, MADV_NOHUGEPAGE);
+    /* One touch of a huge page would cost 2 MiB, and locked pages come out of the target's limit.
+     */
+    if (!target.is_sandboxed) {
+        sys(SYS_madvise, start, slab_bytes, MADV_NOHUGEPAGE);
+        sys(SYS_munlock, start, slab_bytes);
+    }
     atomic_fetch_add(&mapped_bytes, slab_bytes);
     slabs[index].end = (uintptr_t)start + slab_bytes;
     atomic_store(&slabs[index].next_free, (uintptr_t)start + size_bytes);

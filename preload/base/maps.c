@@ -4,7 +4,7 @@
 #include "base/text.h"
 
 /* A line is "START-END rwxp OFFSET DEVICE INODE PATH". */
-enum { READ_FLAG = 1, WRITE_FLAG = 2, SHARE_FLAG = 4, WORDS_BEFORE_PATH = 4 };
+enum { READ_FLAG = 1, WRITE_FLAG = 2, EXECUTE_FLAG = 3, SHARE_FLAG = 4, WORDS_BEFORE_PATH = 4 };
 
 static struct mapping parse_line(const char *line)
 {
@@ -14,6 +14,7 @@ static struct mapping parse_line(const char *line)
     mapping.end = text_read_hex(&line);
     mapping.readable = line[READ_FLAG] == 'r';
     mapping.writable = line[WRITE_FLAG] == 'w';
+    mapping.executable = line[EXECUTE_FLAG] == 'x';
     mapping.shared = line[SHARE_FLAG] == 's';
     text_skip_words(&line, WORDS_BEFORE_PATH);
     mapping.path = line;

@@ -10,6 +10,7 @@ struct mapping {
     uintptr_t end;
     bool readable;
     bool writable;
+    bool executable;
     bool shared;
     const char *path; /* Empty if anonymous. Borrowed for the length of the visit. */
 };

@@ -36,5 +36,5 @@ bool target_begin(void)
 
 bool target_is_caller(void)
 {
-    return target_is_known() && sys(SYS_getpid) == target.pid;
+    return target_is_known() && (target.is_sandboxed || sys(SYS_getpid) == target.pid);
 }

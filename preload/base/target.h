@@ -26,7 +26,8 @@ struct target {
     uint64_t parent_stream_id; /* 0 unless this process was forked. */
     uint64_t start_us;
     uint64_t start_unix_us;
-    bool starts_tree; /* No ancestor has the shim. */
+    bool starts_tree;          /* No ancestor has the shim. */
+    _Atomic bool is_sandboxed; /* Any system call of the shim's own may be fatal. */
 };
 
 extern PROF_HIDDEN struct target target;
@@ -45,7 +46,7 @@ static inline bool target_is_known(void)
 }
 
 /* Also false in a child of vfork, which shares our memory and so must change nothing.
- * Costs a system call. */
+ * Costs a system call, except in a sandbox, where such a child cannot be told apart. */
 bool target_is_caller(void);
 
 #endif

@@ -41,6 +41,9 @@ PROF_INLINE void note_allocation(void *block, size_t size_bytes, struct call_sit
 
 static void note_free(const struct live_block *record, bool failed)
 {
+    /* A ledger may need memory, which a sandbox may forbid. */
+    if (heap_mode() == WIRE_HEAP_OFF)
+        return;
     struct thread *thread = allocation_enter();
     if (failed)
         heap_restore(thread, record);

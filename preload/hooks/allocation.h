@@ -36,11 +36,20 @@ uint64_t allocation_early_calls(void);
 /* Start-up is over, whether or not the heap is sampled. */
 void allocation_set_started(void);
 
+/* A program may catch a stack overflow and go on. So one must come before the shim is entered, and
+ * not while it is half way through its work or has signals blocked. */
+PROF_INLINE void allocation_probe_stack(void)
+{
+    enum { HOOK_STACK_BYTES = 1024 };
+    __asm__ volatile("testb $0, %c0(%%rsp)" : : "i"(-HOOK_STACK_BYTES) : "cc", "memory");
+}
+
 /* The calling thread's record, with inside_shim set; or NULL if nothing can be recorded now. */
 PROF_INLINE struct thread *allocation_enter(void)
 {
     if (unlikely(inside_shim || !target_is_known()))
         return NULL;
+    allocation_probe_stack();
     inside_shim = true;
     struct thread *thread = likely(current_thread) ? current_thread : threads_adopt();
     inside_shim = thread != NULL;

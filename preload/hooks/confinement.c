@@ -8,6 +8,7 @@
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 #include "stream/helper.h"
+#include "stream/thread_records.h"
 
 enum {
     NEW_TIME_NAMESPACE = 0x80,
@@ -62,6 +63,12 @@ static bool enters_pid_namespace(const struct system_call *call)
     return call->arguments[call->number == SYS_setns] & CLONE_NEWPID;
 }
 
+static void open_files_while_allowed(void *unused)
+{
+    (void)unused;
+    thread_records_open_files();
+}
+
 enum confinement confinement_begin(const struct system_call *call)
 {
     bool sandboxes = installs_filter(call) || call->number == SYS_landlock_restrict_self;
@@ -75,9 +82,10 @@ enum confinement confinement_begin(const struct system_call *call)
         return CONFINEMENT_NONE;
     }
     if (!enters_namespace(call)) {
-        helper_prepare_for_less();
+        helper_run(open_files_while_allowed, NULL);
         return CONFINEMENT_FOLLOW;
     }
+    message_debug("pausing the helper thread: the target is changing its namespaces");
     /* No thread can be made after that, so the note cannot wait. */
     if (enters_pid_namespace(call))
         notes_add(WIRE_NOTE_NAMESPACE, NULL);
@@ -92,6 +100,8 @@ void confinement_end(enum confinement confinement, const struct system_call *cal
         helper_start();
     if (confinement != CONFINEMENT_FOLLOW || !succeeded)
         return;
+    message_debug("the helper thread follows a change of privileges (system call %ld)",
+                  call->number);
     struct system_call own = *call;
     struct __user_cap_header_struct header;
     if (call->number == SYS_capset) {

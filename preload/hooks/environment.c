@@ -1,5 +1,6 @@
 #include "hooks/environment.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -62,12 +63,13 @@ static void copy_arguments(uintptr_t first_sp)
 /* What was executed, which for a script is not the interpreter. A descriptor has no useful name. */
 static const char *program_name(void)
 {
+    static char name[NAME_MAX + 1];
     const char *path = (const char *)getauxval(AT_EXECFN);
     if (!path || text_starts_with(path, "/proc/") || text_starts_with(path, "/dev/fd/"))
         path = target.arguments;
     const char *slash = strrchr(path, '/');
-    const char *name = arena_copy_text(slash ? slash + 1 : path);
-    return name && *name ? name : "program";
+    text_format(name, sizeof name, "%s", slash ? slash + 1 : path);
+    return *name ? name : "program";
 }
 
 static uint64_t hash_of_output(void)
@@ -84,10 +86,19 @@ void environment_read(uintptr_t first_sp)
     read_settings();
     copy_arguments(first_sp);
     target.name = program_name();
-    target.first_uid = (uint32_t)sys(SYS_geteuid);
     target.temporary_folder = temporary && *temporary == '/' ? temporary : "/tmp";
-    if (!environment_read_tree().inherited)
+    bool inherited = environment_read_tree().inherited;
+    target.is_sandboxed = target.is_sandboxed && inherited;
+    if (!target.is_sandboxed || target.settings.debug)
+        message_init();
+    if (!inherited)
         report_bad_settings();
+}
+
+bool environment_predates_filters(uint64_t seccomp_filters)
+{
+    const char *cursor = secure_getenv(CONTROL_TREE_VARIABLE);
+    return cursor && seccomp_filters > text_read_decimal(&cursor);
 }
 
 /* The value is "FILTERS HASH PATH". */
@@ -148,16 +159,29 @@ void environment_publish_tree(struct tree tree, const char *shim_path)
         (struct address_range){(uintptr_t)entries, (uintptr_t)(entries + kept + 1)};
 }
 
+/* A bad pointer must get EFAULT from the real call. Entries lie close together, so few are tried.
+ */
+static bool is_readable(const void *address, uintptr_t *last_good_page)
+{
+    char byte;
+    uintptr_t page = (uintptr_t)address / PAGE_BYTES + 1;
+    if (page != *last_good_page && !peek(&byte, (uintptr_t)address, sizeof byte))
+        return false;
+    *last_good_page = page;
+    return true;
+}
+
 bool environment_passes_shim_on(char *const *environment)
 {
     const char *destination =
         target.settings.collector ? "PROF_COLLECTOR=" : CONTROL_TREE_VARIABLE "=";
     bool has_shim = false;
     bool has_destination = false;
-    char *first;
-    if (!peek(&first, (uintptr_t)environment, sizeof first))
-        return false;
-    for (; *environment; environment++) {
+    uintptr_t list_page = 0;
+    uintptr_t entry_page = 0;
+    for (; is_readable(environment, &list_page) && *environment; environment++) {
+        if (!is_readable(*environment, &entry_page))
+            return false;
         has_shim |=
             text_starts_with(*environment, "LD_PRELOAD=") && strstr(*environment, "libprof");
         has_destination |= text_starts_with(*environment, destination);

@@ -12,7 +12,11 @@ struct tree {
     const char *file_path;    /* NULL if it records to no file. */
 };
 
-/* Fills in the target's settings, name and arguments. first_sp points at the argument count. */
+/* Whether the tree's first process ran under fewer filters than this. Makes no system call. */
+bool environment_predates_filters(uint64_t seccomp_filters);
+
+/* Fills in the target's settings, name and arguments. first_sp points at the argument count.
+ * A process that starts a tree of its own stops counting as sandboxed: the user asked for it. */
 void environment_read(uintptr_t first_sp);
 
 /* A process whose PROF_OUTPUT differs from its parent's starts a tree of its own. */

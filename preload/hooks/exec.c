@@ -26,35 +26,59 @@ static void announce(int pid, uint64_t time_us, const char *path, char *const ar
     flags |= (uint32_t)sys(SYS_geteuid) == target.first_uid ? 0 : WIRE_PROGRAM_OTHER_USER;
     if (flags & WIRE_PROGRAM_NO_PRELOAD)
         message_debug("process %d will not be profiled: its environment lacks the shim", pid);
-    children_add((struct child_event){WIRE_PROGRAM, pid, time_us, .flags = flags}, path, arguments);
+    children_add(&(struct child_event){WIRE_PROGRAM, pid, time_us, .flags = flags}, path,
+                 arguments);
+}
+
+/* Shells try each folder of PATH in turn, and a flush for each would slow them. The kernel reads
+ * the path first, as it may be a bad pointer. */
+static bool is_hopeless(const char *path)
+{
+    return path && !target.is_sandboxed && sys(SYS_access, path, F_OK) == -ENOENT && *path == '/';
+}
+
+/* A new program inherits the mask and the ignored signals that the target believes it has. */
+static bool hand_over_signal(void)
+{
+    signal_action_hand_over();
+    return signal_mask_hand_over();
+}
+
+static void take_back_signal(bool was_blocked)
+{
+    int saved_errno = errno;
+    signal_action_take_back();
+    signal_mask_take_back(was_blocked);
+    errno = saved_errno;
 }
 
 struct exec_attempt exec_begin(const char *path, char *const arguments[], char *const environment[])
 {
-    /* Shells try each folder of PATH in turn, and a flush for each would slow them. */
-    bool hopeless = path && *path == '/' && sys(SYS_access, path, F_OK) == -ENOENT;
+    bool hopeless = is_hopeless(path);
     struct exec_attempt attempt = {.ended_stream = lifecycle_is_active() && !hopeless};
     attempt.was_announced = !hopeless && is_announcing();
     if (attempt.was_announced)
         announce((int)sys(SYS_getpid), clock_now_us(), path ? path : "", arguments, environment);
-    if (attempt.ended_stream)
+    if (attempt.ended_stream) {
+        message_debug("ending the stream: exec");
         helper_finish(WIRE_END_EXEC, 0, NULL);
-    signal_action_hand_over();
-    attempt.blocked_signal = signal_mask_hand_over();
+    }
+    attempt.blocked_signal = hand_over_signal();
     return attempt;
 }
 
 int exec_failed(struct exec_attempt attempt)
 {
     int saved_errno = errno;
-    signal_mask_take_back(attempt.blocked_signal);
-    signal_action_take_back();
+    take_back_signal(attempt.blocked_signal);
     if (attempt.was_announced)
-        children_add((struct child_event){WIRE_PROGRAM, (int)sys(SYS_getpid), clock_now_us(),
-                                          .flags = WIRE_PROGRAM_FAILED},
+        children_add(&(struct child_event){WIRE_PROGRAM, (int)sys(SYS_getpid), clock_now_us(),
+                                           .flags = WIRE_PROGRAM_FAILED},
                      NULL, NULL);
-    if (attempt.ended_stream)
+    if (attempt.ended_stream) {
+        message_debug("going on: the exec failed: %s", message_cause(-saved_errno));
         helper_resume();
+    }
     errno = saved_errno;
     return -1;
 }
@@ -136,12 +160,12 @@ static int spawn(__typeof__(posix_spawn) *real, pid_t *pid, const char *path,
                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
                  char *const arguments[], char *const environment[])
 {
-    bool blocked_signal = signal_mask_hand_over();
+    bool blocked_signal = hand_over_signal();
     uint64_t began_us = is_announcing() ? clock_now_us() : 0;
     pid_t own_pid;
     pid = pid ? pid : &own_pid;
     int error = real(pid, path, actions, attributes, arguments, environment);
-    signal_mask_take_back(blocked_signal);
+    take_back_signal(blocked_signal);
     if (!error && began_us)
         announce(*pid, began_us, path, arguments, environment);
     return error;
@@ -160,4 +184,20 @@ PROF_EXPORT int posix_spawnp(pid_t *pid, const char *file,
                              char *const environment[])
 {
     return spawn(NEXT(posix_spawnp), pid, file, actions, attributes, arguments, environment);
+}
+
+PROF_EXPORT int system(const char *command)
+{
+    bool blocked_signal = hand_over_signal();
+    int status = NEXT(system)(command);
+    take_back_signal(blocked_signal);
+    return status;
+}
+
+PROF_EXPORT FILE *popen(const char *command, const char *mode)
+{
+    bool blocked_signal = hand_over_signal();
+    FILE *stream = NEXT(popen)(command, mode);
+    take_back_signal(blocked_signal);
+    return stream;
 }

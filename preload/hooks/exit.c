@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/message.h"
 #include "base/sys.h"
 #include "hooks/allocation.h"
 #include "hooks/lifecycle.h"
@@ -51,8 +52,15 @@ void exit_now(int status)
     memcpy(where.registers, asked.registers, sizeof where.registers);
     if (thread && asked.sp > thread->stack.start && asked.sp <= thread->stack.end)
         where.dead_frames = (struct address_range){thread->stack.start, asked.sp};
+    message_debug("ending the stream: exit with status %d", status);
     helper_finish(WIRE_END_EXIT, status, &where);
     errno = saved_errno;
+}
+
+void exit_called_off(void)
+{
+    asked.sp = 0;
+    helper_resume();
 }
 
 /* libc's own calls of exit pass no hook: the one after main, and those of error() and err(). */

@@ -8,4 +8,7 @@ void exit_init(void);
 /* The process is about to exit with this status. Leaves errno alone. */
 void exit_now(int status);
 
+/* After exit_now(), if the process lives on after all. */
+void exit_called_off(void);
+
 #endif

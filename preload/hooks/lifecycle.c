@@ -1,8 +1,11 @@
 #include "hooks/lifecycle.h"
 
 #include "base/drops.h"
+#include "base/message.h"
 #include "base/sys.h"
+#include "hooks/exit.h"
 #include "hooks/next.h"
+#include "hooks/signals.h"
 #include "hooks/threads.h"
 #include "sample/children.h"
 #include "sample/cpu.h"
@@ -18,6 +21,7 @@ int __register_atfork(void (*before)(void), void (*in_parent)(void), void (*in_c
                       void *library);
 
 static _Atomic bool active;
+static _Thread_local volatile bool exits_after_fork;
 
 bool lifecycle_is_active(void)
 {
@@ -32,6 +36,7 @@ void lifecycle_step_aside(enum wire_note note)
     session_stop_sampling();
     heap_stop();
     threads_stand_down();
+    target.is_sandboxed = true;
 }
 
 /* The last thread's status is the process's, so the helper must not be the last. */
@@ -55,12 +60,22 @@ static void before_fork(void)
         unwind_lock_before_fork();
 }
 
+static void resume_parent(void)
+{
+    unwind_lock_after_fork();
+    if (exits_after_fork)
+        exit_now(0);
+}
+
 static void start_child(void)
 {
     int saved_errno = errno;
+    exits_after_fork = false;
     unwind_lock_after_fork();
     if (!atomic_load(&active) || !target_begin())
         return;
+    message_debug("following a fork of process %d", target.parent_pid);
+    signal_action_take_back();
     helper_after_fork();
     heap_thin_after_fork();
     mappings_after_fork();
@@ -75,7 +90,32 @@ static void start_child(void)
 
 void lifecycle_init(void)
 {
-    __register_atfork(before_fork, unwind_lock_after_fork, start_child, NULL);
-
+    __register_atfork(before_fork, resume_parent, start_child, NULL);
     atomic_store(&active, true);
+}
+
+/* It runs no fork handlers. Called from a signal handler, it may find the shim half way through
+ * some work, and then the child is left alone. */
+PROF_EXPORT pid_t _Fork(void)
+{
+    if (inside_shim)
+        return NEXT(_Fork)();
+    before_fork();
+    pid_t child = NEXT(_Fork)();
+    if (child == 0)
+        start_child();
+    else
+        resume_parent();
+    return child;
+}
+
+/* The parent leaves by a call of _exit inside libc, which passes no hook. */
+PROF_EXPORT int daemon(int keeps_folder, int keeps_descriptors)
+{
+    exits_after_fork = lifecycle_is_active();
+    int result = NEXT(daemon)(keeps_folder, keeps_descriptors);
+    if (exits_after_fork)
+        exit_called_off();
+    exits_after_fork = false;
+    return result;
 }

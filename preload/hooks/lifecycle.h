@@ -12,7 +12,8 @@ void lifecycle_init(void);
 /* Whether the shim is at work in the calling process. Costs a system call while it is. */
 bool lifecycle_is_active(void);
 
-/* Ends the stream with a note. From then on the shim starts nothing, here or in a forked child. */
+/* Before a sandbox: ends the stream with a note. From then on the shim starts nothing, here or in a
+ * forked child. */
 void lifecycle_step_aside(enum wire_note note);
 
 /* The calling thread is about to exit by the bare system call. */

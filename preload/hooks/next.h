@@ -10,10 +10,12 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/epoll.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/wait.h>
 #include <threads.h>
@@ -25,6 +27,8 @@
 int capset(void *header, const void *data);
 int __ppoll_chk(struct pollfd *fds, nfds_t count, const struct timespec *timeout,
                 const sigset_t *mask, size_t fds_bytes);
+int __sigaction(int number, const struct sigaction *action, struct sigaction *before);
+sighandler_t bsd_signal(int number, sighandler_t handler);
 sighandler_t libc_sigset(int number, sighandler_t handler) __asm__("sigset");
 int libc_sigignore(int number) __asm__("sigignore");
 
@@ -37,9 +41,10 @@ int libc_sigignore(int number) __asm__("sigignore");
     X(pthread_sigmask) X(sigwait) X(sigtimedwait) X(sigsuspend) \
     X(ppoll) X(__ppoll_chk) X(pselect) X(epoll_pwait) X(epoll_pwait2) \
     X(exit) X(_exit) X(quick_exit) X(execve) X(execvpe) X(fexecve) X(execveat) \
-    X(posix_spawn) X(posix_spawnp) X(wait4) X(waitid) \
+    X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(_Fork) X(daemon) X(wait4) X(waitid) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
-    X(setgroups) X(initgroups) X(capset) X(prctl) X(unshare) X(setns) X(syscall) X(pipe2)
+    X(setgroups) X(initgroups) X(capset) X(prctl) X(unshare) X(setns) X(syscall) X(pipe2) \
+    X(setrlimit) X(prlimit) X(mlockall)
 /* clang-format on */
 
 struct next_functions {

@@ -8,6 +8,7 @@
 #include "hooks/exit.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
+#include "hooks/signals.h"
 
 enum { UNCHANGED = -1 };
 
@@ -132,6 +133,8 @@ PROF_EXPORT long syscall(long number, ...)
         return pass_on(&call);
     if (number == SYS_execve || number == SYS_execveat)
         return pass_on_exec(&call);
+    if (number == SYS_rt_sigaction && signal_action_serve_system_call(call.arguments))
+        return 0;
     if (number == SYS_exit_group)
         exit_now((int)call.arguments[0]);
     if (number == SYS_exit)

@@ -7,8 +7,8 @@
 static void note_reaped(pid_t pid, int status, uint64_t cpu_us)
 {
     if (target_is_known() && (WIFEXITED(status) || WIFSIGNALED(status)))
-        children_add((struct child_event){WIRE_REAPED, pid, clock_now_us(), .wait_status = status,
-                                          .cpu_us = cpu_us},
+        children_add(&(struct child_event){WIRE_REAPED, pid, clock_now_us(), .wait_status = status,
+                                           .cpu_us = cpu_us},
                      NULL, NULL);
 }
 

@@ -1,8 +1,16 @@
+#include "base/message.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
 #include "unwind/module.h"
 
 enum { ACTION_COPIES = 4 };
+
+struct kernel_action {
+    sighandler_t handler;
+    uint64_t flags;
+    void (*restorer)(void);
+    uint64_t mask;
+};
 
 /* A handler may read one copy while another thread writes the next. */
 static struct sigaction target_actions[ACTION_COPIES];
@@ -121,7 +129,11 @@ static int change_own_signal(const struct sigaction *action, struct sigaction *b
         next.sigaction(CPU_SIGNAL, action, NULL);
     } else if (action) {
         keep_action(action);
-        unwind_lock_run(UNWIND_IN_HOOK, check_for_go, NULL);
+        if (!target.is_sandboxed) {
+            unwind_lock_run(UNWIND_IN_HOOK, check_for_go, NULL);
+            message_debug("the program set its own action for SIGURG; it gets %s",
+                          atomic_load(&forwards_all) ? "samples too, as Go must" : "no samples");
+        }
         install_handler(NULL);
     }
     if (before)
@@ -155,8 +167,9 @@ static int change_other_signal(int number, const struct sigaction *action, struc
 
 void signal_action_guard_stacks(void)
 {
-    if (!installed || atomic_exchange(&guards_stacks, true))
+    if (!installed || target.is_sandboxed || atomic_exchange(&guards_stacks, true))
         return;
+    message_debug("a signal stack is small, so handlers that run on one are not sampled");
     int saved_errno = errno;
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
@@ -174,6 +187,31 @@ PROF_EXPORT int sigaction(int number, const struct sigaction *action, struct sig
     if (number == CPU_SIGNAL)
         return change_own_signal(action, before);
     return change_other_signal(number, action, before);
+}
+
+PROF_EXPORT int __sigaction(int number, const struct sigaction *action, struct sigaction *before)
+{
+    return sigaction(number, action, before);
+}
+
+bool signal_action_serve_system_call(const long arguments[SYS_ARGUMENTS])
+{
+    const struct kernel_action *asked = (const struct kernel_action *)arguments[1];
+    struct kernel_action *before = (struct kernel_action *)arguments[2];
+    struct sigaction action = {0};
+    struct sigaction was;
+    if (!installed || (int)arguments[0] != CPU_SIGNAL || arguments[3] != sizeof asked->mask)
+        return false;
+    if (asked)
+        action = (struct sigaction){.sa_handler = asked->handler,
+                                    .sa_flags = (int)asked->flags,
+                                    .sa_restorer = asked->restorer,
+                                    .sa_mask = {{asked->mask}}};
+    change_own_signal(asked ? &action : NULL, &was);
+    if (before)
+        *before = (struct kernel_action){was.sa_handler, (unsigned)was.sa_flags, was.sa_restorer,
+                                         kernel_mask(&was.sa_mask)};
+    return true;
 }
 
 static sighandler_t change_handler(sighandler_t handler, int flags)
@@ -194,6 +232,16 @@ PROF_EXPORT sighandler_t signal(int number, sighandler_t handler)
     if (is_own_signal(number, handler))
         return change_handler(handler, SA_RESTART);
     return NEXT(signal)(number, handler);
+}
+
+PROF_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler)
+{
+    return signal(number, handler);
+}
+
+PROF_EXPORT sighandler_t ssignal(int number, sighandler_t handler)
+{
+    return signal(number, handler);
 }
 
 PROF_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)

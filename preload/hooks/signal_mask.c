@@ -111,7 +111,7 @@ static PROF_NOINLINE int change_mask_in_name(int how, const sigset_t *set, sigse
 {
     uint64_t asked = set ? set->__val[0] : 0;
     bool ours = !set || target_is_caller();
-    bool hides = ours && !holding && how != SIG_UNBLOCK;
+    bool hides = ours && !holding && !target.is_sandboxed && how != SIG_UNBLOCK;
     sigset_t passed = {{hides ? asked & ~OWN_BIT : asked}};
     sigset_t was = {{0}};
     uint64_t noted = blocked_with;

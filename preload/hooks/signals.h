@@ -4,6 +4,7 @@
 #ifndef PROF_HOOKS_SIGNALS_H
 #define PROF_HOOKS_SIGNALS_H
 
+#include "base/sys.h"
 #include "sample/cpu.h"
 
 /* signal_action.c */
@@ -19,7 +20,10 @@ bool signal_action_target_handles(void);
  * taken inside a handler that runs on a signal stack. */
 void signal_action_guard_stacks(void);
 
-/* Around an exec, which keeps a signal ignored. */
+/* Given the arguments of rt_sigaction: true if it was about the sampler's signal, and is done. */
+bool signal_action_serve_system_call(const long arguments[SYS_ARGUMENTS]);
+
+/* Around an exec or a spawn, which keep a signal ignored. */
 void signal_action_hand_over(void);
 void signal_action_take_back(void);
 

@@ -69,8 +69,9 @@ static const char *create_recording(void)
     static char path[PATH_BYTES];
     long result = recording_file_create(target.settings.output, path);
     if (result != 0) {
-        message_say("cannot create %s: %s; set PROF_OUTPUT to a new file in a writable folder",
-                    path, message_cause(result));
+        message_say("cannot create %s: %s; %s", path, message_cause(result),
+                    result == -EFBIG ? "raise `ulimit -f`"
+                                     : "set PROF_OUTPUT to a new file in a writable folder");
         return NULL;
     }
     /* Shown from the working directory, where it is. */
@@ -95,10 +96,19 @@ static void join_tree(struct tree tree, uint64_t seccomp_filters, const char *sh
         environment_publish_tree(tree, shim_path);
     }
     target.file_path = needs_file ? tree.file_path : NULL;
+    message_debug("%s %s a process tree, %s%s", target.name, tree.inherited ? "joins" : "starts",
+                  target.file_path ? "recorded in " : "with no file",
+                  target.file_path ? target.file_path : "");
 }
 
 static bool start_samplers(uintptr_t first_sp)
 {
+    static const char *const heap_words[] = {
+        [WIRE_HEAP_OFF] = "not watched",
+        [WIRE_HEAP_AUTO] = "sampled at a rate that adapts",
+        [WIRE_HEAP_EXACT] = "counted exactly",
+        [WIRE_HEAP_FIXED] = "sampled at a fixed rate",
+    };
     const struct settings *settings = &target.settings;
     uintptr_t allocator_address = 0;
     bool sees_heap = settings->heap_mode != WIRE_HEAP_OFF && redirect_allocator(&allocator_address);
@@ -106,6 +116,7 @@ static bool start_samplers(uintptr_t first_sp)
         !writer_init() ||
         !heap_init(sees_heap ? settings->heap_mode : WIRE_HEAP_OFF, settings->heap_mean_bytes))
         return false;
+    message_debug("the heap is %s", heap_words[heap_mode()]);
     signal_action_init();
     return threads_init(first_sp);
 }
@@ -115,16 +126,16 @@ static void start(void)
     uintptr_t first_sp = (uintptr_t)__libc_stack_end;
     struct survey survey = {.shim_path = ""};
     next_resolve();
-    message_init();
-    environment_read(first_sp);
 
     /* A filter that an ancestor installed may kill on any call that the loader did not need. */
-    struct tree tree = environment_read_tree();
     uint64_t seccomp_filters = task_status_number("Seccomp_filters");
-    if (tree.inherited && seccomp_filters > tree.seccomp_filters) {
+    target.is_sandboxed = environment_predates_filters(seccomp_filters);
+    environment_read(first_sp);
+    if (target.is_sandboxed) {
         message_debug("not profiling %s: a seccomp filter was installed for it", target.name);
         return;
     }
+    target.first_uid = (uint32_t)sys(SYS_geteuid);
     images_walk(survey_image, &survey);
     if (kernel_is_too_old())
         survey.obstacle = "Linux 5.10 or later is needed";
@@ -139,7 +150,7 @@ static void start(void)
         message_say("not profiling %s: %s", target.name, survey.obstacle);
         return;
     }
-    join_tree(tree, seccomp_filters, survey.shim_path);
+    join_tree(environment_read_tree(), seccomp_filters, survey.shim_path);
     lifecycle_init();
     exit_init();
     session_prepare();

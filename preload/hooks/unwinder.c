@@ -45,8 +45,10 @@ static void load_libunwind(void)
     struct loading loading = {.library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL)};
     if (loading.library)
         unwind_lock_run(UNWIND_IN_HOOK, start_libunwind, &loading);
-    if (loading.ready)
+    if (loading.ready) {
+        message_debug("unwinding with " LIBUNWIND);
         return;
+    }
     const char *cause = dlerror();
     message_debug("following frame pointers: %s", cause ? cause : LIBUNWIND " did not start");
     notes_add(WIRE_NOTE_NO_LIBUNWIND, NULL);

@@ -41,16 +41,16 @@ static void add_word(struct child_event *event, const char *word)
     event->text_bytes += strlen(end) + 1;
 }
 
-void children_add(struct child_event event, const char *path, char *const *arguments)
+void children_add(const struct child_event *event, const char *path, char *const *arguments)
 {
     if (!children_are_watched())
         return;
-    struct child_event *room = ring_reserve(&events, sizeof event + (path ? TEXT_BYTES : 0));
+    struct child_event *room = ring_reserve(&events, sizeof *event + (path ? TEXT_BYTES : 0));
     if (!room) {
         drops_add(WIRE_DROP_CHILDREN, 1);
         return;
     }
-    *room = event;
+    *room = *event;
     if (path) {
         const char *words[MAX_WORDS] = {0};
         peek_some(words, (uintptr_t)arguments, sizeof words);

@@ -30,7 +30,7 @@ void children_set_watched(bool watched);
 bool children_are_watched(void);
 
 /* `path` and `arguments` may be NULL, or unreadable. */
-void children_add(struct child_event event, const char *path, char *const *arguments);
+void children_add(const struct child_event *event, const char *path, char *const *arguments);
 
 /* For the helper: the oldest event, or NULL. Borrowed until children_pop(). */
 const struct child_event *children_peek(void);

@@ -51,6 +51,8 @@ void cpu_start_thread(struct thread *thread)
                              .sigev_signo = CPU_SIGNAL,
                              .sigev_value.sival_ptr = &samples};
     int timer = NO_TIMER;
+    if (target.is_sandboxed)
+        return;
     cpu_stop_thread(thread);
     event._sigev_un._tid = thread->tid;
     long result = sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer);
@@ -70,7 +72,7 @@ void cpu_start_thread(struct thread *thread)
 void cpu_stop_thread(struct thread *thread)
 {
     int timer = atomic_exchange(&thread->timer, NO_TIMER);
-    if (timer != NO_TIMER)
+    if (timer != NO_TIMER && !target.is_sandboxed)
         sys(SYS_timer_delete, timer);
 }
 

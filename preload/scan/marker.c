@@ -1,5 +1,7 @@
 #include "scan/marker.h"
 
+#include <limits.h>
+
 #include "scan/layout.h"
 #include "unwind/x86_64.h"
 
@@ -94,6 +96,33 @@ static void read_root(struct marker *marker, struct address_range range)
     marker_follow(marker);
 }
 
+/* A pointer can straddle two visits, so each leaves its last word for the next. */
+struct code_reading {
+    struct marker *marker;
+    uint64_t last_word;
+};
+
+static void visit_code(uintptr_t address, const uint64_t *words, size_t count, void *context)
+{
+    struct code_reading *reading = context;
+    for (size_t i = 0; i < count; i++) {
+        uint64_t shifted[WORD_BYTES] = {words[i]};
+        for (unsigned offset = 1; offset < WORD_BYTES; offset++)
+            shifted[offset] = reading->last_word >> offset * CHAR_BIT |
+                              words[i] << (WORD_BYTES - offset) * CHAR_BIT;
+        visit_words(address + i * WORD_BYTES, shifted, WORD_BYTES, reading->marker);
+        reading->last_word = words[i];
+    }
+}
+
+/* Generated code holds pointers as the operands of instructions. */
+static void read_code(struct marker *marker, struct address_range range)
+{
+    marker->link = 0;
+    reader_visit(&marker->reader, range, visit_code, &(struct code_reading){marker, 0});
+    marker_follow(marker);
+}
+
 /* glibc gives a large block a mapping of its own, which nothing tells from any other. */
 static void read_between_blocks(struct marker *marker, struct address_range range)
 {
@@ -114,6 +143,9 @@ static void read_region(struct marker *marker, const struct region *region)
     case REGION_SHIM:
     case REGION_DEAD_FRAMES:
     case REGION_RECORDS:
+        break;
+    case REGION_CODE:
+        read_code(marker, region->range);
         break;
     case REGION_HEAP:
     case REGION_DEAD_STACK:

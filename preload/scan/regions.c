@@ -80,6 +80,8 @@ static bool claim_mapping(const struct mapping *mapping, void *context)
         claim(claims, range_holds(module, (uintptr_t)&layout) ? REGION_SHIM : REGION_GLOBALS,
               module);
     }
+    if (anonymous && mapping->executable)
+        claim(claims, REGION_CODE, range);
     if (anonymous)
         claim_heaps(claims, range);
     else if (strcmp(mapping->path, "[heap]") == 0)
@@ -203,11 +205,10 @@ const struct region *regions_find(const struct regions *regions, uintptr_t addre
 
 bool regions_measure(struct resident_memory *memory)
 {
-    uint64_t *const totals[REGION_KINDS] = {[REGION_SHIM] = &memory->shim_bytes,
-                                            [REGION_MAPPED] = &memory->mapped_bytes,
-                                            [REGION_RECORDS] = &memory->allocator_bytes,
-                                            [REGION_HEAP] = &memory->allocator_bytes,
-                                            [REGION_UNCLAIMED] = &memory->allocator_bytes};
+    uint64_t *const totals[REGION_KINDS] = {
+        [REGION_SHIM] = &memory->shim_bytes,      [REGION_CODE] = &memory->mapped_bytes,
+        [REGION_MAPPED] = &memory->mapped_bytes,  [REGION_RECORDS] = &memory->allocator_bytes,
+        [REGION_HEAP] = &memory->allocator_bytes, [REGION_UNCLAIMED] = &memory->allocator_bytes};
     struct regions regions = {0};
     bool listed = regions_list(&regions) == WIRE_SCAN_DONE;
     *memory = (struct resident_memory){0};

@@ -14,6 +14,7 @@ enum region_kind {
     REGION_DEAD_FRAMES, /* The exiting thread's stack, below where it asked to exit. */
     REGION_STACK,       /* With its thread's local variables. */
     REGION_GLOBALS,
+    REGION_CODE,       /* Anonymous and executable, so pointers lie at any offset. */
     REGION_MAPPED,     /* Anonymous, and mapped by the program. */
     REGION_DEAD_STACK, /* Kept by libc for the next thread. */
     REGION_RECORDS,    /* The allocator's, with none of the program's blocks. */

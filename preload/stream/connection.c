@@ -98,8 +98,11 @@ static bool make_room(struct connection *connection, size_t size_bytes)
 bool connection_send(struct connection *connection, const struct sealed_chunk *chunk)
 {
     if (connection->state == CONNECTION_WAITING && chunk->checkpoint &&
-        !connection_has_backlog(connection))
+        !connection_has_backlog(connection)) {
+        if (connection->fell_behind)
+            message_debug("a collector has caught up");
         connection->state = CONNECTION_CURRENT;
+    }
     if (connection->state != CONNECTION_CURRENT)
         return false;
 

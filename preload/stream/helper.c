@@ -13,7 +13,6 @@
 #include "stream/outputs.h"
 #include "stream/session.h"
 #include "stream/task_status.h"
-#include "stream/thread_records.h"
 
 enum {
     /* glibc reserves this signal and sends it only to threads that it knows, so reading it from a
@@ -26,7 +25,7 @@ enum {
     RECHECK_US = 20 * US_PER_MS
 };
 
-enum request_kind { REQUEST_PREPARE, REQUEST_FOLLOW, REQUEST_PAUSE, REQUEST_STOP };
+enum request_kind { REQUEST_RUN, REQUEST_FOLLOW, REQUEST_PAUSE, REQUEST_STOP };
 
 /* Changes whenever there is something for the helper to do. */
 static _Atomic uint32_t doorbell;
@@ -44,10 +43,12 @@ static const struct scan_exit *_Atomic first_exit; /* On the stack of a thread t
 /* The other requests come one at a time. */
 static _Atomic uint32_t requester_lock;
 static _Atomic uint32_t request_pending;
-static struct {
+static struct request {
     enum request_kind kind;
     long system_call;
     const long *arguments;
+    void (*work)(void *);
+    void *context;
 } request;
 
 static uint64_t next_check_us;
@@ -80,8 +81,8 @@ static bool serve_request(void)
 {
     const long *argument = request.arguments;
     switch (request.kind) {
-    case REQUEST_PREPARE:
-        thread_records_open_files();
+    case REQUEST_RUN:
+        request.work(request.context);
         return true;
     case REQUEST_FOLLOW:
         failed_checks = 0;
@@ -168,7 +169,7 @@ static void helper_main(void)
     bool finished = false;
     failed_checks = 0;
     next_check_us = clock_now_us() + CHECK_US;
-    session_open();
+    outputs_set_listening(true);
     while (going_on) {
         uint32_t rung = atomic_load(&doorbell);
         if (atomic_load(&request_pending)) {
@@ -200,10 +201,12 @@ static void helper_main(void)
 void helper_start(void)
 {
     atomic_store(&leaving, false);
-    long result = helper_thread_start(helper_main);
+    long result = helper_thread_start(session_open, helper_main);
     if (result == 0)
         return;
-    message_debug("not profiling this process: no helper thread: %s", message_cause(result));
+    (target.starts_tree ? message_say : message_debug)(
+        "not profiling %s any further: it cannot have another thread: %s", target.name,
+        message_cause(result));
     session_stop_sampling();
 }
 
@@ -223,8 +226,10 @@ void helper_finish(enum wire_end_reason reason, int status, const struct scan_ex
         if (exit && leak_hunt_holds_exit())
             began_us = clock_now_us();
         uint64_t waited_us = clock_now_us() - began_us;
-        if (waited_us >= (outputs_may_be_stalled() ? FINISH_US : STARVED_FINISH_US))
+        if (waited_us >= (outputs_may_be_stalled() ? FINISH_US : STARVED_FINISH_US)) {
+            message_debug("gave up waiting for the last flush");
             break;
+        }
         sys_futex_wait(&finishes_done, done, FINISH_US - waited_us % FINISH_US);
     }
 }
@@ -235,16 +240,14 @@ void helper_resume(void)
     ring_doorbell();
 }
 
-static bool ask(enum request_kind kind, long system_call, const long *arguments)
+static bool ask(struct request asked)
 {
     uint64_t mask = sys_block_signals();
     while (atomic_exchange(&requester_lock, 1))
         sys_futex_wait(&requester_lock, 1, SYS_FOREVER);
     bool has_helper = helper_thread_id() != 0;
     if (has_helper) {
-        request.kind = kind;
-        request.system_call = system_call;
-        request.arguments = arguments;
+        request = asked;
         atomic_store(&request_pending, 1);
         ring_doorbell();
         while (atomic_load(&request_pending) && helper_thread_id())
@@ -261,17 +264,17 @@ static bool ask(enum request_kind kind, long system_call, const long *arguments)
 
 bool helper_stop(bool for_good)
 {
-    return ask(for_good ? REQUEST_STOP : REQUEST_PAUSE, 0, NULL);
+    return ask((struct request){.kind = for_good ? REQUEST_STOP : REQUEST_PAUSE});
 }
 
 void helper_follow(long system_call, const long arguments[SYS_ARGUMENTS])
 {
-    ask(REQUEST_FOLLOW, system_call, arguments);
+    ask((struct request){REQUEST_FOLLOW, .system_call = system_call, .arguments = arguments});
 }
 
-void helper_prepare_for_less(void)
+void helper_run(void (*work)(void *), void *context)
 {
-    ask(REQUEST_PREPARE, 0, NULL);
+    ask((struct request){REQUEST_RUN, .work = work, .context = context});
 }
 
 void helper_after_fork(void)

@@ -25,8 +25,8 @@ bool helper_stop(bool for_good);
  * If the call fails there, the helper stops for good. */
 void helper_follow(long system_call, const long arguments[SYS_ARGUMENTS]);
 
-/* Lets the helper open what it will need, before privileges are dropped. */
-void helper_prepare_for_less(void);
+/* Has the helper do some work, and waits until it has. */
+void helper_run(void (*work)(void *), void *context);
 
 void helper_after_fork(void);
 

@@ -15,6 +15,7 @@
 enum {
     STACK_BYTES = 128 << 10,
     USUAL_DESCRIPTORS = 1024,
+    OPEN_PATIENCE_US = 50 * US_PER_MS,
     LEAVE_PAUSE_US = 50,
     LEAVE_PAUSES = 20000
 };
@@ -29,11 +30,14 @@ struct thread_block {
     uint64_t pointer_guard;
 };
 
+enum progress { PROGRESS_NONE, PROGRESS_CLOSED_COPIES, PROGRESS_OPENED_OWN };
+
 static char *stack;
 static struct thread_block *block;
+static void (*thread_opener)(void);
 static void (*thread_routine)(void);
 static _Atomic uint32_t running_tid; /* The kernel clears it when the thread exits. */
-static _Atomic uint32_t descriptors_closed;
+static _Atomic uint32_t progress;
 static int last_tid;
 
 /* Only our variables and errno are ever touched, but a program's own may lie in between. */
@@ -69,16 +73,31 @@ static int thread_main(void *unused)
     (void)unused;
     close_every_descriptor();
     sys(SYS_prctl, PR_SET_NAME, CONTROL_HELPER_NAME);
-    atomic_store(&descriptors_closed, 1);
-    sys_futex_wake(&descriptors_closed);
+    atomic_store(&progress, PROGRESS_CLOSED_COPIES);
+    message_borrow_stderr();
+    thread_opener();
+    atomic_store(&progress, PROGRESS_OPENED_OWN);
+    sys_futex_wake(&progress);
     /* With slack, the kernel would wake it together with the target's own timers. */
     sys(SYS_prctl, PR_SET_TIMERSLACK, 1);
-    message_borrow_stderr();
     thread_routine();
     return 0;
 }
 
-long helper_thread_start(void (*routine)(void))
+/* Only the opening can stall, on a slow file system, and that is not waited out. */
+static void wait_until_started(void)
+{
+    uint64_t deadline_us = SYS_FOREVER;
+    for (uint32_t seen; (seen = atomic_load(&progress)) != PROGRESS_OPENED_OWN;) {
+        if (seen == PROGRESS_CLOSED_COPIES)
+            deadline_us = LESSER(deadline_us, clock_now_us() + OPEN_PATIENCE_US);
+        if (clock_now_us() >= deadline_us)
+            return;
+        sys_futex_wait(&progress, seen, OPEN_PATIENCE_US);
+    }
+}
+
+long helper_thread_start(void (*opener)(void), void (*routine)(void))
 {
     /* Sharing the root and the working directory makes it follow chroot, and pin no mount. */
     const int flags = CLONE_VM | CLONE_THREAD | CLONE_SIGHAND | CLONE_FS | CLONE_SETTLS |
@@ -87,15 +106,16 @@ long helper_thread_start(void (*routine)(void))
         (!block && !make_thread_block()))
         return -ENOMEM;
     thread_routine = routine;
-    atomic_store(&descriptors_closed, 0);
+    thread_opener = opener;
+    atomic_store(&progress, PROGRESS_NONE);
 
     int saved_errno = errno;
     uint64_t mask = sys_block_signals();
     last_tid =
         clone(thread_main, stack + STACK_BYTES, flags, NULL, &running_tid, block, &running_tid);
     long result = last_tid < 0 ? -errno : 0;
-    while (result == 0 && !atomic_load(&descriptors_closed))
-        sys_futex_wait(&descriptors_closed, 0, SYS_FOREVER);
+    if (result == 0)
+        wait_until_started();
     sys_restore_mask(mask);
     errno = saved_errno;
     return result;

@@ -1,6 +1,7 @@
 #include "stream/leak_hunt.h"
 
 #include "base/clock.h"
+#include "base/message.h"
 #include "base/target.h"
 #include "sample/heap.h"
 #include "stream/outputs.h"
@@ -72,8 +73,11 @@ static void scan_if_quick(const struct scan_exit *exit)
     cpu_deadline_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) + budget_us * NS_PER_US;
     if (budget_us < MIN_BUDGET_US || process_records_resident_bytes() > budget_us * BYTES_PER_US ||
         !scan_records_scan(
-            (struct scan_order){.exit = exit, .is_hurried = true, .goes_on = is_within_budget}))
+            (struct scan_order){.exit = exit, .is_hurried = true, .goes_on = is_within_budget})) {
+        message_debug("no scan at exit: it needs over %ld us; PROF_EXIT_SCAN=always forces one",
+                      budget_us);
         scan_records_skip();
+    }
 }
 
 void leak_hunt_at_exit(const struct scan_exit *exit)

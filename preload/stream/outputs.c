@@ -62,7 +62,6 @@ void outputs_open(void)
     file_needs_checkpoint = true;
     if (wants_own_collector())
         connect_to_own_collector();
-    outputs_set_listening(true);
 }
 
 void outputs_close(void)

@@ -5,7 +5,7 @@
 
 #include "stream/connection.h"
 
-/* For a new helper thread, which has no descriptors yet. */
+/* For a new helper thread, which has no descriptors yet. It does not listen yet. */
 void outputs_open(void);
 void outputs_close(void);
 

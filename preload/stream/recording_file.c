@@ -20,6 +20,20 @@ enum {
     SPARE_DISK_MAX_BYTES = 64 << 20
 };
 
+static uint64_t coming_limit_bytes = UINT64_MAX;
+
+static uint64_t file_size_limit_bytes(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    sys(SYS_getrlimit, RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur;
+}
+
+void recording_file_expect_limit(uint64_t limit_bytes)
+{
+    coming_limit_bytes = limit_bytes;
+}
+
 /* In UTC, as 20240131-235959. */
 static void add_timestamp(struct text *text, uint64_t unix_seconds)
 {
@@ -95,6 +109,8 @@ long recording_file_create(const char *pattern, char path[PATH_BYTES])
     memcpy(path, wanted, text.length + 1);
     if (result < 0 || text.overrun)
         return result < 0 ? result : -ENAMETOOLONG;
+    if (file_size_limit_bytes() < NOTE_BYTES)
+        return -EFBIG;
 
     result = create_new(path);
     if (result == -EEXIST && sys(SYS_stat, path, &existing) == 0 && !S_ISREG(existing.st_mode))
@@ -127,13 +143,11 @@ int recording_file_open(const char *path)
     return fd;
 }
 
-static uint64_t bytes_to_size_limit(int fd)
+static uint64_t bytes_to_size_limit(int fd, uint64_t limit_bytes)
 {
-    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
     struct stat status = {0};
-    sys(SYS_getrlimit, RLIMIT_FSIZE, &limit);
     sys(SYS_fstat, fd, &status);
-    uint64_t max_bytes = LESSER(limit.rlim_cur, target.settings.max_size_bytes);
+    uint64_t max_bytes = LESSER(limit_bytes, target.settings.max_size_bytes);
     return max_bytes - LESSER(max_bytes, (uint64_t)status.st_size);
 }
 
@@ -163,13 +177,14 @@ static void append_note(int fd, enum wire_note note, uint32_t sequence)
     chunk_add_number(&chunk, 0);
     chunk_end_record(&chunk);
     struct sealed_chunk sealed = chunk_seal(&chunk, sequence, false, buffer);
-    if (sealed.size_bytes <= bytes_to_size_limit(fd))
+    if (sealed.size_bytes <= bytes_to_size_limit(fd, file_size_limit_bytes()))
         sys(SYS_write, fd, sealed.bytes, sealed.size_bytes);
 }
 
 bool recording_file_append(int fd, const struct sealed_chunk *chunk)
 {
-    bool within_limit = chunk->size_bytes + NOTE_BYTES <= bytes_to_size_limit(fd);
+    uint64_t limit_bytes = LESSER(file_size_limit_bytes(), coming_limit_bytes);
+    bool within_limit = chunk->size_bytes + NOTE_BYTES <= bytes_to_size_limit(fd, limit_bytes);
     if (within_limit && disk_has_room(fd, chunk->size_bytes) &&
         sys(SYS_write, fd, chunk->bytes, chunk->size_bytes) == (long)chunk->size_bytes)
         return true;

@@ -15,4 +15,8 @@ int recording_file_open(const char *path);
 /* False when the file can take no more, in which case it has been given a note that says why. */
 bool recording_file_append(int fd, const struct sealed_chunk *chunk);
 
+/* RLIMIT_FSIZE is about to become this, after which even a note may not fit. UINT64_MAX undoes it.
+ */
+void recording_file_expect_limit(uint64_t limit_bytes);
+
 #endif

@@ -76,6 +76,8 @@ void session_open(void)
     thread_records_forget_files();
     process_records_open();
     outputs_open();
+    if (active.any)
+        thread_records_open_files();
 }
 
 /* Gaps vary, so that periodic work cannot fall in step with them. */
@@ -158,7 +160,7 @@ static void follow_demand(void)
     struct demand demand = outputs_demand();
     bool changed = demand.any != active.any || demand.fine_heap != active.fine_heap ||
                    demand.cpu_hz != active.cpu_hz || demand.wall_hz != active.wall_hz;
-    if (changed && demand.any)
+    if ((changed || at_stream_start) && demand.any)
         message_debug("sampling CPU at %d Hz and waits at %d Hz", (int)demand.cpu_hz,
                       (int)demand.wall_hz);
     if (!demand.any && changed) {
@@ -215,6 +217,15 @@ void session_catch_up(void)
 {
     next_repair_us = 0;
     follow_demand();
+}
+
+void session_flush(void)
+{
+    follow_demand();
+    if (!active.any)
+        return;
+    thread_records_collect();
+    flush();
 }
 
 void session_set_scanning(bool scanning)

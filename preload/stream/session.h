@@ -34,4 +34,7 @@ void session_finish(enum wire_end_reason reason, int status);
 /* Stops the samplers. Any thread may call it when there is no helper. */
 void session_stop_sampling(void);
 
+/* Writes out all that has been sampled so far. */
+void session_flush(void);
+
 #endif

@@ -98,10 +98,18 @@ static struct module *add(const struct module *found, const char *path)
     }
     *module = *found;
     module->path = path;
-    module->path_is_sure = path_is_sure;
+    module->path_is_sure = path_is_sure && !(found->flags & WIRE_MODULE_PROGRAM);
     module->id = ++last_id;
     atomic_store(&modules[module->id], module);
     return module;
+}
+
+/* Read at start-up, since the program may later move to a root that has no /proc. */
+static const char *program_path(void)
+{
+    static char path[PATH_BYTES];
+    sys(SYS_readlink, "/proc/self/exe", path, sizeof path - 1);
+    return path;
 }
 
 struct module *module_add_permanent(const struct dl_phdr_info *info, uint32_t flags)
@@ -109,7 +117,7 @@ struct module *module_add_permanent(const struct dl_phdr_info *info, uint32_t fl
     struct module found = {.flags = flags, .bias = info->dlpi_addr, .permanent = true};
     read_segments(&found, info->dlpi_phdr, info->dlpi_phnum, MODULE_IN_USE);
     found.is_shim = range_holds(found.range, (uintptr_t)&last_id);
-    return add(&found, info->dlpi_name);
+    return add(&found, *info->dlpi_name ? info->dlpi_name : program_path());
 }
 
 /* Tells a module from another that was loaded in its place, often with the very same layout.

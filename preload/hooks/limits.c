@@ -1,0 +1,112 @@
+/* Resource limits that the shim shares with the target. */
+#include <sys/resource.h>
+
+#include "base/arena.h"
+#include "base/maps.h"
+#include "base/message.h"
+#include "base/target.h"
+#include "hooks/lifecycle.h"
+#include "hooks/next.h"
+#include "stream/helper.h"
+#include "stream/recording_file.h"
+#include "stream/session.h"
+
+/* If the recording is past the coming limit, the second flush ends it with a note that says so. */
+static void flush_before_limit(void *context)
+{
+    const rlim_t *limit_bytes = context;
+    session_flush();
+    recording_file_expect_limit(*limit_bytes);
+    session_flush();
+    recording_file_expect_limit(UINT64_MAX);
+}
+
+static void before_limit(int resource, const struct rlimit *limit)
+{
+    if (resource != RLIMIT_FSIZE || !limit || !target.file_path || !lifecycle_is_active())
+        return;
+    rlim_t limit_bytes = limit->rlim_cur;
+    if (limit_bytes < target.settings.max_size_bytes)
+        helper_run(flush_before_limit, &limit_bytes);
+}
+
+PROF_EXPORT int setrlimit(__rlimit_resource_t resource, const struct rlimit *limit)
+{
+    before_limit((int)resource, limit);
+    return NEXT(setrlimit)(resource, limit);
+}
+
+PROF_EXPORT int prlimit(pid_t pid, enum __rlimit_resource resource, const struct rlimit *limit,
+                        struct rlimit *before)
+{
+    if (pid == 0 || pid == target.pid)
+        before_limit((int)resource, limit);
+    return NEXT(prlimit)(pid, resource, limit, before);
+}
+
+PROF_EXPORT int setrlimit64(__rlimit_resource_t resource, const struct rlimit64 *limit)
+    __attribute__((alias("setrlimit")));
+PROF_EXPORT int prlimit64(pid_t pid, enum __rlimit_resource resource, const struct rlimit64 *limit,
+                          struct rlimit64 *before) __attribute__((alias("prlimit")));
+
+struct locking {
+    int flags;
+    uint64_t size_bytes;
+    bool is_counting;
+    bool succeeded;
+};
+
+/* The kernel joins mappings that touch, so one may be partly the target's and partly an arena's. */
+static struct address_range first_arena_in(struct address_range range)
+{
+    struct address_range first = {range.end, range.end};
+    struct address_range arena;
+    for (size_t i = 0; arena_region(i, &arena); i++) {
+        if (arena.end > range.start && arena.start < first.start)
+            first = (struct address_range){GREATER(arena.start, range.start), arena.end};
+    }
+    return first;
+}
+
+/* As mlockall does, it passes over what cannot be brought in, such as guard pages. */
+static bool lock_mapping(const struct mapping *mapping, void *context)
+{
+    struct locking *locking = context;
+    for (uintptr_t start = mapping->start; start < mapping->end;) {
+        struct address_range arena = first_arena_in((struct address_range){start, mapping->end});
+        if (locking->is_counting)
+            locking->size_bytes += arena.start - start;
+        else
+            sys(SYS_mlock2, start, arena.start - start,
+                locking->flags & MCL_ONFAULT ? MLOCK_ONFAULT : 0);
+        start = arena.end;
+    }
+    return true;
+}
+
+static void lock_all_but_arenas(void *context)
+{
+    struct locking *locking = context;
+    struct rlimit limit = {0};
+    sys(SYS_getrlimit, RLIMIT_MEMLOCK, &limit);
+    if (!maps_walk(lock_mapping, locking) || locking->size_bytes > limit.rlim_cur)
+        return;
+    locking->is_counting = false;
+    locking->succeeded = maps_walk(lock_mapping, locking);
+}
+
+/* The kernel sets the whole address space against the limit, and the shim's alone can exceed it. */
+PROF_EXPORT int mlockall(int flags)
+{
+    int saved_errno = errno;
+    int result = NEXT(mlockall)(flags);
+    if (result == 0 || errno != ENOMEM || !lifecycle_is_active())
+        return result;
+    struct locking locking = {flags, .is_counting = true};
+    helper_run(lock_all_but_arenas, &locking);
+    if (!locking.succeeded)
+        return result;
+    message_debug("locked the program's memory, and left the shim's out");
+    errno = saved_errno;
+    return flags & MCL_FUTURE ? next.mlockall(flags & ~MCL_CURRENT) : 0;
+}
