@@ -1,0 +1,26 @@
+/* Built twice, with the same layout but another name and frame size for INNER. */
+#include "target.h"
+
+void plugin_call(void (*callback)(void));
+void plugin_free(void *block);
+
+static _Thread_local volatile int calls;
+
+FRAME void INNER(void (*callback)(void))
+{
+    char frame[FRAME_BYTES];
+    USE(frame);
+    callback();
+}
+
+void plugin_call(void (*callback)(void))
+{
+    calls++;
+    INNER(callback);
+    USE(callback);
+}
+
+void plugin_free(void *block)
+{
+    free(block);
+}

@@ -1,0 +1,27 @@
+/* Threads, forks and new programs under an inherited filter make none of the shim's calls. */
+#include "harmless/parts/sandbox.h"
+
+static void *allocate(void *unused)
+{
+    spin_and_allocate();
+    return unused;
+}
+
+static void replace(void)
+{
+    execlp("true", "true", NULL);
+    _exit(1);
+}
+
+int main(void)
+{
+    static const int calls[] = {SYS_timer_create, SYS_timer_delete, SYS_process_vm_readv,
+                                SYS_socket,       SYS_getpid,       SYS_gettid,
+                                SYS_geteuid,      SYS_uname,        SYS_munlock,
+                                SYS_sigaltstack};
+    at_first();
+    enter_sandbox(calls, LENGTH(calls), true);
+    join(start_thread(allocate));
+    CHECK(run_in_child(replace) == 0);
+    SAY("warns seccomp");
+}
