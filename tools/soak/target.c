@@ -30,16 +30,18 @@ static const char *plugin_path;
 static atomic_bool resting;
 static char *const child_command[] = {"/bin/sh", "-c", "exit 7", NULL};
 
+/* It runs after fork too, where another thread may have left the lock of random() held. */
 static void allocate(void)
 {
+    unsigned seed = (unsigned)clock_ns(CLOCK_MONOTONIC);
     unsigned char *blocks[BLOCKS_AT_ONCE];
     for (size_t i = 0; i < LENGTH(blocks); i++) {
-        blocks[i] = malloc(around(MEAN_BLOCK_BYTES));
+        blocks[i] = malloc(1 + rand_r(&seed) % (2 * MEAN_BLOCK_BYTES));
         CHECK(blocks[i]);
         blocks[i][0] = (unsigned char)i;
     }
     for (size_t i = 0; i < LENGTH(blocks); i++) {
-        unsigned char *moved = realloc(blocks[i], around(MEAN_BLOCK_BYTES));
+        unsigned char *moved = realloc(blocks[i], 1 + rand_r(&seed) % (2 * MEAN_BLOCK_BYTES));
         CHECK(moved && moved[0] == (unsigned char)i);
         free(moved);
     }
