@@ -57,6 +57,12 @@ const struct command command_table[] = {
      .missing_operand = "no recording to view",
      .add_flags = {flags_add_query, flags_add_output, flags_add_common},
      .run = view_run},
+    {.name = "doctor",
+     .usage = "[PID | NAME | -- COMMAND...] [FLAGS]",
+     .meaning = "Say why a profile is or would be empty or poor, and what to do",
+     .example = "prof doctor ./server",
+     .add_flags = {flags_add_text_or_json, flags_add_doctor, flags_add_common},
+     .run = doctor_run},
 };
 
 const size_t command_table_length = LENGTH_OF(command_table);

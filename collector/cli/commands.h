@@ -31,6 +31,7 @@ int ps_run(const struct options *options);
 int top_run(const struct options *options);
 int report_run(const struct options *options);
 int view_run(const struct options *options);
+int doctor_run(const struct options *options);
 
 /* Both write to stdout. */
 void help_write_overview(void);

@@ -239,3 +239,8 @@ void flags_add_ps(struct flags *flags)
 {
     flags_add_some(flags, flags_add_settings, (const char *[]){"dir", NULL});
 }
+
+void flags_add_doctor(struct flags *flags)
+{
+    flags_add_some(flags, flags_add_settings, (const char *[]){"output", "cpu-hz", "dir", NULL});
+}

@@ -50,6 +50,7 @@ void flags_add_pid(struct flags *flags);
 void flags_add_attach(struct flags *flags);
 void flags_add_top(struct flags *flags);
 void flags_add_ps(struct flags *flags);
+void flags_add_doctor(struct flags *flags);
 void flags_add_leaks(struct flags *flags);
 
 /* Adds only the named flags of a family. The names end with NULL. */

@@ -30,6 +30,13 @@ static const struct refusal obstacles[] = {
                           .next_step = "Build it for those."},
 };
 
+bool diagnosis_obstacle(const char *name, enum obstacle obstacle, struct error *error)
+{
+    error_set(error, "%s %s, so the shim cannot be preloaded into it", name,
+              obstacles[obstacle].reason);
+    return error_advise(error, "%s", obstacles[obstacle].next_step);
+}
+
 bool diagnosis_refused(const struct procfs_process *process, const char *line, struct error *error)
 {
     for (size_t i = 0; i < LENGTH_OF(refusals); i++) {
@@ -170,9 +177,9 @@ bool diagnosis_unreachable(const struct procfs_process *process, bool show_secre
         error_advise(error, "Its socket was removed, its PROF_DIR is unfit, or a sandbox stopped "
                             "the shim: start it with PROF_DEBUG=1 to see which.");
     } else if ((obstacle = obstacle_of(process->pid)) != OBSTACLE_NONE) {
-        error_set(error, "%s (%d) %s, so the shim cannot be preloaded into it", process->name,
-                  process->pid, obstacles[obstacle].reason);
-        error_advise(error, "%s", obstacles[obstacle].next_step);
+        char *name = memory_format("%s (%d)", process->name, process->pid);
+        diagnosis_obstacle(name, obstacle, error);
+        free(name);
     } else {
         advise_restart(process, show_secrets, error);
     }

@@ -4,11 +4,15 @@
 
 #include "base/error.h"
 #include "ingest/procfs.h"
+#include "profile/profile.h"
 
 /* No shim of its own could be reached. For a process without one, the next step is the line that
  * starts it with one. */
 bool diagnosis_unreachable(const struct procfs_process *process, bool show_secrets,
                            struct error *error);
+
+/* The obstacle must be a real one. */
+bool diagnosis_obstacle(const char *name, enum obstacle obstacle, struct error *error);
 
 /* Its shim sent this line in place of a stream. */
 bool diagnosis_refused(const struct procfs_process *process, const char *line, struct error *error);

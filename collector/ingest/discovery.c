@@ -110,16 +110,22 @@ void discovery_add_machine(struct shim_sockets *sockets)
     text_free(&table);
 }
 
-bool discovery_add_usual(struct shim_sockets *sockets, const char *directory, struct error *error)
+char *discovery_folder(const char *directory)
 {
     if (directory)
-        return discovery_add_folder(sockets, directory, error);
+        return memory_copy_string(directory);
     const char *temporary = getenv("TMPDIR");
-    char *folder = memory_format("%s/" CONTROL_FOLDER_PREFIX "%u",
-                                 temporary && *temporary == '/' ? temporary : "/tmp", geteuid());
+    return memory_format("%s/" CONTROL_FOLDER_PREFIX "%u",
+                         temporary && *temporary == '/' ? temporary : "/tmp", geteuid());
+}
+
+bool discovery_add_usual(struct shim_sockets *sockets, const char *directory, struct error *error)
+{
+    char *folder = discovery_folder(directory);
     bool ok = discovery_add_folder(sockets, folder, error);
     free(folder);
-    discovery_add_machine(sockets);
+    if (!directory)
+        discovery_add_machine(sockets);
     return ok;
 }
 

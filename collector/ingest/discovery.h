@@ -22,6 +22,9 @@ struct attachables {
     ARRAY(struct procfs_process) list; /* In order of pid. */
 };
 
+/* `directory`, which is PROF_DIR, or the usual folder if that is NULL. The caller frees it. */
+char *discovery_folder(const char *directory);
+
 /* Adds the folder's sockets, and removes the stale ones if it is this user's. Fails on a folder in
  * which someone else could have put them. One that does not exist is empty. */
 bool discovery_add_folder(struct shim_sockets *sockets, const char *folder, struct error *error);

@@ -1,7 +1,9 @@
 #include "ingest/lookup.h"
 
+#include <dirent.h>
 #include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "ingest/discovery.h"
 
@@ -89,29 +91,60 @@ static bool refuse_ambiguous(const struct attachables *roots, const char *name, 
     return false;
 }
 
-static bool find_by_name(const char *name, const char *directory, struct procfs_process *process,
-                         struct error *error)
+/* Frees the list. Sets the error only if several fit. */
+static enum lookup_result choose(struct attachables *found, const char *name,
+                                 struct procfs_process *process, struct error *error)
 {
-    struct attachables found;
     struct attachables roots = {0};
-    bool is_complete = discovery_list(&found, directory, error);
-    keep_best_fits(&found, name);
-    for (size_t i = 0; i < found.list.count; i++) {
-        if (!has_ancestor_in(&found, &found.list.items[i]))
-            array_push(&roots.list, found.list.items[i]);
+    keep_best_fits(found, name);
+    for (size_t i = 0; i < found->list.count; i++) {
+        if (!has_ancestor_in(found, &found->list.items[i]))
+            array_push(&roots.list, found->list.items[i]);
     }
-    bool ok = roots.list.count == 1;
-    if (ok) {
+    enum lookup_result result = LOOKUP_NONE;
+    if (roots.list.count == 1) {
         *process = roots.list.items[0];
+        result = LOOKUP_FOUND;
     } else if (roots.list.count) {
         refuse_ambiguous(&roots, name, error);
-    } else if (is_complete) {
+        result = LOOKUP_FAILED;
+    }
+    array_free(&roots.list);
+    array_free(&found->list);
+    return result;
+}
+
+enum lookup_result lookup_with_shim(const char *name, const char *directory,
+                                    struct procfs_process *process, struct error *error)
+{
+    struct attachables found;
+    bool is_complete = discovery_list(&found, directory, error);
+    enum lookup_result result = choose(&found, name, process, error);
+    if (result == LOOKUP_NONE && is_complete) {
         error_set(error, "no process with the shim is called '%s'", name);
         error_advise(error, SEE_PS "; give any other's pid to be told how to start it.");
     }
-    array_free(&roots.list);
-    array_free(&found.list);
-    return ok;
+    return result;
+}
+
+enum lookup_result lookup_any(const char *name, struct procfs_process *process, struct error *error)
+{
+    struct attachables found = {0};
+    DIR *listing = opendir("/proc");
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        struct procfs_process other;
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, DECIMAL);
+        if (pid > 0 && pid != getpid() && procfs_describe(pid, &other) && !other.has_ended)
+            array_push(&found.list, other);
+    }
+    if (listing)
+        closedir(listing);
+    return choose(&found, name, process, error);
+}
+
+bool lookup_is_pid(const char *word)
+{
+    return *word && !word[strspn(word, "0123456789")];
 }
 
 bool lookup_process(const char *pid_or_name, const char *directory, struct procfs_process *process,
@@ -121,8 +154,8 @@ bool lookup_process(const char *pid_or_name, const char *directory, struct procf
         error_set(error, "the pid or name is empty");
         return error_advise(error, SEE_PS ".");
     }
-    if (pid_or_name[strspn(pid_or_name, "0123456789")])
-        return find_by_name(pid_or_name, directory, process, error);
+    if (!lookup_is_pid(pid_or_name))
+        return lookup_with_shim(pid_or_name, directory, process, error) == LOOKUP_FOUND;
     long pid = strtol(pid_or_name, NULL, DECIMAL);
     if (pid > INT_MAX || !procfs_describe((pid_t)pid, process))
         error_set(error, "there is no process %s", pid_or_name);

@@ -10,4 +10,16 @@
 bool lookup_process(const char *pid_or_name, const char *directory, struct procfs_process *process,
                     struct error *error);
 
+enum lookup_result { LOOKUP_FOUND, LOOKUP_NONE, LOOKUP_FAILED };
+
+bool lookup_is_pid(const char *word);
+
+/* By name only. The error is set unless one is found. */
+enum lookup_result lookup_with_shim(const char *name, const char *directory,
+                                    struct procfs_process *process, struct error *error);
+
+/* By name, among all processes. The error is set only if several fit. */
+enum lookup_result lookup_any(const char *name, struct procfs_process *process,
+                              struct error *error);
+
 #endif

@@ -78,15 +78,21 @@ void elf_file_close(struct elf_file *file)
     *file = (struct elf_file){0};
 }
 
-bool elf_file_has_build_id(const struct elf_file *file, const char *build_id)
+char *elf_file_build_id(const struct elf_file *file)
 {
     const void *bytes = NULL;
     ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
     struct text hex = {0};
     for (ssize_t i = 0; i < length; i++)
         text_format(&hex, "%02x", ((const uint8_t *)bytes)[i]);
-    bool is_same = strcmp(text_string(&hex), build_id) == 0;
-    text_free(&hex);
+    return text_take(&hex);
+}
+
+bool elf_file_has_build_id(const struct elf_file *file, const char *build_id)
+{
+    char *found = elf_file_build_id(file);
+    bool is_same = strcmp(found, build_id) == 0;
+    free(found);
     return is_same;
 }
 

@@ -25,7 +25,8 @@ void elf_file_detach(struct elf_file *file);
 
 void elf_file_close(struct elf_file *file);
 
-/* The build id is in hex, and empty for a file that has none. */
+/* The build id is in hex, and empty for a file that has none. The caller frees it. */
+char *elf_file_build_id(const struct elf_file *file);
 bool elf_file_has_build_id(const struct elf_file *file, const char *build_id);
 
 /* The CRC-32 of the whole file, which must not be detached. */
