@@ -5,7 +5,8 @@
 static void weigh_live(struct evidence *seen, const struct heap_change *live, size_t count)
 {
     const struct period *period = seen->period;
-    for (const struct heap_change *sum = live; sum < live + count; sum++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct heap_change *sum = &live[i];
         double bytes = (double)sum->bytes;
         double arrival_variance = bytes * bytes / fmax(sum->blocks, 1);
         seen->bytes += bytes;

@@ -12,7 +12,7 @@ static size_t least(size_t left, size_t right)
     return left < right ? left : right;
 }
 
-/* Insertions, deletions, replacements and swaps of neighbours. Names are in lower case. */
+/* Insertions, deletions, replacements and swaps of neighbours. Case is ignored. */
 static size_t count_edits(const char *word, const char *name)
 {
     size_t word_length = strnlen(word, MAX_WORD_BYTES);
@@ -24,7 +24,8 @@ static size_t count_edits(const char *word, const char *name)
                 edits[i][j] = i + j;
                 continue;
             }
-            bool differs = tolower((unsigned char)word[i - 1]) != name[j - 1];
+            bool differs =
+                tolower((unsigned char)word[i - 1]) != tolower((unsigned char)name[j - 1]);
             edits[i][j] =
                 least(least(edits[i - 1][j], edits[i][j - 1]) + 1, edits[i - 1][j - 1] + differs);
             if (i > 1 && j > 1 && word[i - 1] == name[j - 2] && word[i - 2] == name[j - 1])

@@ -4,8 +4,6 @@
 
 #include "cli/options.h"
 
-#define SYMBOL_PATH_VARIABLE "PROF_SYMBOL_PATH"
-
 struct loaded {
     struct profile *profile;
     struct findings *findings;

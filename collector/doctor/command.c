@@ -67,15 +67,17 @@ static bool read_start(const char *path, char line[FIRST_LINE_BYTES + 1])
     return true;
 }
 
-/* Each line that names a file reads "NAME => PATH (ADDRESS)". The paths are cut out of the text. */
+/* A line is "NAME => PATH (ADDRESS)" or "PATH (ADDRESS)". The paths are cut out of the text. */
 static void parse_listing(struct text *listing, struct libraries *libraries)
 {
     for (char *rest = listing->bytes; rest;) {
-        char *path = strstr(strsep(&rest, "\n"), " => ");
-        char *address = path ? strrchr(path, '(') : NULL;
-        if (address) {
-            address[-1] = '\0';
-            array_push(&libraries->paths, path + strlen(" => "));
+        char *line = strsep(&rest, "\n");
+        char *arrow = strstr(line, " => ");
+        char *path = arrow ? arrow + strlen(" => ") : line + strspn(line, BLANKS);
+        char *address = strrchr(path, ' ');
+        if (address && strchr(path, '/')) {
+            *address = '\0';
+            array_push(&libraries->paths, path);
         }
     }
 }

@@ -12,9 +12,9 @@
 #include "doctor/doctor.h"
 #include "ingest/destination.h"
 #include "ingest/discovery.h"
+#include "symbols/symbols.h"
 #include "wire/control.h"
 
-#define SYMBOL_PATH_VARIABLE "PROF_SYMBOL_PATH"
 #define LONGEST_SOCKET_NAME                                                                        \
     "/" CONTROL_SOCKET_PREFIX "4194304-0123456789abcdef" CONTROL_SOCKET_SUFFIX
 

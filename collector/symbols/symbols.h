@@ -5,6 +5,8 @@
 
 #include "profile/profile.h"
 
+#define SYMBOL_PATH_VARIABLE "PROF_SYMBOL_PATH"
+
 struct symbols;
 
 /* Borrows the profile and `folders`: where else to look, separated by colons, or NULL. */
