@@ -1,0 +1,16 @@
+/* Works for a while, then says who it runs as. For launchers and debuggers to start. */
+#include "target.h"
+
+FRAME void checkpoint(int answer)
+{
+    USE(answer);
+}
+
+int main(void)
+{
+    burn(150 * MILLISECOND_NS);
+    checkpoint(42);
+    burn(150 * MILLISECOND_NS);
+    printf("uid %d, gid %d, %d groups\n", getuid(), getgid(), getgroups(0, NULL));
+    return 3;
+}
