@@ -5,6 +5,7 @@
 
 #include "base/drops.h"
 #include "base/message.h"
+#include "base/target.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 #include "stream/helper.h"
@@ -72,6 +73,9 @@ static void open_files_while_allowed(void *unused)
 enum confinement confinement_begin(const struct system_call *call)
 {
     bool sandboxes = installs_filter(call) || call->number == SYS_landlock_restrict_self;
+    /* A child of a bare clone has nothing to stop, but its hooks must keep quiet too. */
+    if (sandboxes && !target_is_known())
+        target.is_sandboxed = true;
     if ((!sandboxes && !changes_credentials(call) && !enters_namespace(call)) ||
         !lifecycle_is_active())
         return CONFINEMENT_NONE;

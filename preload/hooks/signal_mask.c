@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
 
@@ -65,6 +66,15 @@ void signal_mask_release(void)
     if (current_thread && atomic_load(&current_thread->state) == THREAD_RUNNING)
         cpu_start_thread(current_thread);
     sys_change_mask(SIG_UNBLOCK, OWN_BIT);
+}
+
+void signal_mask_try_release(void)
+{
+    static _Thread_local uint64_t tried_us;
+    if (likely(!holding) || target.is_sandboxed || tried_us == clock_coarse_us())
+        return;
+    tried_us = clock_coarse_us();
+    signal_mask_release();
 }
 
 bool signal_mask_hand_over(void)

@@ -55,6 +55,11 @@ void signal_mask_end_wait(const struct masked_wait *wait);
 /* Goes back to sampling if the signal that this thread was holding has been taken. */
 void signal_mask_release(void);
 
+/* The same, at most once a tick. No hook sees a signalfd or another thread take the signal, so
+ * allocations ask: they are frequent, and have no place in a handler, whose return would undo it.
+ */
+void signal_mask_try_release(void);
+
 /* signal_stack.c */
 
 /* Gives the calling thread a signal stack, unless it has one. */

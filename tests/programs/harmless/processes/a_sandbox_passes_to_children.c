@@ -13,6 +13,19 @@ static void replace(void)
     _exit(1);
 }
 
+/* It is not known to the shim when it enters its sandbox. */
+static void clone_and_replace(void)
+{
+    static const int calls[] = {SYS_access};
+    pid_t child = (pid_t)syscall(SYS_clone, SIGCHLD, 0, 0, 0, 0);
+    if (child == 0) {
+        enter_sandbox(calls, LENGTH(calls), true);
+        execl("/no such program", "", NULL);
+        _exit(0);
+    }
+    CHECK(status_of(child) == 0);
+}
+
 int main(void)
 {
     static const int calls[] = {SYS_timer_create, SYS_timer_delete, SYS_process_vm_readv,
@@ -20,6 +33,7 @@ int main(void)
                                 SYS_geteuid,      SYS_uname,        SYS_munlock,
                                 SYS_sigaltstack};
     at_first();
+    clone_and_replace();
     enter_sandbox(calls, LENGTH(calls), true);
     join(start_thread(allocate));
     CHECK(run_in_child(replace) == 0);

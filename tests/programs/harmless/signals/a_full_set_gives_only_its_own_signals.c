@@ -3,6 +3,8 @@
 
 #include "harmless/witness.h"
 
+WITNESS(after_signalfd)
+
 int main(void)
 {
     struct signalfd_siginfo received;
@@ -23,5 +25,6 @@ int main(void)
     CHECK(kill(getpid(), SIGURG) == 0);
     spin();
     CHECK(read(fd, &received, sizeof received) > 0 && received.ssi_pid == (uint32_t)getpid());
+    after_signalfd();
     CHECK(read(fd, &received, sizeof received) == -1);
 }
