@@ -10,6 +10,10 @@
 /* Leaves room for the record that passes it, so that no sum of weights can overflow. */
 static const double max_amount_total = 0x1p61;
 
+/* lz4 can expand a chunk 255 times over, so what is kept of it is rationed by its stored size.
+ * A real entry differs from the one before, and so takes several bytes. */
+enum { FREE_ENTRIES = 1 << 18, ENTRIES_PER_BYTE = 1 };
+
 struct decoder {
     struct profile *profile;
     ARRAY(struct stream *) streams;
@@ -18,6 +22,7 @@ struct decoder {
     struct launch launch;
     struct family family;
     size_t first_process;
+    int64_t entries_left;
     int64_t time_shift_us;
     bool is_placed;
     char *expanded;
@@ -28,6 +33,7 @@ struct decoder *decoder_new(struct profile *profile)
     struct decoder *decoder = memory_zeroed(1, sizeof *decoder);
     decoder->profile = profile;
     decoder->first_process = profile->processes.count;
+    decoder->entries_left = FREE_ENTRIES;
     decoder->is_placed = !profile->has_times;
     decoder->expanded = memory_resize(NULL, WIRE_CHUNK_MAX_BYTES, 1);
     profile->recording_count++;
@@ -252,7 +258,12 @@ static bool check_limits(const struct decoder *decoder, struct error *error)
         error_set(error, "it holds amounts too large to be real");
         return error_advise(error, "The file is damaged: record again.");
     }
+    if (decoder->entries_left < 0) {
+        error_set(error, "it expands to more than a real recording of its size could hold");
+        return error_advise(error, "The file is damaged: record again.");
+    }
     if (decoder->streams.count <= DECODER_MAX_STREAMS &&
+        profile->processes.count - decoder->first_process <= DECODER_MAX_STREAMS &&
         profile->threads.count <= DECODER_MAX_THREADS)
         return true;
     error_set(error, "it holds more than %d processes or %d threads", DECODER_MAX_STREAMS,
@@ -271,6 +282,16 @@ static void place_after_earlier_recordings(struct decoder *decoder, struct curso
     fields->base_us = in->base_us;
 }
 
+/* The lists that one record can add to, and that are not merged as they grow. */
+static int64_t count_entries(const struct decoder *decoder, const struct stream *stream)
+{
+    const struct profile *profile = decoder->profile;
+    return (int64_t)(decoder->family.events.count + profile->timeline.heaps.count +
+                     profile->threads.count + profile->code.stacks.count +
+                     profile->code.frames.count + stream->open_scan.lost.count +
+                     stream->open_scan.held.count);
+}
+
 static bool read_records(struct decoder *decoder, uint32_t index, struct cursor *in,
                          struct error *error)
 {
@@ -282,11 +303,14 @@ static bool read_records(struct decoder *decoder, uint32_t index, struct cursor 
         struct cursor fields = cursor_part(in, WIRE_CHUNK_MAX_BYTES);
         if (!decoder->is_placed && (kind == WIRE_PROCESS || kind == OWN_LAUNCH))
             place_after_earlier_recordings(decoder, in, &fields);
+        int64_t entries_before = count_entries(decoder, decoder->streams.items[index]);
         if (kind < WIRE_FIRST_COLLECTOR_KIND)
             read_shim_record(decoder, index, kind, &fields);
         else
             read_own_record(decoder, kind, &fields, &symbol_module);
         decoder->profile->losses.bad_records += fields.failed;
+        int64_t added = count_entries(decoder, decoder->streams.items[index]) - entries_before;
+        decoder->entries_left -= added > 0 ? added : 0;
         if (!check_limits(decoder, error))
             return false;
     }
@@ -331,6 +355,7 @@ bool decoder_add(struct decoder *decoder, const struct chunk *chunk, struct erro
     profile->losses.missed_chunks += chunk->header.sequence - stream->next_sequence;
     stream->next_sequence = chunk->header.sequence + 1;
 
+    decoder->entries_left += (int64_t)chunk->size_bytes * ENTRIES_PER_BYTE;
     struct cursor in = expand(decoder, chunk);
     if (!read_records(decoder, index, &in, error))
         return false;

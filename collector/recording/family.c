@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "recording/decoder.h"
 
 enum { MAX_STATUS = 255 };
 
@@ -242,7 +243,8 @@ void family_settle(struct family *family, struct profile *profile, size_t first)
     struct settler settler = {.family = family, .profile = profile};
     array_extend(&settler.lives, profile->processes.count);
     array_sort(&family->events, compare_events);
-    for (size_t i = 0; i < family->events.count; i++) {
+    for (size_t i = 0;
+         i < family->events.count && profile->processes.count - first <= DECODER_MAX_STREAMS; i++) {
         follow(&settler, &family->events.items[i]);
         if (i + 1 == family->events.count ||
             family->events.items[i + 1].pid != family->events.items[i].pid) {

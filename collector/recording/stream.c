@@ -41,13 +41,15 @@ static void settle_cpu(struct stream *stream)
 
 static void close_accounts(struct stream *stream)
 {
-    for (size_t i = 0; i < stream->accounts.count; i++) {
-        struct wall_account *account = &stream->accounts.items[i];
+    for (size_t i = 0; i < stream->used_accounts.count; i++) {
+        struct wall_account *account = &stream->accounts.items[stream->used_accounts.items[i]];
         struct thread *thread = &stream->profile->threads.items[account->thread];
         if (account->is_blocked && stream->status_us > thread->end_us)
             thread->end_us = stream->status_us;
         wall_account_close(account, stream->profile, stream->status_us);
+        account->is_listed = false;
     }
+    stream->used_accounts.count = 0;
 }
 
 void stream_settle(struct stream *stream)
@@ -63,6 +65,7 @@ void stream_forget(struct stream *stream)
         array_free(&stream->accounts.items[i].queued.seen);
     }
     array_free(&stream->accounts);
+    array_free(&stream->used_accounts);
     scan_clear(&stream->open_scan);
     map_free(&stream->modules);
     map_free(&stream->stacks);

@@ -37,6 +37,7 @@ struct stream {
     struct map accounts_by_id; /* From the stream's thread ids to `accounts`. */
     struct map threads_by_tid;
     ARRAY(struct wall_account) accounts;
+    ARRAY(uint32_t) used_accounts; /* Since all were last closed, which may happen often. */
 };
 
 /* Gives out all the time that the stream's accounts still hold. More records may follow. */
@@ -53,6 +54,9 @@ uint32_t stream_stack(struct stream *stream, uint32_t id);
 
 /* NULL for a thread that was never defined. */
 struct wall_account *stream_account(struct stream *stream, uint32_t id);
+
+/* The same, for an account that is about to be added to. */
+struct wall_account *stream_use_account(struct stream *stream, uint32_t id);
 
 /* Reads a string as interned clean text. */
 const char *stream_read_name(struct profile *profile, struct cursor *in);

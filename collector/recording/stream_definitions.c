@@ -73,6 +73,16 @@ struct wall_account *stream_account(struct stream *stream, uint32_t id)
     return index == MAP_ABSENT ? NULL : &stream->accounts.items[index];
 }
 
+struct wall_account *stream_use_account(struct stream *stream, uint32_t id)
+{
+    struct wall_account *account = stream_account(stream, id);
+    if (account && !account->is_listed) {
+        account->is_listed = true;
+        array_push(&stream->used_accounts, (uint32_t)(account - stream->accounts.items));
+    }
+    return account;
+}
+
 /* The main thread lives on through exec. */
 static uint32_t add_thread(struct stream *stream, uint32_t tid, int64_t start_us)
 {

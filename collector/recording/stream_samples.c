@@ -30,7 +30,7 @@ static void add_running(struct stream *stream, struct sample sample)
 
 void stream_read_cpu(struct stream *stream, struct cursor *in)
 {
-    struct wall_account *account = stream_account(stream, cursor_u32(in));
+    struct wall_account *account = stream_use_account(stream, cursor_u32(in));
     int64_t time_us = cursor_time(in);
     uint32_t stack_id = cursor_u32(in);
     int64_t weight_us = cursor_amount(in);
@@ -78,7 +78,7 @@ static void read_blocked(struct stream *stream, struct cursor *in, struct wall_r
 void stream_read_wall(struct stream *stream, struct cursor *in)
 {
     struct profile *profile = stream->profile;
-    struct wall_account *account = stream_account(stream, cursor_u32(in));
+    struct wall_account *account = stream_use_account(stream, cursor_u32(in));
     struct wall_record record = {.time_us = cursor_time(in)};
     record.elapsed_us = cursor_amount(in);
     record.still_us = cursor_amount(in);

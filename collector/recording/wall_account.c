@@ -231,5 +231,5 @@ void wall_account_close(struct wall_account *account, struct profile *profile, i
     }
     array_free(&account->blocked.seen);
     array_free(&account->queued.seen);
-    *account = (struct wall_account){.thread = account->thread};
+    *account = (struct wall_account){.thread = account->thread, .is_listed = account->is_listed};
 }

@@ -34,6 +34,7 @@ struct wall_record {
 /* Starts as all zeros but for `thread`. */
 struct wall_account {
     uint32_t thread;
+    bool is_listed; /* For the owner's use. Closing keeps it. */
     bool is_open;
     bool is_blocked;
     int64_t last_us;

@@ -5,16 +5,20 @@ import path from "node:path";
 import zlib from "node:zlib";
 import { scratch } from "../e2e/harness.mjs";
 
-const KIND = {
+export const KIND = {
   process: 1,
   settings: 2,
   module: 3,
   frame: 4,
   thread: 5,
   cpu: 7,
+  wall: 8,
   heap: 9,
   status: 11,
   end: 14,
+  lost: 16,
+  program: 19,
+  reaped: 20,
 };
 const SYMBOL_MODULE = 67;
 const SYMBOL = 68;
@@ -27,7 +31,7 @@ const PID = 4120;
 const BINARY = "/srv/shop/bin/shop";
 const BUILD_ID = Buffer.from("0123456789abcdef", "hex");
 
-function encode(bytes, field) {
+export function encode(bytes, field) {
   if (typeof field !== "number") {
     const text = Buffer.from(field);
     encode(bytes, text.length);
@@ -44,7 +48,7 @@ function checksum(...parts) {
 }
 
 // One stream's records, cut into chunks. `opening` is the record that starts each chunk, if any.
-class Stream {
+export class Stream {
   chunks = [];
   #payload = [];
 
@@ -67,14 +71,19 @@ class Stream {
   flush() {
     if (this.#payload.length === 0) return;
     const payload = Buffer.from(this.#payload.splice(0));
+    const flags = this.chunks.length === 0 && !this.opening ? CHECKPOINT : 0;
+    this.seal(payload, flags, payload.length);
+  }
+
+  seal(payload, flags, expandedBytes) {
     const header = Buffer.alloc(28);
     header.writeUInt32LE(MARKER, 0);
     header.writeUInt8(1, 4);
-    header.writeUInt8(this.chunks.length === 0 && !this.opening ? CHECKPOINT : 0, 5);
+    header.writeUInt8(flags, 5);
     header.writeUInt32LE(this.id, 8);
     header.writeUInt32LE(this.chunks.length, 16);
     header.writeUInt32LE(payload.length, 20);
-    header.writeUInt32LE(payload.length, 24);
+    header.writeUInt32LE(expandedBytes, 24);
     this.chunks.push(Buffer.concat([header, checksum(header, payload), payload]));
   }
 }
