@@ -46,7 +46,8 @@ lint-structure: $(BUILD)/libprof.so
 
 # $(call flags_for,FILE): how to compile it on its own.
 flags_for = $(strip \
-	$(if $(filter collector/% tests/unit/collector/%,$(1)),-Icollector) \
+	$(if $(filter collector/% tests/unit/collector/% tests/fuzz/collector/% tests/fuzz/support/%, \
+		$(1)),-Icollector) \
 	$(if $(filter tests/programs/% tools/%,$(1)),$(call target_flags_for,$(1)),$(COMMON_FLAGS)))
 target_flags_for = -D_GNU_SOURCE -Wall -Wextra -Itests/programs -Ipreload/include \
 	$(if $(filter %.c,$(1)),,-std=c++17 -fsized-deallocation)
