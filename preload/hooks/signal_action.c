@@ -1,4 +1,5 @@
 #include "base/message.h"
+#include "hooks/detour.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
 #include "unwind/module.h"
@@ -67,9 +68,12 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 {
     bool ours = cpu_signal_is_ours(info);
     if (ours)
-        cpu_take_sample(context);
-    if (atomic_load(&forwards_all) || (!ours && !signal_mask_hold(info, context)))
+        detour_take_sample(context);
+    if (atomic_load(&forwards_all) || (!ours && !signal_mask_hold(info, context))) {
+        struct detour_place from = detour_place_of(context);
         call_target_handler(number, info, context);
+        detour_note(from, context);
+    }
 }
 
 /* Samples interrupt no system call, so whether calls restart is the target's to choose. */

@@ -81,16 +81,17 @@ void connection_finish(struct connection *connection)
 
 static bool make_room(struct connection *connection, size_t size_bytes)
 {
-    if (!connection->backlog && !(connection->backlog = arena_allocate(BACKLOG_BYTES)))
+    uint8_t *backlog = connection->backlog ? connection->backlog : arena_allocate(BACKLOG_BYTES);
+    if (!backlog)
         return false;
+    connection->backlog = backlog;
     if (connection->backlog_end + size_bytes <= BACKLOG_BYTES)
         return true;
     connection_drain(connection, clock_now_us() + PATIENCE_US);
     if (connection->state == CONNECTION_CLOSED)
         return false;
     connection->backlog_end -= connection->backlog_start;
-    memmove(connection->backlog, connection->backlog + connection->backlog_start,
-            connection->backlog_end);
+    memmove(backlog, backlog + connection->backlog_start, connection->backlog_end);
     connection->backlog_start = 0;
     return connection->backlog_end + size_bytes <= BACKLOG_BYTES;
 }
@@ -109,6 +110,8 @@ bool connection_send(struct connection *connection, const struct sealed_chunk *c
     size_t sent_bytes = 0;
     if (!connection_has_backlog(connection))
         sent_bytes = send_some(connection, chunk->bytes, chunk->size_bytes);
+    if (connection->state == CONNECTION_CLOSED)
+        return false;
     size_t left_bytes = chunk->size_bytes - sent_bytes;
     bool kept = left_bytes == 0 || make_room(connection, left_bytes);
     if (connection->state == CONNECTION_CLOSED)

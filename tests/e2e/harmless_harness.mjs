@@ -42,6 +42,9 @@ const CLAIMS = {
       assert.ok(weightOf(view(stacks, type), ...frames) > 0, `no ${type} sample in ${frames}`);
     }
   },
+  avoids(view, frame) {
+    assert.equal(weightOf(view(stacks, "cpu"), frame), 0);
+  },
   freed(view, frame) {
     assert.ok(weightOf(view(stacks, "alloc"), frame) > 0, `${frame} allocated nothing`);
     assert.equal(weightOf(view(stacks, "live"), frame), 0);

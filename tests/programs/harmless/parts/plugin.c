@@ -1,6 +1,10 @@
 /* Built twice, with the same layout but another name and frame size for INNER. */
 #include "target.h"
 
+#ifndef FRAME_BYTES
+#define FRAME_BYTES 256
+#endif
+
 void plugin_call(void (*callback)(void));
 void plugin_free(void *block);
 

@@ -33,6 +33,8 @@ FRAME void wander(void)
     }
 }
 
+static volatile char *volatile nowhere;
+
 static void report_size(void)
 {
     long pages;
@@ -54,7 +56,7 @@ int main(void)
         else if (letter == 'a')
             abort();
         else if (letter == 'c')
-            *(volatile char *)(uintptr_t)letter = 0;
+            *nowhere = 0;
         else if (letter == 'k')
             raise(SIGKILL);
     }

@@ -6,6 +6,7 @@ static void handle(int number)
     _exit(number);
 }
 
+/* NOLINTBEGIN(clang-analyzer-*vfork,clang-analyzer-*Vfork): real programs do this. */
 FRAME pid_t start_child(const char *program)
 {
     static const sigset_t none;
@@ -17,6 +18,7 @@ FRAME pid_t start_child(const char *program)
     execlp(program, program, NULL);
     _exit(1);
 }
+/* NOLINTEND(clang-analyzer-*vfork,clang-analyzer-*Vfork) */
 
 int main(void)
 {
