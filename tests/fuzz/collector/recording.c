@@ -9,10 +9,11 @@
 
 #include "../fuzz.h"
 #include "../support/reports.h"
+#include "base/memory.h"
 #include "recording/encoder.h"
 #include "recording/file.h"
 
-enum { STREAMS = 8, DECIMAL = 10, MAX_COPIES = 2 };
+enum { STREAMS = 8, DECIMAL = 10, MAX_COPIES = 2, MAX_CHANGES = 8 };
 
 struct script {
     struct encoder streams[STREAMS];
@@ -107,4 +108,56 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
     text_free(&script.file);
     free(lines);
     return 0;
+}
+
+size_t LLVMFuzzerMutate(uint8_t *bytes, size_t size_bytes, size_t max_bytes);
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size_bytes, size_t max_bytes, unsigned seed);
+
+/* The word or the line at a random place. */
+static char *pick(char *lines, const char *separators, unsigned *seed, int *length)
+{
+    char *start = lines + (size_t)rand_r(seed) % (strlen(lines) + 1);
+    while (start > lines && !strchr(separators, start[-1]))
+        start--;
+    *length = (int)strcspn(start, separators);
+    return start;
+}
+
+/* Gives the lines with one field at an edge of its range, or with a field or a line repeated. */
+static char *change(char *lines, unsigned *seed)
+{
+    static const char *const edges[] = {
+        "0",        "1",   "2",   "3",   "4",   "101",        "^20",
+        "^31",      "^40", "^52", "^53", "^56", "4294967295", "9007199254740991",
+        "\x1b<\xff"};
+    enum { SET_TO_EDGE, COPY_FIELD, INSERT_LINE, REPLACE_LINE, WAYS };
+    int way = rand_r(seed) % WAYS;
+    const char *separators = way < INSERT_LINE ? " \n" : "\n";
+    int old_length;
+    int new_length;
+    const char *place = pick(lines, separators, seed, &old_length);
+    const char *text = pick(lines, separators, seed, &new_length);
+    if (way == SET_TO_EDGE) {
+        text = edges[(size_t)rand_r(seed) % LENGTH_OF(edges)];
+        new_length = (int)strlen(text);
+    }
+    char *changed = memory_format("%.*s%.*s%s%s", (int)(place - lines), lines, new_length, text,
+                                  way == INSERT_LINE ? "\n" : "",
+                                  way == INSERT_LINE ? place : place + old_length);
+    free(lines);
+    return changed;
+}
+
+size_t LLVMFuzzerCustomMutator(uint8_t *bytes, size_t size_bytes, size_t max_bytes, unsigned seed)
+{
+    int changes = rand_r(&seed) % MAX_CHANGES;
+    if (!changes)
+        return LLVMFuzzerMutate(bytes, size_bytes, max_bytes);
+    char *lines = fuzz_string(bytes, size_bytes);
+    while (changes--)
+        lines = change(lines, &seed);
+    size_bytes = strnlen(lines, max_bytes);
+    memcpy(bytes, lines, size_bytes);
+    free(lines);
+    return size_bytes;
 }
