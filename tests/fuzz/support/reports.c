@@ -71,6 +71,8 @@ static void write_one(const struct format *format, const struct report *report)
 
 void reports_write_all(struct profile *profile, const struct query *query)
 {
+    /* A random seed would move the heap's addresses, some of which are hashed. */
+    json_object_seed(1);
     struct symbols *symbols = symbols_new(profile, NULL);
     symbols_resolve(symbols);
     symbols_free(symbols);
