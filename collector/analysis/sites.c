@@ -77,7 +77,7 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
     if (entry->wait)
         vote(finder, tally, TOPIC_OBJECT, (uintptr_t)wait->object,
              (struct lead){entry->wait, weight});
-    if (wait->holder)
+    if (entry->wait)
         vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct lead){entry->wait, weight});
 }
 

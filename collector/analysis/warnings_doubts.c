@@ -58,11 +58,12 @@ static void add_cpu_doubts(struct findings *findings, const struct profile *prof
     double sampled_s = (double)(cpu->weight - findings->unsampled_cpu_us) / SECOND_US;
     if (cpu->samples >= MIN_SAMPLES_TO_JUDGE &&
         (double)cpu->samples < low_rate_share * asked_hz * sampled_s)
-        warnings_add(findings, "low-rate", ON_CPU,
-                     memory_format("The CPU was sampled at %.0f Hz, not %u: the kernel's tick and "
-                                   "long system calls limit the rate.",
-                                   (double)cpu->samples / sampled_s, asked_hz),
-                     "Totals are still right. For more samples, run it longer.");
+        warnings_add(
+            findings, "low-rate", ON_CPU,
+            memory_format("The CPU was sampled at %.0f Hz, not %u: in the kernel, and wherever "
+                          "perf events are not allowed, the kernel's tick limits the rate.",
+                          (double)cpu->samples / sampled_s, asked_hz),
+            "Totals are still right. For more samples, run it longer.");
     if (findings->unsampled_cpu_us >= MIN_UNSAMPLED_US &&
         (double)findings->unsampled_cpu_us > high_unsampled_share * (double)cpu->weight)
         warnings_add(findings, "unsampled", ON_RUNNING,

@@ -30,9 +30,9 @@ static struct warning explain_no_process(const struct profile *profile)
         return because("no-data", "The recording is cut or damaged before its first samples.",
                        "Copy it again, or record again.");
     return because("no-data",
-                   "Nothing was profiled: the shim was not loaded, was in standby, or could not "
-                   "reach prof before the program ended.",
-                   "Record again with --debug to see what the shim decided.");
+                   "Nothing was profiled: the shim stepped aside, as it does for a sanitizer, or "
+                   "was in standby, or could not reach prof.",
+                   "Ask `prof doctor COMMAND`, or record again with --debug.");
 }
 
 static struct warning explain_turned_off(const struct profile *profile, const struct type *type)

@@ -21,7 +21,8 @@ struct target {
     volatile bool *known; /* In a page that the kernel zeroes in every copy. */
     int pid;
     int parent_pid;
-    uint32_t first_uid; /* When the program started, before any fork. */
+    bool has_seccomp_filter; /* From before it started. */
+    uint32_t first_uid;      /* When the program started, before any fork. */
     uint64_t stream_id;
     uint64_t parent_stream_id; /* 0 unless this process was forked. */
     uint64_t start_us;

@@ -28,12 +28,12 @@ void detour_note(struct detour_place from, const ucontext_t *context)
     last.to = to;
 }
 
-void detour_take_sample(ucontext_t *context)
+void detour_take_sample(const siginfo_t *info, ucontext_t *context)
 {
     struct detour_place now = detour_place_of(context);
     if (now.pc == last.to.pc && now.sp == last.to.sp)
         move_to(context, last.from);
-    cpu_take_sample(context);
+    cpu_take_sample(info, context);
     move_to(context, now);
     last.to.pc = 0;
 }

@@ -4,6 +4,7 @@
 #ifndef PROF_HOOKS_DETOUR_H
 #define PROF_HOOKS_DETOUR_H
 
+#include <signal.h>
 #include <ucontext.h>
 
 struct detour_place {
@@ -17,6 +18,6 @@ struct detour_place detour_place_of(const ucontext_t *context);
 void detour_note(struct detour_place from, const ucontext_t *context);
 
 /* As cpu_take_sample(), from before the detour if the thread has not moved since. */
-void detour_take_sample(ucontext_t *context);
+void detour_take_sample(const siginfo_t *info, ucontext_t *context);
 
 #endif

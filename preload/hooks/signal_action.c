@@ -2,6 +2,7 @@
 #include "hooks/detour.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
+#include "sample/cpu_event.h"
 #include "unwind/module.h"
 
 enum { ACTION_COPIES = 4 };
@@ -37,6 +38,8 @@ static bool is_function(sighandler_t handler)
 
 static void keep_action(const struct sigaction *action)
 {
+    if (is_function(action->sa_handler))
+        cpu_event_forbid();
     unsigned copy = (atomic_fetch_add(&last_written, 1) + 1) % ACTION_COPIES;
     target_actions[copy] = *action;
     atomic_store(&current, copy);
@@ -68,7 +71,9 @@ static void handle_signal(int number, siginfo_t *info, void *context)
 {
     bool ours = cpu_signal_is_ours(info);
     if (ours)
-        detour_take_sample(context);
+        detour_take_sample(info, context);
+    else
+        cpu_event_forbid();
     if (atomic_load(&forwards_all) || (!ours && !signal_mask_hold(info, context))) {
         struct detour_place from = detour_place_of(context);
         call_target_handler(number, info, context);

@@ -129,6 +129,7 @@ static void start(void)
 
     /* A filter that an ancestor installed may kill on any call that the loader did not need. */
     uint64_t seccomp_filters = task_status_number("Seccomp_filters");
+    target.has_seccomp_filter = seccomp_filters > 0;
     target.is_sandboxed = environment_predates_filters(seccomp_filters);
     environment_read(first_sp);
     if (target.is_sandboxed) {

@@ -78,6 +78,8 @@ void cpu_stop_thread(struct thread *thread)
 
 bool cpu_signal_is_ours(const siginfo_t *info)
 {
+    if (info->si_code == POLL_IN)
+        return current_thread && info->si_fd == atomic_load(&current_thread->event_fd);
     return info->si_code == SI_TIMER && info->si_value.sival_ptr == &samples;
 }
 
@@ -91,19 +93,39 @@ uint64_t cpu_claim_us(struct thread *thread, uint64_t cpu_ns)
     return 0;
 }
 
-void cpu_take_sample(const ucontext_t *context)
+/* A thread's event takes a period for each sample in user mode. The periods that are left over
+ * ended in the kernel, and go to the next tick that finds the thread there. */
+static uint64_t claim_for_sample(struct thread *thread, const siginfo_t *info,
+                                 const ucontext_t *context)
+{
+    uint64_t period_ns = atomic_load(&thread->event_period_ns);
+    bool is_tick = info->si_code == SI_TIMER;
+    if (period_ns && is_tick && !context_is_leaving_kernel(context))
+        return 0;
+    uint64_t cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
+    uint64_t claimed_ns = atomic_load(&thread->sampled_cpu_ns);
+    if (period_ns && cpu_ns > claimed_ns)
+        cpu_ns = is_tick ? cpu_ns - (cpu_ns - claimed_ns) % period_ns
+                         : LESSER(cpu_ns, claimed_ns + period_ns);
+    return cpu_claim_us(thread, cpu_ns);
+}
+
+void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
 {
     struct thread *thread = current_thread;
     if (!thread || !atomic_load(&period_us) || atomic_load(&thread->timer) == NO_TIMER)
         return;
+    /* A dropped sample's time is claimed too, or the next sample would be charged with it. */
+    uint64_t cpu_us = claim_for_sample(thread, info, context);
+    if (!cpu_us)
+        return;
+
     struct walk *walk = &thread->cpu_walk;
     walk->hide_shim_callees = inside_shim;
     registers_from_context(&walk->registers, context);
     thread_aim_walk(thread, walk);
     walk_stack(walk);
 
-    /* A dropped sample's time is claimed too, or the next sample would be charged with it. */
-    uint64_t cpu_us = cpu_claim_us(thread, clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID));
     uint64_t time_us = clock_now_us();
     size_t frames_bytes = walk->trace.depth * sizeof *walk->trace.frames;
     struct cpu_sample *sample = ring_reserve(&samples, (uint32_t)(sizeof *sample + frames_bytes));

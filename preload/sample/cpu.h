@@ -31,7 +31,7 @@ void cpu_stop_thread(struct thread *thread);
 bool cpu_signal_is_ours(const siginfo_t *info);
 
 /* For the signal handler. */
-void cpu_take_sample(const ucontext_t *context);
+void cpu_take_sample(const siginfo_t *info, const ucontext_t *context);
 
 /* Claims the thread's CPU time up to this reading of its clock that no record has covered. */
 uint64_t cpu_claim_us(struct thread *thread, uint64_t cpu_ns);

@@ -9,12 +9,17 @@
 /* Looking no further keeps thread creation quick, and the records few beyond the most needed. */
 enum { REUSE_SEARCH = 32 };
 
+/* If the helper falls further behind than this, a thread's last moments go unreported. Otherwise
+ * the records would grow for as long as it was held up. */
+enum { MAX_AWAITING_REPORT = 256 };
+
 _Thread_local struct thread *current_thread;
 
 static struct thread *_Atomic first;
 static struct thread *_Atomic search_from;
 static _Atomic uint32_t last_id;
 static _Atomic bool watched;
+static _Atomic int awaiting_report;
 
 struct thread *threads_first(void)
 {
@@ -101,6 +106,8 @@ void thread_begin(struct thread *thread, struct address_range stack)
     thread->heap_level = 0;
     thread->heap_credited_cpu_ns = thread->start_cpu_ns;
     atomic_store(&thread->sampled_cpu_ns, thread->start_cpu_ns);
+    atomic_store(&thread->event_period_ns, 0);
+    atomic_store(&thread->event_fd, -1);
     current_thread = thread;
     atomic_store(&thread->state, THREAD_RUNNING);
 }
@@ -110,7 +117,15 @@ void thread_end(struct thread *thread)
     sys(SYS_prctl, PR_GET_NAME, thread->end_name);
     thread->end_cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->end_us = clock_now_us();
-    atomic_store(&thread->state, atomic_load(&watched) ? THREAD_ENDED : THREAD_RETIRED);
+    bool awaits = atomic_load(&watched) && atomic_load(&awaiting_report) < MAX_AWAITING_REPORT;
+    atomic_fetch_add(&awaiting_report, awaits);
+    atomic_store(&thread->state, awaits ? THREAD_ENDED : THREAD_RETIRED);
+}
+
+void thread_retire(struct thread *thread)
+{
+    if (atomic_exchange(&thread->state, THREAD_RETIRED) == THREAD_ENDED)
+        atomic_fetch_sub(&awaiting_report, 1);
 }
 
 void threads_set_watched(bool now_watched)
@@ -120,6 +135,7 @@ void threads_set_watched(bool now_watched)
 
 void threads_after_fork(void)
 {
+    atomic_store(&awaiting_report, 0);
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         ledger_reset(&thread->ledger);
         thread->watch = (struct thread_watch){0};

@@ -28,6 +28,10 @@ struct thread_watch {
     uint64_t cpu_ns;
     uint64_t queued_ns;
     uint64_t next_name_us;
+    uint64_t reviewed_us; /* These four are for its perf event. */
+    uint64_t reviewed_cpu_ns;
+    uint64_t reviewed_switches;
+    bool has_event;
     bool announced; /* Readers know the thread, and its time is being accounted for. */
     bool blocked;
     char name[TASK_NAME_BYTES];
@@ -46,7 +50,9 @@ struct thread {
     uint64_t end_us;
     uint64_t end_cpu_ns;
     char end_name[TASK_NAME_BYTES];
-    _Atomic uint64_t sampled_cpu_ns; /* Its CPU clock, as far as CPU records cover it. */
+    _Atomic uint64_t sampled_cpu_ns;  /* Its CPU clock, as far as CPU records cover it. */
+    _Atomic uint64_t event_period_ns; /* 0 while it has no perf event. */
+    _Atomic int event_fd; /* The helper's. It outlasts the event, whose last signal may be late. */
     uint64_t random;
     char *signal_stack;
 
@@ -89,6 +95,9 @@ void thread_free(struct thread *thread);
 void thread_begin(struct thread *thread, struct address_range stack);
 
 void thread_end(struct thread *thread);
+
+/* For the helper, when it has no more use for the record. */
+void thread_retire(struct thread *thread);
 
 /* The first of all records, vacant ones too. */
 struct thread *threads_first(void);

@@ -53,15 +53,25 @@ static bool read_file(const struct thread *thread, int kept_fd, const char *name
     return length > 0;
 }
 
-bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns)
+static bool read_schedule(struct thread *thread, unsigned word, uint64_t *value)
 {
     char line[LINE_BYTES];
     const char *cursor = line;
     if (!read_file(thread, thread->watch.schedstat_fd, "schedstat", line))
         return false;
-    text_skip_words(&cursor, 1);
-    *queued_ns = text_read_decimal(&cursor);
+    text_skip_words(&cursor, word);
+    *value = text_read_decimal(&cursor);
     return true;
+}
+
+bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns)
+{
+    return read_schedule(thread, 1, queued_ns);
+}
+
+bool wait_read_switches(struct thread *thread, uint64_t *count)
+{
+    return read_schedule(thread, 2, count);
 }
 
 bool wait_read_name(const struct thread *thread, char name[TASK_NAME_BYTES])

@@ -5,6 +5,7 @@
 #include "base/message.h"
 #include "sample/children.h"
 #include "sample/cpu.h"
+#include "sample/cpu_event.h"
 #include "sample/heap.h"
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
@@ -74,6 +75,7 @@ void session_prepare(void)
 void session_open(void)
 {
     thread_records_forget_files();
+    cpu_event_allow(!target.has_seccomp_filter);
     process_records_open();
     outputs_open();
     if (active.any)
@@ -92,7 +94,7 @@ static void schedule_look(uint64_t now_us, uint64_t at_least_us)
 
 static void open_accounts(uint64_t since_us)
 {
-    thread_records_begin((struct thread_coverage){active.cpu_hz > 0, active.wall_hz > 0, since_us});
+    thread_records_begin((struct thread_coverage){active.cpu_hz, active.wall_hz > 0, since_us});
     accounts_open = true;
     schedule_look(since_us, 0);
 }

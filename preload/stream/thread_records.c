@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "sample/cpu.h"
+#include "sample/cpu_event.h"
 #include "sample/wait.h"
 #include "stream/writer.h"
 
@@ -58,6 +59,7 @@ static void refresh_name(struct thread *thread, uint64_t now_us)
 
 static void close_files(struct thread *thread)
 {
+    cpu_event_close(thread);
     if (thread->watch.thread_id)
         wait_close_thread(thread);
     thread->watch = (struct thread_watch){0};
@@ -139,8 +141,9 @@ static void write_wall(struct thread *thread, uint64_t now_us, const struct sigh
 
 static void close_account(struct thread *thread, uint64_t now_us, uint64_t cpu_ns)
 {
+    cpu_event_close(thread);
     uint64_t unsampled_us = cpu_claim_us(thread, cpu_ns);
-    if (covered.cpu && unsampled_us)
+    if (covered.cpu_hz && unsampled_us)
         write_cpu(thread->watch.thread_id, now_us, WIRE_STACK_NONE, unsampled_us);
     if (thread->watch.blocked && cpu_ns == thread->watch.cpu_ns)
         thread->watch.still_until_us = GREATER(now_us, thread->watch.still_until_us);
@@ -157,7 +160,7 @@ static void retire(struct thread *thread, uint64_t end_us, uint64_t cpu_ns)
     chunk_add_time(out, end_us);
     writer_end_record();
     close_files(thread);
-    atomic_store(&thread->state, THREAD_RETIRED);
+    thread_retire(thread);
 }
 
 static bool is_announced(const struct thread *thread)
@@ -177,7 +180,7 @@ static void announce_new_threads(void)
         int state = atomic_load(&thread->state);
         thread_count += state == THREAD_RUNNING;
         if (state == THREAD_ENDED && thread->end_us < covered.since_us && !is_announced(thread))
-            atomic_store(&thread->state, THREAD_RETIRED);
+            thread_retire(thread);
         else if ((state == THREAD_RUNNING || state == THREAD_ENDED) && !is_announced(thread))
             announce(thread, state == THREAD_ENDED);
     }
@@ -199,7 +202,7 @@ void thread_records_collect(void)
     announce_new_threads();
     for (const struct cpu_sample *sample;
          (sample = cpu_samples_peek()) && sample->time_us <= began_us; cpu_samples_pop()) {
-        if (covered.cpu)
+        if (covered.cpu_hz)
             write_cpu(sample->thread_id, sample->time_us,
                       writer_stack_of_frames(sample->frames, sample->depth, sample->cut),
                       sample->cpu_us);
@@ -209,8 +212,10 @@ void thread_records_collect(void)
             thread->end_us <= began_us) {
             set_name(thread, thread->end_name);
             retire(thread, thread->end_us, thread->end_cpu_ns);
-        } else if (is_watched(thread) && began_us >= thread->watch.next_name_us) {
-            refresh_name(thread, began_us);
+        } else if (is_watched(thread)) {
+            cpu_event_review(thread, covered.cpu_hz, began_us);
+            if (began_us >= thread->watch.next_name_us)
+                refresh_name(thread, began_us);
         }
     }
 }

@@ -8,7 +8,7 @@
 
 /* Which kinds of time are being sampled, and since when. */
 struct thread_coverage {
-    bool cpu;
+    uint32_t cpu_hz;
     bool wall;
     uint64_t since_us;
 };

@@ -188,3 +188,11 @@ __asm__(".text\n"
         "    ret\n"
         "    .cfi_endproc\n"
         ".size call_on_stack, . - call_on_stack\n");
+
+/* A system call leaves its return address in rcx, and a fault sets the resume flag. */
+bool context_is_leaving_kernel(const ucontext_t *context)
+{
+    enum { RESUME_FLAG = 1 << 16 };
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return saved[REG_RCX] == saved[REG_RIP] || (saved[REG_EFL] & RESUME_FLAG);
+}

@@ -74,4 +74,7 @@ PROF_INLINE uintptr_t registers_save_kept(uint64_t saved[KEPT_REGISTERS])
     return sp;
 }
 
+/* Whether a signal found the thread returning from a system call or a page fault. */
+bool context_is_leaving_kernel(const ucontext_t *context);
+
 #endif

@@ -1,0 +1,117 @@
+#include "sample/cpu_event.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <linux/perf_event.h>
+
+#include "base/clock.h"
+#include "base/message.h"
+#include "base/sys.h"
+#include "sample/cpu.h"
+#include "sample/wait.h"
+
+enum {
+    REVIEW_US = 40 * US_PER_MS,
+    SETTLED_REVIEW_US = 500 * US_PER_MS,
+    MIN_BUSY_SHARE = 8, /* One part in this of the time: it may be sharing a core. */
+    MAX_SWITCHES_PER_SECOND = 400,
+    MAX_EVENTS = 64,
+    MIN_AGE_US = 100 * US_PER_MS, /* Opening the machine's first event is slow. */
+    /* A period this much off a round number drifts against the target's. */
+    DRIFT_NS_PER_US = 13
+};
+
+static bool is_allowed;
+static _Atomic bool is_forbidden;
+static uint64_t tick_us;
+static unsigned open_count;
+
+void cpu_event_allow(bool is_unfiltered)
+{
+    struct timespec tick = {0};
+    sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
+    tick_us = (uint64_t)tick.tv_nsec / NS_PER_US;
+    is_allowed = is_unfiltered;
+    open_count = 0;
+}
+
+void cpu_event_forbid(void)
+{
+    atomic_store(&is_forbidden, true);
+}
+
+/* It overflows only in user mode, so like the timer it interrupts no system call. */
+static void open_event(struct thread *thread, uint64_t period_us)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .sample_period = period_us * (NS_PER_US - DRIFT_NS_PER_US),
+                                    .exclude_kernel = true,
+                                    .exclude_hv = true};
+    struct f_owner_ex owner = {F_OWNER_TID, thread->tid};
+    int fd = (int)sys(SYS_perf_event_open, &event, thread->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
+    if (fd < 0 && fd != -ESRCH) {
+        message_debug("sampling only on the kernel's tick: no perf event: %s", message_cause(fd));
+        is_allowed = false;
+    }
+    if (fd < 0)
+        return;
+    atomic_store(&thread->event_fd, fd);
+    if (sys(SYS_fcntl, fd, F_SETOWN_EX, &owner) != 0 ||
+        sys(SYS_fcntl, fd, F_SETSIG, CPU_SIGNAL) != 0 ||
+        sys(SYS_fcntl, fd, F_SETFL, O_ASYNC) != 0) {
+        sys_close(&fd);
+        return;
+    }
+    atomic_store(&thread->event_period_ns, event.sample_period);
+    thread->watch.has_event = true;
+    open_count++;
+}
+
+void cpu_event_close(struct thread *thread)
+{
+    if (!thread->watch.has_event)
+        return;
+    atomic_store(&thread->event_period_ns, 0);
+    sys(SYS_close, atomic_load(&thread->event_fd));
+    thread->watch.has_event = false;
+    open_count--;
+}
+
+/* An idle thread costs no system call. */
+static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t elapsed_us)
+{
+    struct thread_watch *watch = &thread->watch;
+    uint64_t sampled_ns = atomic_load(&thread->sampled_cpu_ns);
+    uint64_t busy_us = (sampled_ns - watch->reviewed_cpu_ns) / NS_PER_US;
+    uint64_t switches_before = watch->reviewed_switches;
+    watch->reviewed_cpu_ns = sampled_ns;
+    if (period_us < tick_us)
+        return busy_us > 0;
+    return busy_us * MIN_BUSY_SHARE >= elapsed_us &&
+           wait_read_switches(thread, &watch->reviewed_switches) &&
+           (watch->reviewed_switches - switches_before) * US_PER_SECOND <=
+               MAX_SWITCHES_PER_SECOND * busy_us;
+}
+
+void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
+{
+    struct thread_watch *watch = &thread->watch;
+    if (!is_allowed || !rate_hz || atomic_load(&is_forbidden) ||
+        atomic_load(&thread->timer) == NO_TIMER) {
+        cpu_event_close(thread);
+        return;
+    }
+    uint64_t period_us = US_PER_SECOND / rate_hz;
+    uint64_t since_us = GREATER(watch->reviewed_us, thread->start_us);
+    if (now_us < since_us + (watch->has_event ? SETTLED_REVIEW_US : REVIEW_US))
+        return;
+    watch->reviewed_us = now_us;
+
+    if (!deserves_event(thread, period_us, now_us - since_us))
+        cpu_event_close(thread);
+    else if (!watch->has_event && open_count < MAX_EVENTS &&
+             (period_us < tick_us || now_us - thread->start_us >= MIN_AGE_US))
+        open_event(thread, period_us);
+}

@@ -1,0 +1,25 @@
+/*
+ * Samples between the kernel's ticks, with a perf event on a thread's time in user mode.
+ * A CPU timer fires only on a tick. That caps the rate, and work that is locked to the clock can
+ * fall in step with it. The event costs more at each switch of threads, so a thread has one only
+ * while it is busy and rarely switched, or while the rate is above the tick's.
+ */
+#ifndef PROF_SAMPLE_CPU_EVENT_H
+#define PROF_SAMPLE_CPU_EVENT_H
+
+#include "sample/thread.h"
+
+/* For the helper, often: gives the thread an event or takes it away. */
+void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us);
+
+/* For the helper. The timer takes over again. */
+void cpu_event_close(struct thread *thread);
+
+/* For the helper, at its start. A seccomp filter may kill a process that asks for an event. */
+void cpu_event_allow(bool is_unfiltered);
+
+/* The target uses the signal itself. Only the helper can stop an event, so one could then reach
+ * the target. Any thread may call this. */
+void cpu_event_forbid(void);
+
+#endif

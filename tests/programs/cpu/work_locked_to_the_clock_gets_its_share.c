@@ -1,0 +1,42 @@
+/* Never sleeps, and spends the first millisecond of every ten in one function. On a 250 Hz kernel,
+ * ticks see only five points of that period. Exits 77 where perf events are not allowed. */
+#include <linux/perf_event.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+
+#include "target.h"
+
+INLINE void spin_while_in(int64_t first_ms, int64_t last_ms)
+{
+    for (int64_t ms = first_ms; ms >= first_ms && ms <= last_ms;)
+        ms = clock_ns(CLOCK_MONOTONIC) / MILLISECOND_NS % 10;
+}
+
+FRAME void one_part(void)
+{
+    spin_while_in(0, 0);
+}
+
+FRAME void nine_parts(void)
+{
+    spin_while_in(1, 9);
+}
+
+int main(void)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .exclude_kernel = 1};
+    if (prctl(PR_GET_SECCOMP) || close((int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0)))
+        return 77;
+    int64_t one_part_ns = 0;
+    while (thread_cpu_ns() < 8 * SECOND_NS) {
+        int64_t before_ns = thread_cpu_ns();
+        one_part();
+        one_part_ns += thread_cpu_ns() - before_ns;
+        nine_parts();
+    }
+    printf("%f\n", (double)one_part_ns / (double)thread_cpu_ns());
+    return 0;
+}
