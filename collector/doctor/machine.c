@@ -2,8 +2,11 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <gnu/libc-version.h>
+#include <linux/perf_event.h>
 #include <string.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/utsname.h>
 #include <sys/wait.h>
@@ -16,10 +19,7 @@
 #include "doctor/doctor.h"
 #include "doctor/trial.h"
 #include "ingest/shim_path.h"
-
-#define OLDEST_KERNEL "5.10"
-#define OLDEST_LIBC "2.35"
-#define LIBUNWIND "libunwind-x86_64.so.8"
+#include "wire/requirements.h"
 
 enum { SECOND_NS = 1000000000 };
 
@@ -47,11 +47,12 @@ static void check_versions(struct checkup *checkup)
     uname(&names);
     const char *libc = gnu_get_libc_version();
     bool is_new =
-        strverscmp(names.release, OLDEST_KERNEL) >= 0 && strverscmp(libc, OLDEST_LIBC) >= 0;
+        strverscmp(names.release, REQUIRED_KERNEL) >= 0 && strverscmp(libc, REQUIRED_LIBC) >= 0;
     checkup_add(checkup, is_new ? CHECK_OK : CHECK_PROBLEM, is_new ? "system" : "old-system",
                 "This is Linux %s, with glibc %s.", names.release, libc);
     if (!is_new)
-        checkup_advise(checkup, "Use Linux " OLDEST_KERNEL " and glibc " OLDEST_LIBC ", or later.");
+        checkup_advise(checkup,
+                       "Use Linux " REQUIRED_KERNEL " and glibc " REQUIRED_LIBC ", or later.");
 }
 
 /* On standby a shim that starts says nothing. One that cannot, or else the loader, says why. */
@@ -93,7 +94,7 @@ static void check_shim(struct checkup *checkup)
 
 static void check_libunwind(struct checkup *checkup)
 {
-    void *library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+    void *library = dlopen(REQUIRED_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
     if (library) {
         checkup_add(checkup, CHECK_OK, "libunwind", "libunwind loads, so stacks can be complete.");
         dlclose(library);
@@ -104,6 +105,18 @@ static void check_libunwind(struct checkup *checkup)
     checkup_advise(checkup, "Install libunwind8.");
 }
 
+/* As the shim does, it does not ask under a filter, which might kill it for that. */
+static bool allows_perf_events(void)
+{
+    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
+                                    .size = sizeof event,
+                                    .config = PERF_COUNT_SW_TASK_CLOCK,
+                                    .exclude_kernel = true,
+                                    .exclude_hv = true};
+    return prctl(PR_GET_SECCOMP) == 0 &&
+           close((int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0)) == 0;
+}
+
 /* The coarse clock moves once a tick, and CPU timers are looked at as often. */
 static void check_tick(struct checkup *checkup)
 {
@@ -111,6 +124,12 @@ static void check_tick(struct checkup *checkup)
     if (clock_getres(CLOCK_MONOTONIC_COARSE, &tick) != 0 || !tick.tv_nsec)
         return;
     long tick_hz = (SECOND_NS + tick.tv_nsec / 2) / tick.tv_nsec;
+    if (allows_perf_events()) {
+        checkup_add(checkup, CHECK_OK, "tick",
+                    "Perf events allow CPU samples between the kernel's %ld ticks a second.",
+                    tick_hz);
+        return;
+    }
     if (checkup->settings.cpu_hz <= tick_hz) {
         checkup_add(checkup, CHECK_OK, "tick",
                     "The kernel's tick allows %ld CPU samples a second in each thread.", tick_hz);
@@ -119,7 +138,8 @@ static void check_tick(struct checkup *checkup)
     checkup_add(checkup, CHECK_WARNING, "low-rate",
                 "The kernel's tick allows %ld CPU samples a second in each thread, not %u.",
                 tick_hz, checkup->settings.cpu_hz);
-    checkup_advise(checkup, "For more samples, record for longer.");
+    checkup_advise(checkup, "Record for longer, or allow perf events: kernel.perf_event_paranoid "
+                            "of 2 or less, and no seccomp filter.");
 }
 
 static bool has_own_file(const char *name, const char *blank)

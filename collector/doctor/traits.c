@@ -4,14 +4,14 @@
 
 #include "symbols/locate.h"
 #include "symbols/unwind_table.h"
+#include "wire/requirements.h"
 
 /* In less code than this, the start-up files' share would hide the program's. */
 enum { MIN_PROBED_BYTES = 4096, PROBES = 256 };
 
 static const char *const allocator_entries[] = {"malloc", "je_malloc", "_rjem_malloc", "tc_malloc",
                                                 "mi_malloc"};
-static const char *const sanitizer_entries[] = {"__asan_init", "__tsan_init", "__msan_init",
-                                                "__lsan_init", "__hwasan_init"};
+static const char *const sanitizer_entries[] = {SANITIZER_ENTRIES};
 
 struct coverage {
     struct unwind_table table;

@@ -21,8 +21,7 @@
 #include "stream/session.h"
 #include "stream/task_status.h"
 #include "stream/writer.h"
-
-enum { OLDEST_KERNEL_MAJOR = 5, OLDEST_KERNEL_MINOR = 10 };
+#include "wire/requirements.h"
 
 extern void *__libc_stack_end;
 PROF_EXPORT void __gmon_start__(void);
@@ -36,8 +35,7 @@ struct survey {
 
 static bool survey_image(const struct image *image, void *context)
 {
-    static const char *const sanitizer_entries[] = {"__asan_init", "__tsan_init", "__msan_init",
-                                                    "__lsan_init", "__hwasan_init"};
+    static const char *const sanitizer_entries[] = {SANITIZER_ENTRIES};
     struct survey *survey = context;
     for (size_t i = 0; i < LENGTH_OF(sanitizer_entries); i++) {
         if (image_function(image, sanitizer_entries[i]))
@@ -60,8 +58,8 @@ static bool kernel_is_too_old(void)
     sys(SYS_uname, &names);
     uint64_t major = text_read_decimal(&release);
     release++;
-    return major < OLDEST_KERNEL_MAJOR ||
-           (major == OLDEST_KERNEL_MAJOR && text_read_decimal(&release) < OLDEST_KERNEL_MINOR);
+    return major < REQUIRED_KERNEL_MAJOR ||
+           (major == REQUIRED_KERNEL_MAJOR && text_read_decimal(&release) < REQUIRED_KERNEL_MINOR);
 }
 
 static const char *create_recording(void)
@@ -139,7 +137,7 @@ static void start(void)
     target.first_uid = (uint32_t)sys(SYS_geteuid);
     images_walk(survey_image, &survey);
     if (kernel_is_too_old())
-        survey.obstacle = "Linux 5.10 or later is needed";
+        survey.obstacle = "Linux " REQUIRED_KERNEL " or later is needed";
     if (getauxval(AT_SECURE))
         return;
     if (sys(SYS_gettid) != sys(SYS_getpid))

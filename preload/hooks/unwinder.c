@@ -11,8 +11,7 @@
 #include "unwind/cache.h"
 #include "unwind/derive.h"
 #include "unwind/walk.h"
-
-#define LIBUNWIND "libunwind-x86_64.so.8"
+#include "wire/requirements.h"
 
 enum { FIBER_STACK_WORDS = 32, MAX_THREAD_LOCAL_BYTES = 1 << 30 };
 
@@ -42,15 +41,16 @@ static void start_libunwind(void *context)
 /* Linked in the usual way, its _Unwind_ functions would take over C++ exceptions. */
 static void load_libunwind(void)
 {
-    struct loading loading = {.library = dlopen(LIBUNWIND, RTLD_NOW | RTLD_LOCAL)};
+    struct loading loading = {.library = dlopen(REQUIRED_LIBUNWIND, RTLD_NOW | RTLD_LOCAL)};
     if (loading.library)
         unwind_lock_run(UNWIND_IN_HOOK, start_libunwind, &loading);
     if (loading.ready) {
-        message_debug("unwinding with " LIBUNWIND);
+        message_debug("unwinding with " REQUIRED_LIBUNWIND);
         return;
     }
     const char *cause = dlerror();
-    message_debug("following frame pointers: %s", cause ? cause : LIBUNWIND " did not start");
+    message_debug("following frame pointers: %s",
+                  cause ? cause : REQUIRED_LIBUNWIND " did not start");
     notes_add(WIRE_NOTE_NO_LIBUNWIND, NULL);
     /* The second call frees the text of the first. */
     dlerror();

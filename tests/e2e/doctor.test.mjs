@@ -33,7 +33,13 @@ test("bad, mistyped and self-defeating variables are named, as text", () => {
   const env = { PROF_CPU_HZ: "0", PROF_WALL_HZ: "0", PROF_HEAP: "off", PROF_MODE: "standby" };
   assertFound(doctor([], { env }), "problem", "turned-off", /Unset/);
   assertFound(doctor([], { env }), "note", "standby", /prof attach/);
-  assertFound(doctor(["--cpu-hz", 5000]), "warning", "low-rate", /allows \d+ .* not 5000/);
+  const command = [compile("doctor/forbids_memory_reads.c"), collector];
+  assertFound(
+    doctor(["--cpu-hz", 5000], { command }),
+    "warning",
+    "low-rate",
+    /allows \d+ .* not 5000/,
+  );
 });
 
 test("an output that cannot be written, and unfit socket folders", () => {
