@@ -66,11 +66,12 @@ static uint32_t node_of_stack(struct folder *folder, uint32_t root, uint32_t sta
     return node;
 }
 
-static char *group_name(const struct folder *folder, const struct thread *thread)
+char *fold_group_name(const struct profile *profile, enum grouping group_by,
+                      const struct thread *thread)
 {
-    const struct process *process = &folder->profile->processes.items[thread->process];
+    const struct process *process = &profile->processes.items[thread->process];
     struct text name = {0};
-    if (folder->group_by == GROUP_PROCESS) {
+    if (group_by == GROUP_PROCESS) {
         text_add_cut(&name, *process->command ? process->command : process->name,
                      MAX_GROUP_CHARACTERS);
         text_format(&name, " (%u)", process->pid);
@@ -90,7 +91,7 @@ static uint32_t root_of_thread(struct folder *folder, uint32_t index)
     uint32_t *node =
         map_at(&folder->groups, folder->group_by == GROUP_PROCESS ? thread->process : index, 0);
     if (*node == MAP_ABSENT) {
-        char *name = group_name(folder, thread);
+        char *name = fold_group_name(folder->profile, folder->group_by, thread);
         array_push(&folder->fold->group_names, name);
         struct function group = {.name = name, .file = "", .kind = FUNCTION_GROUP};
         *node = child_of(folder, 0, add_function(folder->fold, group), false);

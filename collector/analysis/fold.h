@@ -34,6 +34,10 @@ struct fold {
 struct fold *fold_new(const struct profile *profile, const struct query *query);
 void fold_free(struct fold *fold);
 
+/* The name of the root frame that a grouping gives to a thread. The caller frees it. */
+char *fold_group_name(const struct profile *profile, enum grouping group_by,
+                      const struct thread *thread);
+
 /* The node after this one, parents before children and siblings by name; 0 after the last.
  * Start from node 0 with a depth of 0. */
 uint32_t fold_next(const struct fold *fold, uint32_t node, size_t *depth);

@@ -132,8 +132,7 @@ static bool is_before_peak(const struct timeline *timeline, const struct heap_ch
     return change->peaks_before < timeline->heaps.items[change->heap].peak_count;
 }
 
-/* By heap: whether its peak is the highest of its process's. The caller frees it. */
-static bool *find_highest_heaps(const struct profile *profile)
+bool *selection_highest_heaps(const struct profile *profile)
 {
     const struct timeline *timeline = &profile->timeline;
     int64_t *peak_bytes = memory_zeroed(timeline->heaps.count, sizeof *peak_bytes);
@@ -237,7 +236,7 @@ struct selection *selection_new(const struct profile *profile, const struct quer
         .type = &type_table[query->type],
         .selection = memory_zeroed(1, sizeof *selector.selection),
         .keeps_thread = selection_threads(profile, query),
-        .is_highest = query->type == TYPE_PEAK ? find_highest_heaps(profile) : NULL,
+        .is_highest = query->type == TYPE_PEAK ? selection_highest_heaps(profile) : NULL,
         .from_us = query->from_us ? profile->start_us + query->from_us : INT64_MIN,
         .to_us = query->to_us ? profile->start_us + query->to_us : INT64_MAX,
     };

@@ -35,6 +35,9 @@ double selection_error(enum type_id type, const struct cost *part, const struct 
 /* Whether each of the profile's threads passes the query. The caller frees it. */
 bool *selection_threads(const struct profile *profile, const struct query *query);
 
+/* By heap: whether its peak is the highest of its process's. The caller frees it. */
+bool *selection_highest_heaps(const struct profile *profile);
+
 static inline void cost_add(struct cost *sum, const struct cost *more)
 {
     sum->weight += more->weight;

@@ -187,6 +187,16 @@ static bool apply_switch(const struct flag *flag, const char *value, struct opti
     return true;
 }
 
+void flags_add_page(struct flags *flags)
+{
+    static const size_t embeds_source = offsetof(struct options, embeds_source);
+    array_push(&flags->list,
+               (struct flag){.name = "embed-source",
+                             .meaning = "put the source lines that have cost in the page",
+                             .apply = apply_switch,
+                             .row = &embeds_source});
+}
+
 void flags_add_common(struct flags *flags)
 {
     static const size_t show_secrets = offsetof(struct options, show_secrets);

@@ -13,7 +13,8 @@ void loaded_analyse(struct loaded *loaded, const struct options *options, const 
                                      .query = &options->query,
                                      .findings = loaded->findings,
                                      .recording = code_name(&loaded->profile->code, recording),
-                                     .limit = options->limit};
+                                     .limit = options->limit,
+                                     .embeds_source = options->embeds_source};
 }
 
 bool loaded_read(struct loaded *loaded, const struct options *options, struct error *error)

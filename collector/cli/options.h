@@ -20,6 +20,7 @@ struct options {
     bool operands_follow_dashes; /* `--` came before the first operand. */
     bool wants_scan;
     bool show_secrets;
+    bool embeds_source;
     bool wants_help;
 };
 
@@ -43,6 +44,7 @@ void flags_add_settings(struct flags *flags);
 void flags_add_query(struct flags *flags);
 void flags_add_output(struct flags *flags);
 void flags_add_format(struct flags *flags);
+void flags_add_page(struct flags *flags);
 void flags_add_common(struct flags *flags);
 void flags_add_text_or_json(struct flags *flags); /* A --format with only those two. */
 void flags_add_duration(struct flags *flags);

@@ -8,6 +8,11 @@ int report_run(const struct options *options)
     const struct format *format = output_format(options->format, options->output);
     struct loaded loaded;
     struct error error;
+    if (options->embeds_source && format != format_named("html")) {
+        error_set(&error, "--embed-source has no use in the format %s", format->name);
+        error_advise(&error, "Ask for the page, with -o page.html or --format html.");
+        return terminal_fail(&error, STATUS_ERROR);
+    }
     bool ok = loaded_read(&loaded, options, &error) &&
               output_write(options->output, format, loaded.report, &error);
     if (ok && !format->shows_warnings)

@@ -28,7 +28,8 @@ static char *write_temporary_page(const struct report *report, struct error *err
     return NULL;
 }
 
-/* The page beside a recording shows all of it and no secret; any other is a temporary one. */
+/* The page beside a recording shows all of it and no secret or source; any other is a temporary
+ * one. */
 static char *write_page(const struct options *options, const struct report *report,
                         struct error *error)
 {
@@ -38,7 +39,7 @@ static char *write_page(const struct options *options, const struct report *repo
                    : NULL;
     const char *recording = options->operands.items[0];
     if (options->operands.count == 1 && strcmp(recording, "-") != 0 &&
-        !query_narrows(&options->query) && !options->show_secrets) {
+        !query_narrows(&options->query) && !options->show_secrets && !options->embeds_source) {
         char *path = output_page_path(recording);
         if (output_write_page(path, *report, error))
             return path;

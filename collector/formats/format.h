@@ -18,6 +18,7 @@ struct report {
     size_t limit;                    /* The most rows to list; 0 for the format's default. */
     size_t columns;                  /* The terminal's width; 0 when it is not one. */
     bool colour;
+    bool embeds_source;        /* In a page. */
     const struct leaks *leaks; /* For `prof leaks`; otherwise NULL. */
 };
 

@@ -3,6 +3,7 @@
 #include "formats/page_assets.h"
 #include "formats/page_markup.h"
 #include "formats/page_overview.h"
+#include "formats/page_sources.h"
 #include "formats/page_timeline.h"
 
 /* The policy makes "no network use" something that the browser enforces. */
@@ -18,6 +19,16 @@ static const char placeholder[] =
     "<p id=\"placeholder\">The flame graphs need JavaScript, and the whole of this file. For a "
     "picture that needs no script, use <code>prof report --format svg</code>.</p>\n";
 
+/* A stack costs much the same in each process of a build, and like neighbours compress well. */
+static int by_stack_then_thread(const void *left, const void *right)
+{
+    const struct selected *first = left;
+    const struct selected *second = right;
+    int order = COMPARE(first->stack, second->stack);
+    order = order ? order : COMPARE(first->thread, second->thread);
+    return order ? order : COMPARE(first->wait, second->wait);
+}
+
 /* The same selection that every other format sums, so the numbers are the same. */
 static void add_costs(struct page_pack *pack, struct page_threads *threads,
                       const struct report *report, enum type_id type)
@@ -25,6 +36,7 @@ static void add_costs(struct page_pack *pack, struct page_threads *threads,
     struct query query = *report->query;
     query.type = type;
     struct selection *selection = selection_new(report->profile, &query);
+    array_sort(&selection->entries, by_stack_then_thread);
     struct page_table *table = page_costs_table(pack, type);
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];
@@ -54,6 +66,8 @@ bool html_write(FILE *out, const struct report *report, struct error *error)
             add_costs(pack, threads, report, type);
     }
     page_overview_add(pack, code, report, true);
+    if (report->embeds_source)
+        page_sources_add(pack, code, report->profile);
     struct page_pack *timeline = page_timeline_new(threads, report);
 
     fprintf(out, "%s<title>", head);

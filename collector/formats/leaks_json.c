@@ -116,7 +116,7 @@ static void append_judged_process(json_t *array, const struct profile *profile,
         append_point(points, profile, &judged->points[i]);
 }
 
-static void put_totals(json_t *root, const struct leaks *leaks)
+void leaks_json_put_totals(json_t *root, const struct leaks *leaks)
 {
     json_t *totals = put_object(root, "totals");
     for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++) {
@@ -154,7 +154,7 @@ void leaks_json_write(FILE *out, const struct report *report, const struct leaks
     const struct warning *warning;
     for (size_t next = 0; (warning = leaks_next_warning(leaks, report->findings, &next));)
         append_warning(warnings, warning);
-    put_totals(root, leaks);
+    leaks_json_put_totals(root, leaks);
     put_hidden(root, "suppressed", &leaks->suppressed);
     put_hidden(root, "built_in_suppressed", &leaks->built_in);
     json_t *sites = put_array(root, "sites");

@@ -29,6 +29,7 @@ struct page_code {
     struct map call_rows;  /* By parent row and frame row. */
     struct map stack_rows; /* By root row and the profile's stack. */
     ARRAY(uint32_t) pending;
+    ARRAY(struct frame) lines;
 };
 
 enum page_kind page_kind_of(const struct function *function)
@@ -72,6 +73,7 @@ void page_code_free(struct page_code *tables)
     map_free(&tables->call_rows);
     map_free(&tables->stack_rows);
     array_free(&tables->pending);
+    array_free(&tables->lines);
     free(tables);
 }
 
@@ -120,9 +122,18 @@ static uint32_t frame_row(struct page_code *tables, const struct function *funct
     int64_t file_row = page_pack_string(tables->pack, file);
     uint32_t *row = map_at(&tables->frame_rows, map_pair(function_row, line),
                            (uint32_t)file_row << 1 | is_inlined);
-    if (*row == MAP_ABSENT)
+    if (*row == MAP_ABSENT) {
         *row = page_table_add(tables->frames, function_row, file_row, line, is_inlined);
+        if (*file && line)
+            array_push(&tables->lines, (struct frame){file, line, function_row});
+    }
     return *row;
+}
+
+const struct frame *page_code_lines(const struct page_code *tables, size_t *count)
+{
+    *count = tables->lines.count;
+    return tables->lines.items;
 }
 
 static uint32_t call_row(struct page_code *tables, uint32_t parent, uint32_t frame)

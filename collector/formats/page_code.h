@@ -32,4 +32,7 @@ uint32_t page_code_call(struct page_code *tables, uint32_t parent, const struct 
 /* One of the profile's stacks, with a frame for each inlined call, on top of the row `root`. */
 uint32_t page_code_stack(struct page_code *tables, uint32_t root, uint32_t stack);
 
+/* The frames so far that have a file and a line. Borrowed until a stack is next added. */
+const struct frame *page_code_lines(const struct page_code *tables, size_t *count);
+
 #endif

@@ -1,8 +1,13 @@
 #include "formats/page_overview.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "formats/json_parts.h"
+#include "formats/leaks_json.h"
+
+enum { MOST_LEAK_SITES = 10 };
 
 static const struct page_column cost_columns[] = {{"thread", PAGE_DELTA},  {"stack", PAGE_DELTA},
                                                   {"wait", PAGE_PLAIN},    {"weight", PAGE_PLAIN},
@@ -65,22 +70,70 @@ static json_t *describe_warning(const struct warning *warning)
                                     "nextStep", warning->next_step));
 }
 
+static json_t *describe_site(struct page_code *tables, const struct code *code,
+                             const struct site *site)
+{
+    const struct function *functions = code->functions.items;
+    return memory_checked(json_pack(
+        "{sI ss sI ss ss ss sI}", "func",
+        (json_int_t)page_code_function(tables, &functions[site->function]), "file", site->file,
+        "line", (json_int_t)site->line, "via", site->via ? functions[site->via].name : "", "caller",
+        site->caller ? functions[site->caller].name : "", "on", site->on ? site->on : "", "weight",
+        (json_int_t)site->cost.weight));
+}
+
 static json_t *describe_sites(struct page_code *tables, const struct code *code,
                               const struct sites *sites)
 {
     json_t *list = memory_checked(json_array());
-    for (size_t i = 0; i < sites->top.count; i++) {
-        const struct site *site = &sites->top.items[i];
-        const struct function *functions = code->functions.items;
-        json_t *described = json_pack(
-            "{sI ss sI ss ss ss sI}", "func",
-            (json_int_t)page_code_function(tables, &functions[site->function]), "file", site->file,
-            "line", (json_int_t)site->line, "via", site->via ? functions[site->via].name : "",
-            "caller", site->caller ? functions[site->caller].name : "", "on",
-            site->on ? site->on : "", "weight", (json_int_t)site->cost.weight);
-        json_array_append_new(list, memory_checked(described));
-    }
+    for (size_t i = 0; i < sites->top.count; i++)
+        json_array_append_new(list, describe_site(tables, code, &sites->top.items[i]));
     return list;
+}
+
+static json_t *describe_leaks(struct page_code *tables, const struct report *report)
+{
+    struct leaks *leaks = leaks_new(report->profile, report->query, report->query->suppressions);
+    json_t *described = memory_checked(json_object());
+    json_t *sites = put_array(described, "sites");
+    for (size_t i = 0; i < leaks->sites.count && i < MOST_LEAK_SITES; i++) {
+        const struct leak_site *leak = &leaks->sites.items[i];
+        const struct judgement *judgement = &leak->judgement;
+        json_t *site = describe_site(tables, &report->profile->code, &leak->place);
+        put_string(site, "verdict", verdict_names[judgement->verdict]);
+        put_string(site, "reason", judgement->reason);
+        put(site, "rate",
+            judgement->has_trend ? json_integer(llround(judgement->rate)) : json_null());
+        put(site, "holder", json_string(leak->holder ? leak->holder : ""));
+        json_array_append_new(sites, site);
+    }
+    leaks_json_put_totals(described, leaks);
+    leaks_free(leaks);
+    return described;
+}
+
+static void put_jobs(json_t *object, const char *key, const struct job *jobs, size_t count,
+                     int64_t zero_us)
+{
+    json_t *list = put_array(object, key);
+    for (size_t i = 0; i < count; i++) {
+        json_t *job = append_object(list);
+        put_number(job, "process", jobs[i].process);
+        put_number(job, "start", jobs[i].start_us - zero_us);
+        put_number(job, "end", jobs[i].end_us - zero_us);
+        put_number(job, "cpu", jobs[i].cpu_us);
+    }
+}
+
+static json_t *describe_jobs(const struct report *report)
+{
+    const struct jobs *jobs = &report->findings->jobs;
+    int64_t zero_us = report->profile->start_us;
+    json_t *described = memory_checked(json_object());
+    put_jobs(described, "list", jobs->list.items, jobs->list.count, zero_us);
+    put_jobs(described, "alone", jobs->alone.items, jobs->alone.count, zero_us);
+    put_number(described, "cores", jobs->cores);
+    return described;
 }
 
 static json_t *describe_type(const struct report *report, enum type_id id, json_t *sites)
@@ -117,4 +170,8 @@ void page_overview_add(struct page_pack *pack, struct page_code *tables,
     page_pack_set(pack, "run", describe_run(report));
     page_pack_set(pack, "warnings", warnings);
     page_pack_set(pack, "types", types);
+    if (all_types) {
+        page_pack_set(pack, "leaks", describe_leaks(tables, report));
+        page_pack_set(pack, "jobs", describe_jobs(report));
+    }
 }

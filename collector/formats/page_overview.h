@@ -6,7 +6,8 @@
 #include "formats/page_code.h"
 
 /* Sets the manifest's `run`, `warnings` and `types`. With `all_types` false, they cover only the
- * query's type, and list no sites. Each type's `table` of costs is the caller's to add. */
+ * query's type, and list no sites; with it true, `leaks` and `jobs` are set too. Each type's
+ * `table` of costs is the caller's to add. */
 void page_overview_add(struct page_pack *pack, struct page_code *tables,
                        const struct report *report, bool all_types);
 

@@ -1,6 +1,6 @@
 /* A bundle of data for the viewer: a JSON manifest and tables of numbers, stored by column,
  * deflated and written as base64. No name is ever seen by an HTML or XML parser.
- * web/model/columns.js reads it, and docs/viewer.md gives the layout. */
+ * web/model/columns.js reads it, and docs/viewer-internals.md gives the layout. */
 #ifndef PROF_FORMATS_PAGE_PACK_H
 #define PROF_FORMATS_PAGE_PACK_H
 

@@ -1,8 +1,9 @@
 #include "formats/page_threads.h"
 
-#include "base/memory.h"
+#include <string.h>
 
-enum { MAX_GROUP_CHARACTERS = 120 };
+#include "analysis/fold.h"
+#include "base/memory.h"
 
 static const struct page_column process_columns[] = {
     {"pid", PAGE_DELTA},     {"parent", PAGE_PLAIN}, {"name", PAGE_PLAIN},
@@ -110,27 +111,19 @@ bool page_threads_has_process(const struct page_threads *tables, uint32_t proces
     return tables->has_process[process];
 }
 
-/* Named as analysis/fold.c names it. */
 static const struct function *group_of(struct page_threads *tables, uint32_t index)
 {
     const struct profile *profile = tables->report->profile;
     const struct thread *thread = &profile->threads.items[index];
-    const struct process *process = &profile->processes.items[thread->process];
-    bool is_process = tables->report->query->group_by == GROUP_PROCESS;
-    struct function *group = &tables->groups[is_process ? thread->process : index];
+    enum grouping group_by = tables->report->query->group_by;
+    struct function *group = &tables->groups[group_by == GROUP_PROCESS ? thread->process : index];
     if (group->name)
         return group;
-    struct text name = {0};
-    if (is_process)
-        text_add_cut(&name, *process->command ? process->command : process->name,
-                     MAX_GROUP_CHARACTERS);
-    else
-        text_add(&name, thread->tid ? thread->name : "[no thread]");
-    text_format(&name, " (%u)", is_process || !thread->tid ? process->pid : thread->tid);
-    *group = (struct function){.name = names_raw(&tables->group_names, name.bytes, name.length),
+    char *name = fold_group_name(profile, group_by, thread);
+    *group = (struct function){.name = names_raw(&tables->group_names, name, strlen(name)),
                                .file = "",
                                .kind = FUNCTION_GROUP};
-    text_free(&name);
+    free(name);
     return group;
 }
 

@@ -2,8 +2,14 @@
 
 #include <math.h>
 
+#include "base/memory.h"
+
 /* Past these, times are merged to a coarser grain, which keeps a long run's page small. */
 enum { MOST_SAMPLES = 1 << 15, MOST_HEAP_CHANGES = 1 << 14, MOST_RESIDENTS = 1 << 12 };
+
+/* Changes that are still more than this after merging would be most of the page, at a grain too
+ * coarse to use. They are left out, and the page says that it cannot range the heap. */
+enum { MOST_MERGED_HEAP_CHANGES = 1 << 17 };
 
 enum { NEVER = -1 };
 
@@ -12,10 +18,16 @@ static const struct page_column sample_columns[] = {
     {"stack", PAGE_DELTA},  {"wait", PAGE_PLAIN},    {"kinds", PAGE_PLAIN},
     {"weight", PAGE_PLAIN}, {"samples", PAGE_PLAIN}, {"variance", PAGE_LOG}};
 static const struct page_column change_columns[] = {
-    {"time", PAGE_DELTA},    {"birth", PAGE_DELTA},       {"thread", PAGE_PLAIN},
-    {"stack", PAGE_PLAIN},   {"heap", PAGE_PLAIN},        {"effects", PAGE_PLAIN},
-    {"inPeak", PAGE_PLAIN},  {"bytes", PAGE_PLAIN},       {"blocks256", PAGE_PLAIN},
-    {"samples", PAGE_PLAIN}, {"bytesVariance", PAGE_LOG}, {"blocksVariance", PAGE_LOG}};
+    {"time", PAGE_DELTA},     {"birth", PAGE_DELTA},       {"thread", PAGE_PLAIN},
+    {"stack", PAGE_PLAIN},    {"heap", PAGE_PLAIN},        {"effects", PAGE_PLAIN},
+    {"inPeak", PAGE_PLAIN},   {"bytes", PAGE_PLAIN},       {"blocks256", PAGE_PLAIN},
+    {"samples", PAGE_PLAIN},  {"bytesVariance", PAGE_LOG}, {"blocksVariance", PAGE_LOG},
+    {"estimated", PAGE_PLAIN}};
+static const struct page_column total_columns[] = {{"time", PAGE_DELTA},
+                                                   {"thread", PAGE_DELTA},
+                                                   {"heap", PAGE_DELTA},
+                                                   {"effects", PAGE_PLAIN},
+                                                   {"bytes", PAGE_PLAIN}};
 static const struct page_column heap_columns[] = {
     {"process", PAGE_DELTA}, {"start", PAGE_DELTA}, {"replaced", PAGE_PLAIN}, {"peak", PAGE_PLAIN}};
 static const struct page_column resident_columns[] = {
@@ -27,6 +39,13 @@ static bool overlaps_query(const struct report *report, int64_t start_us, int64_
     int64_t zero_us = report->profile->start_us;
     return (!query->from_us || end_us - zero_us >= query->from_us) &&
            (!query->to_us || start_us - zero_us <= query->to_us);
+}
+
+static bool keeps_change(const struct page_threads *threads, const struct report *report,
+                         const struct heap_change *change)
+{
+    return page_threads_has(threads, change->thread) &&
+           overlaps_query(report, change->birth_us, change->birth_us);
 }
 
 /* What the query keeps, merged to fit. The caller frees it. */
@@ -46,8 +65,7 @@ static struct timeline condense(const struct page_threads *threads, const struct
     }
     for (size_t i = 0; i < whole->heap_changes.count; i++) {
         const struct heap_change *change = &whole->heap_changes.items[i];
-        if (page_threads_has(threads, change->thread) &&
-            overlaps_query(report, change->birth_us, change->birth_us))
+        if (keeps_change(threads, report, change))
             timeline_add_heap_change(&kept, change);
     }
     for (size_t i = 0; i < whole->residents.count; i++) {
@@ -57,6 +75,28 @@ static struct timeline condense(const struct page_threads *threads, const struct
             timeline_add_resident(&kept, resident);
     }
     return kept;
+}
+
+/* The heap's changes without their stacks, which merge at a far finer grain. The caller frees it.
+ */
+static struct timeline total_heap(const struct page_threads *threads, const struct report *report)
+{
+    const struct timeline *whole = &report->profile->timeline;
+    struct timeline totals = {.heap_grain = {whole->heap_grain.shift, MOST_HEAP_CHANGES}};
+    for (size_t i = 0; i < whole->heaps.count; i++)
+        array_push(&totals.heaps, (struct heap){0});
+    for (size_t i = 0; i < whole->heap_changes.count; i++) {
+        const struct heap_change *change = &whole->heap_changes.items[i];
+        if (change->effects & HEAP_MAPPED || !keeps_change(threads, report, change))
+            continue;
+        timeline_add_heap_change(
+            &totals, &(struct heap_change){.time_us = change->time_us,
+                                           .bytes = change->bytes,
+                                           .thread = change->thread,
+                                           .heap = change->heap,
+                                           .effects = change->effects & ~(uint32_t)HEAP_BRIEF});
+    }
+    return totals;
 }
 
 static int by_thread_then_time(const void *left, const void *right)
@@ -114,19 +154,36 @@ static void add_samples(struct page_pack *pack, struct page_threads *threads,
 }
 
 static void add_heap_changes(struct page_pack *pack, struct page_threads *threads,
-                             struct timeline *timeline, int64_t zero_us)
+                             struct timeline *timeline, const struct profile *profile)
 {
+    int64_t zero_us = profile->start_us;
+    bool *is_highest = selection_highest_heaps(profile);
     struct page_table *table =
         page_pack_table(pack, "heapChanges", change_columns, LENGTH_OF(change_columns));
     array_sort(&timeline->heap_changes, by_time_then_birth);
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
-        bool is_in_peak = change->peaks_before < timeline->heaps.items[change->heap].peak_count;
+        bool is_in_peak = is_highest[change->heap] &&
+                          change->peaks_before < timeline->heaps.items[change->heap].peak_count;
         page_table_add(table, change->time_us - zero_us, change->birth_us - zero_us, change->thread,
                        page_threads_stack(threads, change->thread, change->stack), change->heap,
                        change->effects, is_in_peak, change->bytes,
                        llround(change->blocks * WIRE_BLOCK_SCALE), change->samples,
-                       page_log(change->bytes_variance), page_log(change->blocks_variance));
+                       page_log(change->bytes_variance), page_log(change->blocks_variance),
+                       change->bytes - change->sampled_bytes);
+    }
+    free(is_highest);
+}
+
+static void add_heap_totals(struct page_pack *pack, struct timeline *totals, int64_t zero_us)
+{
+    struct page_table *table =
+        page_pack_table(pack, "heapTotals", total_columns, LENGTH_OF(total_columns));
+    array_sort(&totals->heap_changes, by_time_then_birth);
+    for (size_t i = 0; i < totals->heap_changes.count; i++) {
+        const struct heap_change *change = &totals->heap_changes.items[i];
+        page_table_add(table, change->time_us - zero_us, change->thread, change->heap,
+                       change->effects, change->bytes);
     }
 }
 
@@ -158,6 +215,17 @@ static json_t *grain_us(const struct grain *grain)
     return json_integer((json_int_t)1 << grain->shift);
 }
 
+static json_t *describe_types(void)
+{
+    json_t *types = memory_checked(json_object());
+    for (const struct type *type = type_table; type < type_table + TYPE_COUNT; type++) {
+        json_t *rule = json_pack("{sI sb}", "sampleKinds", (json_int_t)type->sample_kinds, "isLive",
+                                 type->is_live);
+        json_object_set_new(types, type->name, memory_checked(rule));
+    }
+    return types;
+}
+
 struct page_pack *page_timeline_new(struct page_threads *threads, const struct report *report)
 {
     struct page_pack *pack = page_pack_new();
@@ -165,11 +233,21 @@ struct page_pack *page_timeline_new(struct page_threads *threads, const struct r
     int64_t zero_us = report->profile->start_us;
     widen_to_grain(&timeline, zero_us, report->profile->end_us);
     add_samples(pack, threads, &timeline, zero_us);
-    add_heap_changes(pack, threads, &timeline, zero_us);
+    if (timeline.heap_changes.count <= MOST_MERGED_HEAP_CHANGES)
+        add_heap_changes(pack, threads, &timeline, report->profile);
+    struct timeline totals = total_heap(threads, report);
+    add_heap_totals(pack, &totals, zero_us);
     add_heaps(pack, &timeline, zero_us);
     add_residents(pack, &timeline, zero_us);
     page_pack_set(pack, "sampleGrainUs", grain_us(&timeline.sample_grain));
     page_pack_set(pack, "heapGrainUs", grain_us(&timeline.heap_grain));
+    page_pack_set(pack, "totalGrainUs", grain_us(&totals.heap_grain));
+    page_pack_set(pack, "originUs", json_integer(zero_us));
+    page_pack_set(pack, "lengthUs", json_integer(report->profile->end_us - zero_us));
+    page_pack_set(pack, "fromUs", json_integer(report->query->from_us));
+    page_pack_set(pack, "toUs", json_integer(report->query->to_us));
+    page_pack_set(pack, "types", describe_types());
+    timeline_free(&totals);
     timeline_free(&timeline);
     return pack;
 }

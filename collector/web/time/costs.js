@@ -1,0 +1,233 @@
+// The costs within a time range, by the rules of collector/analysis/select.c.
+import { formatAmount } from "../base/format.js";
+import { HEAP, columnsOf, liveSign } from "./timeline.js";
+
+/** @import { Type } from "../model/profile.js" */
+/** @import { Span, Timeline } from "./timeline.js" */
+/** @typedef {{ rows: number, column: (name: string) => Float64Array }} Costs  As `costs.TYPE`. */
+
+const BLOCK_SCALE = 256;
+const VERDICT_TYPES = ["lost", "growing"];
+const MIXES = [0x9e3779b1, 0x85ebca6b, 0xc2b2ae35];
+
+/** Sums by thread, stack and wait. */
+class Sums {
+  rows = 0;
+
+  /** @param {number} capacity */
+  constructor(capacity) {
+    const column = () => new Float64Array(capacity);
+    this.columns = {
+      thread: column(),
+      stack: column(),
+      wait: column(),
+      weight: column(),
+      samples: column(),
+      variance: column(),
+    };
+    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity + 2)));
+  }
+
+  /**
+   * @param {number} thread
+   * @param {number} stack
+   * @param {number} wait
+   */
+  rowOf(thread, stack, wait) {
+    const { slots, columns } = this;
+    const mask = slots.length - 1;
+    const hash =
+      Math.imul(thread, MIXES[0]) ^ Math.imul(stack, MIXES[1]) ^ Math.imul(wait, MIXES[2]);
+    let slot = (hash ^ (hash >>> 15)) & mask;
+    for (; slots[slot] !== 0; slot = (slot + 1) & mask) {
+      const row = slots[slot] - 1;
+      const isSame = columns.stack[row] === stack && columns.thread[row] === thread;
+      if (isSame && columns.wait[row] === wait) return row;
+    }
+    columns.thread[this.rows] = thread;
+    columns.stack[this.rows] = stack;
+    columns.wait[this.rows] = wait;
+    slots[slot] = ++this.rows;
+    return this.rows - 1;
+  }
+
+  /** @returns {Costs} */
+  positive() {
+    const { weight } = this.columns;
+    /** @type {Record<string, Float64Array>} */
+    const kept = {};
+    const rows = Int32Array.from({ length: this.rows }, (_, row) => row).filter(
+      (row) => weight[row] > 0,
+    );
+    for (const [name, values] of Object.entries(this.columns)) {
+      const column = (kept[name] = new Float64Array(rows.length));
+      for (let row = 0; row < rows.length; row++) column[row] = values[rows[row]];
+    }
+    return { rows: rows.length, column: (name) => kept[name] };
+  }
+}
+
+/**
+ * Halves go away from zero, as in C.
+ * @param {number} value
+ */
+function round(value) {
+  return value < 0 ? -Math.round(-value) : Math.round(value);
+}
+
+/**
+ * A sample that straddles an end of the range counts in proportion.
+ * @param {Timeline} timeline
+ * @param {Type} type
+ * @param {Span} range
+ */
+function sumSamples({ tables, types }, type, { from, to }) {
+  const [thread, stack, wait, kinds] = columnsOf(tables.samples, "thread stack wait kinds");
+  const [start, length] = columnsOf(tables.samples, "start length");
+  const [weight, samples, variance] = columnsOf(tables.samples, "weight samples variance");
+  const { sampleKinds } = types[type.name];
+  const sums = new Sums(tables.samples.rows);
+  for (let row = 0; row < tables.samples.rows; row++) {
+    if (!(kinds[row] & sampleKinds)) continue;
+    const end = start[row] + length[row];
+    const isInside = start[row] >= from && start[row] < to && end <= to;
+    const part = isInside ? 1 : (Math.min(end, to) - Math.max(start[row], from)) / length[row];
+    if (!(part > 0) || round(weight[row] * part) === 0) continue;
+    const sum = sums.rowOf(thread[row], stack[row], wait[row]);
+    sums.columns.weight[sum] += round(weight[row] * part);
+    sums.columns.samples[sum] += round(samples[row] * part);
+    sums.columns.variance[sum] += variance[row] * part;
+  }
+  return sums.positive();
+}
+
+/**
+ * By row of heapChanges: 1 if it adds to the answer, -1 if it takes away, 0 if it has no part.
+ * @param {Timeline} timeline
+ * @param {Type} type
+ * @param {Span} range
+ * @returns {(row: number) => number}
+ */
+function heapSigns({ tables, types, heapGrainUs }, type, { from, to }) {
+  const [time, birth, heap] = columnsOf(tables.heapChanges, "time birth heap");
+  const [effects, inPeak] = columnsOf(tables.heapChanges, "effects inPeak");
+  const [start, replaced] = columnsOf(tables.heaps, "start replaced");
+  const counted = type.name === "short-lived" ? HEAP.brief : HEAP.counts;
+  // A merged change bears the time at which its grain starts, and so comes after that time.
+  const last = heapGrainUs > 1 ? to - 1 : to;
+  return (row) => {
+    if (Boolean(effects[row] & HEAP.mapped) !== (type.name === "mapped")) return 0;
+    if (birth[row] < from || birth[row] >= to) return 0;
+    if (type.name === "peak") return inPeak[row] * liveSign(effects[row]);
+    if (!types[type.name].isLive) return effects[row] & counted ? 1 : 0;
+    const isCurrent =
+      start[heap[row]] < to && (replaced[heap[row]] < 0 || to <= replaced[heap[row]]);
+    return isCurrent && time[row] <= last ? liveSign(effects[row]) : 0;
+  };
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {Type} type
+ * @param {Span} range
+ */
+function sumHeap(timeline, type, range) {
+  const changes = timeline.tables.heapChanges;
+  const inBlocks = type.unit === "count";
+  const [thread, stack, samples, estimated] = columnsOf(changes, "thread stack samples estimated");
+  const amounts = inBlocks ? "blocks256 blocksVariance" : "bytes bytesVariance";
+  const [weight, variance] = columnsOf(changes, amounts);
+  const signOf = heapSigns(timeline, type, range);
+  const sums = new Sums(changes.rows);
+  const { columns } = sums;
+  const estimatedSums = new Float64Array(changes.rows);
+  for (let row = 0; row < changes.rows; row++) {
+    const sign = signOf(row);
+    if (!sign) continue;
+    const sum = sums.rowOf(thread[row], stack[row], 0);
+    columns.weight[sum] += sign * weight[row];
+    columns.samples[sum] += sign * samples[row];
+    columns.variance[sum] += sign * variance[row];
+    estimatedSums[sum] += sign * estimated[row];
+  }
+  for (let sum = 0; sum < sums.rows; sum++) {
+    if (inBlocks) columns.weight[sum] = round(columns.weight[sum] / BLOCK_SCALE);
+    // Frees cancel their blocks' variance only roughly, and what is left may be exact.
+    if (!estimatedSums[sum] || columns.variance[sum] < 0) columns.variance[sum] = 0;
+  }
+  return sums.positive();
+}
+
+/**
+ * @param {Timeline} timeline
+ * @param {Type} type
+ */
+function whyNoRange({ tables, types }, type) {
+  const instead = "so this is not narrowed to the range. Use `prof report --from --to`.";
+  if (VERDICT_TYPES.includes(type.name)) return `The page cannot judge leaks again, ${instead}`;
+  if (types[type.name].sampleKinds || tables.heapChanges) return "";
+  return `The page has no room for the times of so many allocations, ${instead}`;
+}
+
+/**
+ * The range that the page can give for a type: within the report's own, and on its grain.
+ * @param {Timeline} timeline
+ * @param {Type} type
+ * @param {number} from  0 for an open end, as is `to`.
+ * @param {number} to
+ */
+export function snapRange(timeline, type, from, to) {
+  const { originUs, fromUs, toUs, lengthUs } = timeline;
+  const isOfSamples = timeline.types[type.name].sampleKinds;
+  const merged = isOfSamples ? timeline.sampleGrainUs : timeline.heapGrainUs;
+  const grain = whyNoRange(timeline, type) ? 1 : merged;
+  const snap = (/** @type {number} */ time) =>
+    Math.round((time + originUs) / grain) * grain - originUs;
+  const first = snap(from);
+  const last = to && Math.max(snap(to), first + grain, snap(0) > 0 ? 1 : snap(0) + grain);
+  const isPastEnd = grain > 1 && last >= lengthUs;
+  return {
+    from: Math.max(from && first, fromUs),
+    to: !last || isPastEnd ? toUs : Math.min(last, toUs || last),
+    grain,
+  };
+}
+
+/**
+ * `costs` is absent for a type that cannot be ranged. `note` is what the reader must be told.
+ * @param {Timeline} timeline
+ * @param {Type} type
+ * @param {number} askedFrom  0 for an open end, as is `askedTo`.
+ * @param {number} askedTo
+ * @returns {Span & { costs: Costs | undefined, note: string }}
+ */
+export function costsInRange(timeline, type, askedFrom, askedTo) {
+  const { from, to, grain } = snapRange(timeline, type, askedFrom, askedTo);
+  const refusal = whyNoRange(timeline, type);
+  if (refusal) return { costs: undefined, from, to, note: refusal };
+  const sum = timeline.types[type.name].sampleKinds ? sumSamples : sumHeap;
+  const costs = sum(timeline, type, { from: from || -Infinity, to: to || Infinity });
+  const step = formatAmount(grain, "microseconds");
+  const note = `This page keeps times to ${step}, so the range snaps to that and its edges are approximate.`;
+  return { costs, from, to, note: grain > 1 ? note : "" };
+}
+
+/**
+ * By stack, when it first had cost of its own; Infinity if it never did, or if that is unknown.
+ * @param {Timeline} timeline
+ * @param {Type} type
+ * @param {number} stackCount
+ */
+export function firstTimes({ tables, types }, type, stackCount) {
+  const first = new Float64Array(stackCount).fill(Infinity);
+  const { sampleKinds } = types[type.name];
+  const table = sampleKinds ? tables.samples : tables.heapChanges;
+  if (!table) return first;
+  const [stack, time] = columnsOf(table, sampleKinds ? "stack start" : "stack birth");
+  const kinds = sampleKinds ? table.column("kinds") : undefined;
+  for (let row = 0; row < table.rows; row++) {
+    if (kinds && !(kinds[row] & sampleKinds)) continue;
+    first[stack[row]] = Math.min(first[stack[row]], time[row]);
+  }
+  return first;
+}
