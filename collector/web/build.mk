@@ -9,7 +9,7 @@ $(filter %.js,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/% $(WEB_MODULES) col
 	@mkdir -p $(@D)
 	awk -f collector/web/bundle.awk $< >$@
 
-$(WEB_BUILD)/page.css: $(sort $(wildcard collector/web/style/*.css))
+$(WEB_BUILD)/page.css: $(sort $(wildcard collector/web/*/*.css))
 $(filter %.css,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/%
 	@mkdir -p $(@D)
 	cat $^ >$@

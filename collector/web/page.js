@@ -3,7 +3,7 @@ import { element, symbolButton, withCode } from "./base/dom.js";
 import { keyOfNode } from "./model/node-key.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
-import { deriveView } from "./state/view.js";
+import { viewer } from "./state/view.js";
 import { breadcrumbs } from "./ui/breadcrumbs.js";
 import { caption, emptyMessage } from "./ui/caption.js";
 import { FlameGraph } from "./ui/flame-graph.js";
@@ -44,9 +44,12 @@ function heading({ run }) {
 /** @param {Profile} profile */
 function start(profile) {
   const store = new Store(update);
-  let view = deriveView(profile, store);
+  const deriveView = viewer(profile, store);
+  let view = deriveView();
   const tooltip = new Tooltip(profile);
-  const graph = new FlameGraph(profile, store, tooltip, view);
+  const graph = new FlameGraph("Flame graph", tooltip, view, ({ tree }, node) =>
+    store.go({ zoom: keyOfNode(tree, node) }),
+  );
   const findings = overview(profile, store);
   const tabs = typeTabs(profile, store);
   const search = searchBox(store);
@@ -55,8 +58,9 @@ function start(profile) {
   const footer = caption(profile, store);
 
   function update() {
-    view = deriveView(profile, store);
+    view = deriveView();
     document.documentElement.dataset.theme = resolveTheme(store.state.theme);
+    graph.root.hidden = Boolean(view.type.empty);
     // The graph comes last, because it takes the room that the others leave.
     for (const part of [findings, tabs, search, crumbs, empty, footer, graph]) part.update(view);
   }
@@ -86,9 +90,9 @@ function start(profile) {
       shown: ["↑", "↓", "←", "→"],
       does: "Move to the caller, a callee or a neighbour",
       run: (index) =>
-        graph.moveCursor(/** @type {const} */ (["caller", "callee", "left", "right"])[index]),
+        graph.moveCursor(/** @type {const} */ (["up", "down", "left", "right"])[index]),
     },
-    { keys: ["Enter"], does: "Zoom to that frame", run: () => graph.zoomToCursor() },
+    { keys: ["Enter"], does: "Zoom to that frame", run: () => graph.chooseCursor() },
     {
       keys: ["-"],
       does: "Zoom out one level",

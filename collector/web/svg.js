@@ -5,7 +5,7 @@ import { layOutFlame } from "./layout/flame.js";
 import { keyOfNode } from "./model/node-key.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
-import { deriveView } from "./state/view.js";
+import { graphViewer } from "./state/graph-view.js";
 import { element } from "./base/dom.js";
 import { bindKeys } from "./ui/keys.js";
 import { searchBox } from "./ui/search-box.js";
@@ -20,8 +20,10 @@ function start(profile) {
   const frames = document.getElementById("frames");
   if (!(frames instanceof SVGGElement) || profile.types[0].empty) return;
   const { e: margin, f: fixedTop } = frames.transform.baseVal[0].matrix;
-  const store = new Store(() => update());
-  let view = deriveView(profile, store);
+  const store = new Store(() => update(), root.dataset.view);
+  const viewGraph = graphViewer(profile, store);
+  const tree = profile.treeOf(profile.types[0]);
+  let view = viewGraph(tree);
   const search = searchBox(store);
   const hint = element("p", { id: "hint" });
   const controls = svgElement(
@@ -32,9 +34,9 @@ function start(profile) {
   const top = fixedTop - ROW_PX / 2 + CONTROLS_PX;
 
   const update = () => {
-    view = deriveView(profile, store);
+    view = viewGraph(tree);
     const width = root.clientWidth - 2 * margin;
-    const layout = layOutFlame(view.tree, view.zoom, width);
+    const layout = layOutFlame(view.arrangement, view.zoom, width);
     frames.replaceChildren(drawSvgFrames(profile, view, layout));
     root.setAttribute("height", String(Math.max(innerHeight, top + layout.rows.length * ROW_PX)));
     controls.setAttribute("width", String(Math.max(0, width)));

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import { after, test } from "node:test";
 import { formatAmount, formatShare } from "../../collector/web/base/format.js";
 import { Table, unpack } from "../../collector/web/model/columns.js";
-import { sumFunction, weighEvidence } from "../../collector/web/model/details.js";
+import { markFrames, sumFunction, weighEvidence } from "../../collector/web/model/details.js";
 import { Profile } from "../../collector/web/model/profile.js";
 import { nameOf, pathTo } from "../../collector/web/model/tree.js";
 import { compile, record, report, stacks } from "../e2e/harness.mjs";
@@ -96,7 +96,7 @@ test("every function has the report's self cost, total and error", async () => {
     assert.deepEqual(rows(inPage), rows(functions));
     for (const { name, func, self, total } of inPage.filter(({ frames }) => frames === 1)) {
       if (self !== total) continue;
-      const { error } = weighEvidence(profile, type, tree, tree.func.indexOf(func));
+      const { error } = weighEvidence(type, tree, markFrames(tree, { func }));
       const expected = functions.find((row) => row.name === name && row.self === self).error;
       assert.ok(
         Math.abs(error - expected) <= 1 + expected / 100,

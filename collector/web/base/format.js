@@ -13,6 +13,7 @@ const UNDER_TEN = 9.995;
 const UNDER_HUNDRED = 99.95;
 const UNDER_THOUSAND = 999.5;
 const SMALLEST_PERCENT = 0.1;
+const QUOTED_CHARACTERS = 60;
 const TIE = "5".padEnd(30, "0");
 
 /**
@@ -107,6 +108,14 @@ export function baseName(path) {
 export function shortenTo(text, most) {
   const letters = [...text];
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : text;
+}
+
+/**
+ * The reader's own text, as a message quotes it.
+ * @param {string} text
+ */
+export function quote(text) {
+  return `“${shortenTo(text, QUOTED_CHARACTERS)}”`;
 }
 
 /**

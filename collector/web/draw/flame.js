@@ -9,7 +9,8 @@ import { ROW_PX } from "./measures.js";
  * @property {Layout} layout
  * @property {Palette} palette
  * @property {string} sliverColour
- * @property {number} scrollTop
+ * @property {(depth: number) => number} topOf  Where a row is on the canvas.
+ * @property {boolean} alignRight
  * @property {(node: number) => { name: string, amount: string }} label
  * @property {(node: number) => string} colour
  * @property {(node: number) => number} hiddenMatch  The share of the node that matches further down.
@@ -41,6 +42,19 @@ export function prepareCanvas(canvas, width, height) {
   return context;
 }
 
+/**
+ * Moving the window to another screen changes the density but not the size.
+ * @param {() => void} redraw
+ */
+export function watchDensity(redraw) {
+  const changed = () => {
+    redraw();
+    watchDensity(redraw);
+  };
+  const current = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
+  current.addEventListener("change", changed, { once: true });
+}
+
 /** @param {number} position */
 function snap(position) {
   return Math.round(position * devicePixelRatio) / devicePixelRatio;
@@ -68,15 +82,18 @@ function fitsIn(context, text, room) {
 }
 
 /**
- * The longest start of the text that fits, with an ellipsis if it was cut.
+ * The longest start or end of the text that fits, with an ellipsis if it was cut.
  * @param {CanvasRenderingContext2D} context
  * @param {string} text
  * @param {number} room
+ * @param {boolean} [keepsEnd]
  */
-function shorten(context, text, room) {
+export function shorten(context, text, room, keepsEnd = false) {
   if (fitsIn(context, text, room)) return text;
-  const letters = [...text.slice(0, room / NARROWEST_GLYPH_PX)];
-  const cut = (/** @type {number} */ count) => `${letters.slice(0, count).join("")}…`;
+  const most = Math.floor(room / NARROWEST_GLYPH_PX);
+  const letters = [...(keepsEnd ? text.slice(-most) : text.slice(0, most))];
+  const cut = (/** @type {number} */ count) =>
+    keepsEnd ? `…${letters.slice(-count).join("")}` : `${letters.slice(0, count).join("")}…`;
   let fits = 0;
   let overflows = letters.length;
   while (overflows - fits > 1) {
@@ -98,13 +115,21 @@ function drawLabel(context, scene, box, top) {
   const room = box.width - 2 * PADDING_PX;
   const middle = top + ROW_PX / 2;
   const fits = fitsIn(context, name, room);
-  const shown = fits ? name : shorten(context, unqualified(name), room);
-  context.fillText(shown, box.left + PADDING_PX, middle);
+  const { alignRight } = scene;
+  const shown = fits
+    ? name
+    : shorten(context, alignRight ? name : unqualified(name), room, alignRight);
+  /** @type {(text: string, atRight: boolean) => void} */
+  const write = (text, atRight) => {
+    context.textAlign = atRight ? "right" : "left";
+    context.fillText(text, box.left + PADDING_PX + (atRight ? room : 0), middle);
+  };
+  write(shown, alignRight);
   if (!fits) return;
   const amountWidth = context.measureText(amount).width;
   if (context.measureText(name).width + AMOUNT_GAP_PX + amountWidth > room) return;
   context.globalAlpha = AMOUNT_OPACITY;
-  context.fillText(amount, box.left + box.width - PADDING_PX - amountWidth, middle);
+  write(amount, !alignRight);
   context.globalAlpha = 1;
 }
 
@@ -115,7 +140,7 @@ function drawLabel(context, scene, box, top) {
  */
 function drawRow(context, scene, depth) {
   const { layout, palette } = scene;
-  const top = depth * ROW_PX - scene.scrollTop;
+  const top = scene.topOf(depth);
   context.fillStyle = scene.sliverColour;
   for (const sliver of layout.slivers[depth]) context.fillRect(...rectangle(sliver, top));
   for (const box of layout.rows[depth]) {
@@ -146,8 +171,8 @@ export function drawFlame(context, scene) {
   const height = context.canvas.height / devicePixelRatio;
   context.font = FONT;
   context.textBaseline = "middle";
-  const end = Math.min(scene.layout.rows.length, (scene.scrollTop + height) / ROW_PX);
-  for (let depth = Math.max(0, Math.floor(scene.scrollTop / ROW_PX)); depth < end; depth++) {
-    drawRow(context, scene, depth);
-  }
+  scene.layout.rows.forEach((_, depth) => {
+    const top = scene.topOf(depth);
+    if (top > -ROW_PX && top < height) drawRow(context, scene, depth);
+  });
 }

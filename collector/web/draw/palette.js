@@ -7,6 +7,8 @@ import { SHADES } from "./measures.js";
 /**
  * @typedef {object} Palette
  * @property {Record<Kind | "match" | "miss", Tone>} tones
+ * @property {[saturation: number, lightness: number]} category  For hues that stand for places.
+ * @property {Tone[]} heat  Hottest first.
  * @property {string} text
  * @property {string} sliver
  * @property {string} matchMark
@@ -23,6 +25,13 @@ export const PALETTES = {
       match: [284, 78, 80],
       miss: [40, 8, 91],
     },
+    category: [66, 78],
+    heat: [
+      [8, 88, 68],
+      [28, 94, 73],
+      [46, 88, 80],
+      [220, 6, 89],
+    ],
     text: "#1d1f23",
     sliver: "#d9d7d2",
     matchMark: "#a43bd1",
@@ -36,6 +45,13 @@ export const PALETTES = {
       match: [282, 50, 44],
       miss: [220, 6, 19],
     },
+    category: [42, 33],
+    heat: [
+      [6, 72, 44],
+      [24, 62, 35],
+      [44, 42, 27],
+      [220, 7, 23],
+    ],
     text: "#f3f1ee",
     sliver: "#3b3e45",
     matchMark: "#d28bf0",

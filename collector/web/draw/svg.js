@@ -6,7 +6,7 @@ import { ROW_PX, SHADES } from "./measures.js";
 
 /** @import { Box, Layout } from "../layout/flame.js" */
 /** @import { Profile } from "../model/profile.js" */
-/** @import { View } from "../state/view.js" */
+/** @import { GraphView } from "../state/graph-view.js" */
 
 const BASELINE_PX = 14;
 const PADDING_PX = 4;
@@ -36,7 +36,7 @@ function rectangle({ left, width }, depth) {
 
 /**
  * @param {Profile} profile
- * @param {View} view
+ * @param {GraphView} view
  * @param {Box} box
  * @param {number} depth
  */
@@ -47,7 +47,7 @@ function drawFrame(profile, { tree, type, matches }, box, depth) {
   const total = tree.total[node];
   const amount = formatAmount(total, type.unit);
   const title = `${name} (${amount}, ${formatShare(total, tree.total[0])})`;
-  const ordinary = `${profile.kindOf(func)} shade${tree.functions.keys[func] % SHADES}`;
+  const ordinary = `${profile.kindOf(tree.functions.origins[func])} shade${tree.functions.keys[func] % SHADES}`;
   const searched = matches?.byFunction[func] ? "match" : "miss";
   const attributes = { class: matches?.total ? searched : ordinary, "data-node": node };
   const frame = svgElement("g", attributes, svgElement("title", {}, title), rectangle(box, depth));
@@ -66,7 +66,7 @@ function drawFrame(profile, { tree, type, matches }, box, depth) {
 /**
  * Each frame's element has its node in `data-node`.
  * @param {Profile} profile
- * @param {View} view
+ * @param {GraphView} view
  * @param {Layout} layout
  */
 export function drawSvgFrames(profile, view, { rows, slivers, zoomDepth }) {

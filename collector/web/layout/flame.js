@@ -1,8 +1,8 @@
 // Where each visible frame of a flame graph goes. Knows nothing of canvases or colours.
 // The work grows with what can be seen, not with the size of the tree.
-import { childrenOf, pathTo } from "../model/tree.js";
+import { pathTo } from "../model/tree.js";
 
-/** @import { Tree } from "../model/tree.js" */
+/** @import { Arrangement } from "../model/order.js" */
 /** @typedef {{ node: number, left: number, width: number }} Box  In CSS pixels. */
 /**
  * @typedef {object} Layout
@@ -15,12 +15,12 @@ const NARROWEST_PX = 1.5;
 const NARROWEST_SLIVER_PX = 0.25;
 
 /**
- * @param {Tree} tree
+ * @param {Arrangement} arrangement
  * @param {number} zoom  The node that fills the width.
  * @param {number} width
  * @returns {Layout}
  */
-export function layOutFlame(tree, zoom, width) {
+export function layOutFlame({ tree, calleesOf, least }, zoom, width) {
   const rows = pathTo(tree, zoom).map((node) => [{ node, left: 0, width }]);
   /** @type {Box[][]} */
   const slivers = rows.map(() => []);
@@ -33,14 +33,21 @@ export function layOutFlame(tree, zoom, width) {
     const narrow = [];
     for (const caller of rows[depth]) {
       let left = caller.left;
-      for (const node of childrenOf(tree, caller.node)) {
-        const box = { node, left, width: tree.total[node] * scale };
-        if (box.width < NARROWEST_PX) break;
-        row.push(box);
-        left += box.width;
+      let drawnTo = left;
+      const closeSliver = () => {
+        if (left - drawnTo < NARROWEST_SLIVER_PX) return;
+        narrow.push({ node: caller.node, left: drawnTo, width: left - drawnTo });
+      };
+      for (const node of calleesOf(caller.node)) {
+        const nodeWidth = tree.total[node] * scale;
+        if (nodeWidth >= NARROWEST_PX && tree.total[node] >= least) {
+          closeSliver();
+          row.push({ node, left, width: nodeWidth });
+          drawnTo = left + nodeWidth;
+        }
+        left += nodeWidth;
       }
-      const rest = caller.left + caller.width - tree.self[caller.node] * scale - left;
-      if (rest >= NARROWEST_SLIVER_PX) narrow.push({ node: caller.node, left, width: rest });
+      closeSliver();
     }
     rows.push(row);
     slivers.push(narrow);

@@ -45,16 +45,36 @@ export function keyOfFunction(functions, func) {
 }
 
 /**
- * @param {Tree} tree
- * @param {number} functionKey
+ * @param {Functions} functions
+ * @param {string} key
+ * @returns {number} 0 if there is none.
  */
-function heaviestFrame({ size, func, total, functions }, functionKey) {
+export function functionOfKey({ keys }, key) {
+  const wanted = parseInt(key.slice(FUNCTION_MARK.length), RADIX);
+  return Math.max(0, Array.prototype.indexOf.call(keys, wanted, 1));
+}
+
+/**
+ * @param {Tree} tree
+ * @param {number} wanted  A function.
+ */
+function heaviestFrame({ size, func, total }, wanted) {
   let heaviest;
   for (let node = 1; node < size; node++) {
-    if (functions.keys[func[node]] !== functionKey) continue;
+    if (func[node] !== wanted) continue;
     if (heaviest === undefined || total[node] > total[heaviest]) heaviest = node;
   }
   return heaviest;
+}
+
+/**
+ * The key of a function that the viewer makes, by renaming or grouping.
+ * @param {string} name
+ */
+export function hashName(name) {
+  return (
+    [...name].reduce((sum, letter) => extend(sum, letter.charCodeAt(0), MULTIPLIERS[0]), 0) >>> 0
+  );
 }
 
 /** @type {WeakMap<Tree, Int32Array>} */
@@ -78,8 +98,7 @@ function hashEveryPath(tree) {
  */
 export function nodeOfKey(tree, key) {
   if (!key) return 0;
-  if (key.startsWith(FUNCTION_MARK))
-    return heaviestFrame(tree, parseInt(key.slice(FUNCTION_MARK.length), RADIX));
+  if (key.startsWith(FUNCTION_MARK)) return heaviestFrame(tree, functionOfKey(tree.functions, key));
   const hashes = firstHalves.get(tree) ?? hashEveryPath(tree);
   const wanted = parseInt(key.slice(0, HALF_DIGITS), RADIX) | 0;
   for (let node = hashes.indexOf(wanted); node >= 0; node = hashes.indexOf(wanted, node + 1)) {

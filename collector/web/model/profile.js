@@ -71,10 +71,15 @@ export class Profile {
     this.functions = {
       names: Array.from(functions.column("name"), (index) => this.strings[index]),
       keys: functions.column("key"),
+      origins: Int32Array.from(functions.column("key"), (_, row) => row),
     };
     const functionOfFrame = frames.column("function");
     const frameOfStack = stacks.column("frame");
-    this.stacks = { parent: stacks.column("parent"), func: new Int32Array(stacks.rows) };
+    this.stacks = {
+      parent: stacks.column("parent"),
+      func: new Int32Array(stacks.rows),
+      frame: frameOfStack,
+    };
     for (let stack = 1; stack < stacks.rows; stack++) {
       this.stacks.func[stack] = functionOfFrame[frameOfStack[stack]];
     }
@@ -90,10 +95,8 @@ export class Profile {
     let tree = this.#trees.get(type);
     if (!tree) {
       const costs = this.costsOf(type);
-      const [stack, weight] = [costs.column("stack"), costs.column("weight")];
-      const weights = new Float64Array(this.tables.stacks.rows);
-      for (let row = 0; row < costs.rows; row++) weights[stack[row]] += weight[row];
-      tree = buildTree(this.stacks, weights, this.functions);
+      const { stacks, functions } = this;
+      tree = buildTree({ costs, stackOfRow: costs.column("stack"), stacks, functions });
       this.#trees.set(type, tree);
     }
     return tree;

@@ -12,16 +12,11 @@
 
 /**
  * @param {Tree} tree
- * @param {RegExp} pattern
+ * @param {Uint8Array} byFunction
  * @returns {Matches}
  */
-export function findMatches(tree, pattern) {
+export function findMatches(tree, byFunction) {
   const { size, parent, func, total } = tree;
-  const { names } = tree.functions;
-  const byFunction = new Uint8Array(names.length);
-  for (let index = 1; index < names.length; index++) {
-    if (pattern.test(names[index])) byFunction[index] = 1;
-  }
   const covered = new Uint8Array(size);
   const outermost = [];
   for (let node = 1; node < size; node++) {

@@ -4,36 +4,62 @@
 /**
  * @typedef {object} Stacks  Row 0 is the empty stack, and a row comes after its parent.
  * @property {ArrayLike<number>} parent
- * @property {ArrayLike<number>} func
+ * @property {ArrayLike<number>} func  0 for a frame that is left out, whose cost goes to its caller.
+ * @property {ArrayLike<number>} frame  A row of the profile's frames.
  */
-/** @typedef {{ names: string[], keys: ArrayLike<number> }} Functions  Row 0 is a blank. */
+/**
+ * @typedef {object} Functions  Row 0 is a blank. Rows past the profile's are made by the viewer.
+ * @property {string[]} names
+ * @property {ArrayLike<number>} keys
+ * @property {ArrayLike<number>} origins  The profile's row with its file, binary and kind, or 0.
+ */
+/** @typedef {{ rows: number, column: (name: string) => ArrayLike<number> }} Costs */
+/**
+ * @typedef {object} Selection  Rows of costs, and the stack that each is charged to.
+ * @property {Costs} costs
+ * @property {ArrayLike<number>} stackOfRow  DROPPED for a row that does not count.
+ * @property {Stacks} stacks
+ * @property {Functions} functions
+ */
 /**
  * @typedef {object} Tree
  * @property {number} size
+ * @property {Selection} selection
  * @property {Functions} functions
  * @property {Int32Array} parent
  * @property {Int32Array} func  0 for the root.
  * @property {Float64Array} self
  * @property {Float64Array} total
- * @property {Int32Array} firstChild  0 for none, as is nextSibling. Use childrenOf() for order.
+ * @property {Int32Array} firstChild  0 for none, as is nextSibling.
  * @property {Int32Array} nextSibling
  * @property {Int32Array} nodeOfStack  0 for a stack that weighs nothing.
  * @property {Float64Array} stackTotal  By stack, with all that it calls.
- * @property {Map<number, number[]>} ordered
  */
+
+export const DROPPED = -1;
 
 const ROOT_NAME = "all";
 const PARENT_MIX = 0x9e3779b1;
 const FUNCTION_MIX = 0x85ebca6b;
 
+/** @param {Selection} selection */
+export function weighStacks({ costs, stackOfRow, stacks }) {
+  const weight = costs.column("weight");
+  const weights = new Float64Array(stacks.parent.length);
+  for (let row = 0; row < costs.rows; row++) {
+    if (stackOfRow[row] !== DROPPED) weights[stackOfRow[row]] += weight[row];
+  }
+  return weights;
+}
+
 /**
  * Merges the stacks that differ only in their lines, and leaves out those that weigh nothing.
- * @param {Stacks} stacks
- * @param {Float64Array} weights  By stack.
- * @param {Functions} functions
+ * @param {Selection} selection
  * @returns {Tree}
  */
-export function buildTree(stacks, weights, functions) {
+export function buildTree(selection) {
+  const { stacks, functions } = selection;
+  const weights = weighStacks(selection);
   const totals = weights.slice();
   let capacity = 1;
   for (let stack = totals.length - 1; stack > 0; stack--) {
@@ -43,6 +69,7 @@ export function buildTree(stacks, weights, functions) {
   /** @type {Tree} */
   const tree = {
     size: 1,
+    selection,
     functions,
     parent: new Int32Array(capacity),
     func: new Int32Array(capacity),
@@ -52,15 +79,15 @@ export function buildTree(stacks, weights, functions) {
     nextSibling: new Int32Array(capacity),
     nodeOfStack: new Int32Array(totals.length),
     stackTotal: totals,
-    ordered: new Map(),
   };
   const slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
   for (let stack = 1; stack < totals.length; stack++) {
     if (totals[stack] <= 0) continue;
-    const node = intern(tree, slots, tree.nodeOfStack[stacks.parent[stack]], stacks.func[stack]);
+    const caller = tree.nodeOfStack[stacks.parent[stack]];
+    const node = stacks.func[stack] ? intern(tree, slots, caller, stacks.func[stack]) : caller;
     tree.nodeOfStack[stack] = node;
     tree.self[node] += weights[stack];
-    tree.total[node] += totals[stack];
+    if (node !== caller) tree.total[node] += totals[stack];
   }
   return tree;
 }
@@ -88,19 +115,14 @@ function intern(tree, slots, parent, func) {
 }
 
 /**
- * Heaviest first. A node's children are sorted only once it is on screen.
+ * In no useful order; see order.js.
  * @param {Tree} tree
  * @param {number} node
  */
 export function childrenOf(tree, node) {
-  let children = tree.ordered.get(node);
-  if (!children) {
-    children = [];
-    for (let child = tree.firstChild[node]; child; child = tree.nextSibling[child]) {
-      children.push(child);
-    }
-    children.sort((a, b) => tree.total[b] - tree.total[a] || a - b);
-    tree.ordered.set(node, children);
+  const children = [];
+  for (let child = tree.firstChild[node]; child; child = tree.nextSibling[child]) {
+    children.push(child);
   }
   return children;
 }

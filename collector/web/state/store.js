@@ -5,15 +5,19 @@ import { formatFragment, parseFragment } from "./view-state.js";
 /** @import { ViewState } from "./view-state.js" */
 
 export class Store {
-  /** @param {() => void} changed */
-  constructor(changed) {
-    const { state, rejected } = parseFragment(location.hash);
+  /**
+   * @param {() => void} changed
+   * @param {string} [opening]  The fragment that stands for an address with none.
+   */
+  constructor(changed, opening = "") {
+    const read = () => parseFragment(location.href.includes("#") ? location.hash : opening);
+    const { state, rejected } = read();
     this.state = state;
     /** The parts of the address that meant nothing. */
     this.rejected = rejected;
     this.changed = changed;
     addEventListener("hashchange", () => {
-      Object.assign(this, parseFragment(location.hash));
+      Object.assign(this, read());
       changed();
     });
   }

@@ -3,7 +3,30 @@
 
 /**
  * @typedef {object} ViewState  An empty string is each field's default.
+ * @property {string} view  Which view is shown; see MODES in view.js.
  * @property {string} type
+ * @property {string} from  Microseconds from the start, as is `to`.
+ * @property {string} to
+ * @property {string} process  A row of the table of processes.
+ * @property {string} thread  A row of the table of threads.
+ * @property {string} split  How the chart over time is divided.
+ * @property {string} group  A name in GROUPINGS; see model/groups.js.
+ * @property {string} focus  A regular expression, as are `ignore` and `hide`.
+ * @property {string} ignore
+ * @property {string} hide
+ * @property {string} rename  "EXPRESSION=>TEXT".
+ * @property {string} preset  Names in PRESETS, between commas; see model/filter.js.
+ * @property {string} min  The percentage under which frames are hidden.
+ * @property {string} reverse  "1" to group from the leaves.
+ * @property {string} root  "bottom" for a flame, where the default is an icicle.
+ * @property {string} order
+ * @property {string} colour  A name in COLOURINGS; see draw/colourings.js.
+ * @property {string} align  "right" to keep the ends of names.
+ * @property {string} minimap  "1" to show it.
+ * @property {string} findings  "0" to hide them.
+ * @property {string} panel  "0" to hide the side panel.
+ * @property {string} sort  A column of the table, after "-" when its usual order is turned round.
+ * @property {string} function  The key of the function that is chosen outside the flame graph.
  * @property {string} zoom  A frame's key; see model/node-key.js.
  * @property {string} search
  * @property {string} regex  "1" when the search is a regular expression.
@@ -12,7 +35,30 @@
 
 /** @type {Record<keyof ViewState, RegExp>} */
 const FIELDS = {
+  view: /^(flame|chart|commands|table|sandwich)$/,
   type: /^/,
+  from: /^\d{1,15}$/,
+  to: /^\d{1,15}$/,
+  process: /^\d{1,9}$/,
+  thread: /^\d{1,9}$/,
+  split: /^(process|thread)$/,
+  group: /^(process|thread)$/,
+  focus: /^/,
+  ignore: /^/,
+  hide: /^/,
+  rename: /^/,
+  preset: /^/,
+  min: /^(100|\d{1,2}(\.\d+)?)$/,
+  reverse: /^1$/,
+  root: /^bottom$/,
+  order: /^(name|call)$/,
+  colour: /^(binary|file|function|kind|heat)$/,
+  align: /^right$/,
+  minimap: /^1$/,
+  findings: /^0$/,
+  panel: /^0$/,
+  sort: /^-?(self|total|name|place)$/,
+  function: /^f-[0-9a-z]+$/,
   zoom: /^[-0-9a-z]+$/,
   search: /^/,
   regex: /^1$/,

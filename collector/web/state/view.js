@@ -1,85 +1,127 @@
 // Works out what to show from the profile and the view state. Every part of the page is a function
 // of the result. Costly steps are repeated only when their own inputs change.
-import { shortenTo } from "../base/format.js";
-import { compilePattern } from "../base/pattern.js";
-import { nodeOfKey } from "../model/node-key.js";
-import { findMatches } from "../model/search.js";
+import { rememberLast } from "../base/remember.js";
+import { COLOURINGS, searchColours } from "../draw/colourings.js";
+import { PALETTES } from "../draw/palette.js";
+import { filterStack, selectCosts } from "../model/filter.js";
+import { GROUPINGS, groupStacks } from "../model/groups.js";
+import { functionOfKey } from "../model/node-key.js";
+import { reverseStacks } from "../model/restack.js";
+import { DROPPED, buildTree } from "../model/tree.js";
+import { resolveTheme } from "../ui/theme.js";
+import { chooseType, graphViewer } from "./graph-view.js";
+import { ruleReader } from "./rules.js";
 
+/** @import { Colours, LegendEntry } from "../draw/colourings.js" */
+/** @import { Palette } from "../draw/palette.js" */
+/** @import { Filter } from "../model/filter.js" */
 /** @import { Profile, Type } from "../model/profile.js" */
-/** @import { Matches } from "../model/search.js" */
-/** @import { Tree } from "../model/tree.js" */
+/** @import { Costs, Functions, Selection, Tree } from "../model/tree.js" */
+/** @import { GraphView } from "./graph-view.js" */
 /** @import { Store } from "./store.js" */
 /**
- * @typedef {object} View
- * @property {Type} type
- * @property {Tree} tree
- * @property {number} zoom  A node.
- * @property {Matches | undefined} matches
- * @property {string | undefined} searchProblem
- * @property {string[]} linkProblems  What was wrong with the address, in sentences.
+ * @typedef {object} PageView
+ * @property {keyof typeof MODES} mode
+ * @property {number} from  Microseconds from the start, or 0 for no limit, as is `to`.
+ * @property {number} to
+ * @property {number} process  A row, or 0 for all, as is `thread`.
+ * @property {number} thread
+ * @property {string} split
+ * @property {Filter} filter  The same object until a filter or a selector changes.
+ * @property {(thread: number) => boolean} keepsThread
+ * @property {(stack: number) => boolean} keepsStack
+ * @property {(stack: number) => number[] | undefined} filterStack  Functions, root first.
+ * @property {Functions} functions
+ * @property {Tree} calls  Root first, even when `tree` is reversed. Self costs come from it.
+ * @property {boolean} reversed
+ * @property {ArrayLike<number> | undefined} firstTimes  By stack, when the order needs them.
+ * @property {number} chosen  The function that the state names, or 0.
+ * @property {(func: number) => boolean} matchesFunction
+ * @property {"light" | "dark"} theme
+ * @property {Palette} palette
+ * @property {(func: number) => string} colourOf
+ * @property {LegendEntry[]} legend
+ * @property {boolean} pending  The numbers wait for a filter or for the timeline: show none.
  */
+/** @typedef {GraphView & PageView} View */
 
-const QUOTED_CHARACTERS = 60;
-
-/**
- * @template {unknown[]} Inputs
- * @template Result
- * @param {(...inputs: Inputs) => Result} compute
- * @returns {(...inputs: Inputs) => Result}
- */
-function rememberLast(compute) {
-  /** @type {{ inputs: Inputs, result: Result } | undefined} */
-  let last;
-  return (...inputs) => {
-    if (!last?.inputs.every((input, index) => input === inputs[index])) {
-      last = { inputs, result: compute(...inputs) };
-    }
-    return last.result;
-  };
-}
-
-const search = rememberLast(
-  /** @type {(tree: Tree, text: string, isExpression: boolean) => Pick<View, "matches" | "searchProblem">} */
-  (tree, text, isExpression) => {
-    const { pattern, problem } = compilePattern(text, isExpression);
-    return { matches: pattern && findMatches(tree, pattern), searchProblem: problem };
-  },
-);
-
-/** @param {string} text */
-function quote(text) {
-  return `“${shortenTo(text, QUOTED_CHARACTERS)}”`;
-}
+export const MODES = {
+  flame: "Flame graph",
+  chart: "Flame chart",
+  commands: "Commands",
+  table: "Table",
+  sandwich: "Sandwich",
+};
 
 /**
  * @param {Profile} profile
  * @param {Store} store
- * @returns {View}
+ * @returns {() => View}
  */
-export function deriveView(profile, { state, rejected }) {
-  const linkProblems = [];
-  if (rejected.length > 0) {
-    const parts = quote(rejected.join("&"));
-    linkProblems.push(`Ignored ${parts} in the address. Check that the link was copied whole.`);
-  }
-  const named = (/** @type {string} */ name) => profile.types.find((type) => type.name === name);
-  const type = named(state.type) ?? named(profile.run.type) ?? profile.types[0];
-  if (state.type && state.type !== type.name) {
-    const names = profile.types.map(({ name }) => name).join(", ");
-    linkProblems.push(`The address asks for the type ${quote(state.type)}. Choose from: ${names}.`);
-  }
-  const tree = profile.treeOf(type);
-  const zoom = nodeOfKey(tree, state.zoom);
-  if (zoom === undefined) {
-    linkProblems.push(
-      "The address names a frame that is not in this graph, so all of it is shown. Search for the function instead.",
-    );
-  }
-  return {
-    type,
-    tree,
-    zoom: zoom ?? 0,
-    linkProblems,
-    ...search(tree, state.search, Boolean(state.regex)),
+export function viewer(profile, store) {
+  const readRules = ruleReader(profile, store);
+  const viewGraph = graphViewer(profile, store);
+  /** @type {(selection: Selection, group: string) => Tree} */
+  const groupedTree = (selection, group) =>
+    buildTree(group ? groupStacks(profile, selection, GROUPINGS[group]) : selection);
+  const callsOf = rememberLast(
+    /** @type {(type: Type, costs: Costs, filter: Filter, group: string) => Tree} */
+    (type, costs, filter, group) =>
+      filter.changesNothing && !group && costs === profile.costsOf(type)
+        ? profile.treeOf(type)
+        : groupedTree(selectCosts(filter, costs), group),
+  );
+  const reversedOf = rememberLast(
+    /** @type {(costs: Costs, filter: Filter, group: string) => Tree} */
+    (costs, filter, group) => groupedTree(reverseStacks(selectCosts(filter, costs)), group),
+  );
+  const coloursOf = rememberLast(
+    /** @type {(name: string, tree: Tree, palette: Palette) => Colours} */
+    (name, tree, palette) => COLOURINGS[name].make({ profile, tree, palette }),
+  );
+
+  return () => {
+    const { state } = store;
+    const mode = /** @type {keyof typeof MODES} */ (state.view || "flame");
+    const type = chooseType(profile, state.type);
+    const { filter, process, thread, problems, pending } = readRules();
+    const [from, to] = [Number(state.from), Number(state.to)];
+    const costs = profile.costsOf(type);
+    const firstTimes = undefined;
+    const calls = callsOf(type, costs, filter, state.group);
+    const reversed = Boolean(state.reverse) && mode === "flame";
+    const graph = viewGraph(reversed ? reversedOf(costs, filter, state.group) : calls, firstTimes);
+    const { matches } = graph;
+    const theme = resolveTheme(state.theme);
+    const palette = PALETTES[theme];
+    const chosen = functionOfKey(calls.functions, state.function);
+    if (state.function && !chosen)
+      problems.push("The address names a function that is not in this page.");
+    return {
+      ...graph,
+      ...(matches?.total
+        ? searchColours(palette, matches.byFunction)
+        : coloursOf(state.colour, calls, palette)),
+      linkProblems: pending ? [] : [...graph.linkProblems, ...problems],
+      mode,
+      from,
+      to,
+      process,
+      thread,
+      split: state.split,
+      filter,
+      keepsThread: filter.keepsThread,
+      keepsStack: (stack) => filter.chargedStack(stack) !== DROPPED,
+      filterStack: (stack) => filterStack(filter, stack),
+      functions: calls.functions,
+      calls,
+      reversed,
+      firstTimes,
+      chosen,
+      matchesFunction: (func) => Boolean(matches?.byFunction[func]),
+      theme,
+      palette,
+      pending,
+    };
   };
 }

@@ -1,17 +1,13 @@
 // The flame graph on the page: joins layout and drawing to scrolling, the pointer and the cursor.
 import { element } from "../base/dom.js";
 import { formatAmount } from "../base/format.js";
-import { drawFlame, prepareCanvas } from "../draw/flame.js";
+import { drawFlame, prepareCanvas, watchDensity } from "../draw/flame.js";
 import { ROW_PX } from "../draw/measures.js";
-import { PALETTES, shade } from "../draw/palette.js";
+import { shade } from "../draw/palette.js";
 import { boxAt, layOutFlame } from "../layout/flame.js";
-import { keyOfNode } from "../model/node-key.js";
 import { nameOf } from "../model/tree.js";
-import { resolveTheme } from "./theme.js";
 
 /** @import { Box, Layout } from "../layout/flame.js" */
-/** @import { Profile } from "../model/profile.js" */
-/** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */
 /** @import { Tooltip } from "./tooltip.js" */
 /** @typedef {{ depth: number, box: Box }} Place */
@@ -24,72 +20,82 @@ const TRUNK_SHARE = 0.9;
 export class FlameGraph {
   #canvas = element("canvas");
   #content = element("div", {}, this.#canvas);
-  root = element(
-    "div",
-    { class: "graph", tabindex: "0", role: "img", "aria-label": "Flame graph" },
-    this.#content,
-  );
+  root = element("div", { class: "graph", tabindex: "0", role: "img" }, this.#content);
   /** @type {Layout} */
   #layout = { rows: [], slivers: [], zoomDepth: 0 };
   /** @type {Place | undefined} The frame under the pointer, or chosen with the arrow keys. */
   #cursor;
   #cursorFollowsPointer = false;
-  #profile;
-  #store;
+  #height = 0;
+  #size = "";
   #tooltip;
   #view;
+  #choose;
 
   /**
-   * @param {Profile} profile
-   * @param {Store} store
+   * @param {string} label
    * @param {Tooltip} tooltip
    * @param {View} view
+   * @param {(view: View, node: number) => void} choose  What a click or Enter does.
    */
-  constructor(profile, store, tooltip, view) {
-    this.#profile = profile;
-    this.#store = store;
+  constructor(label, tooltip, view, choose) {
+    this.root.ariaLabel = `${label}. The arrow keys move among its frames.`;
     this.#tooltip = tooltip;
     this.#view = view;
+    this.#choose = choose;
     this.#canvas.addEventListener("mousemove", (event) => this.#point(event));
     this.#canvas.addEventListener("mouseleave", () => this.#setCursor(undefined));
     this.#canvas.addEventListener("click", (event) => {
       this.#cursor = this.#placeOf(event);
-      this.zoomToCursor();
+      this.chooseCursor();
     });
     this.root.addEventListener("scroll", () => {
       this.root.classList.toggle("scrolled", this.root.scrollTop > 0);
       if (this.#cursorFollowsPointer) this.#setCursor(undefined);
       this.#draw();
     });
-    new ResizeObserver(() => this.update(this.#view)).observe(this.root);
-    this.#watchDensity();
+    new ResizeObserver(() => {
+      if (this.root.clientHeight > 0 && this.#measure() !== this.#size) this.update(this.#view);
+    }).observe(this.root);
+    watchDensity(() => this.#draw());
   }
 
   /** @param {View} view */
   update(view) {
-    const moved = view.tree !== this.#view.tree || view.zoom !== this.#view.zoom;
+    const before = this.#view;
+    const moved =
+      view.tree !== before.tree ||
+      view.zoom !== before.zoom ||
+      view.rootAtBottom !== before.rootAtBottom;
     const first = this.#layout.rows.length === 0;
+    const below = this.#height - this.root.scrollTop - this.#canvas.clientHeight;
     this.#view = view;
-    this.root.hidden = Boolean(view.type.empty);
     this.#cursor = undefined;
     this.#tooltip.hide();
-    if (this.root.hidden) return;
-    this.#layout = layOutFlame(view.tree, view.zoom, this.#content.clientWidth);
-    this.#content.style.height = `${this.#layout.rows.length * ROW_PX}px`;
+    this.#size = this.#measure();
+    this.#layout = layOutFlame(view.arrangement, view.zoom, this.#content.clientWidth);
+    this.#height = Math.max(
+      this.#layout.rows.length * ROW_PX,
+      view.rootAtBottom ? this.root.clientHeight : 0,
+    );
+    this.#content.style.height = `${this.#height}px`;
     if (moved || first) this.#scrollToInterest();
+    else if (view.rootAtBottom) this.root.scrollTop = this.#height - this.root.clientHeight - below;
     this.#draw();
   }
 
-  zoomToCursor() {
-    const node = this.#cursor?.box.node;
-    if (node !== undefined) this.#store.go({ zoom: keyOfNode(this.#view.tree, node) });
+  chooseCursor() {
+    if (this.#cursor) this.#choose(this.#view, this.#cursor.box.node);
   }
 
-  /** @param {"caller" | "callee" | "left" | "right"} direction */
-  moveCursor(direction) {
-    if (this.root.hidden) return;
+  /** @param {"up" | "down" | "left" | "right"} arrow */
+  moveCursor(arrow) {
     // Otherwise Enter would go to the link or button that was last used.
     this.root.focus();
+    const [up, down] = this.#view.rootAtBottom
+      ? /** @type {const} */ (["callee", "caller"])
+      : /** @type {const} */ (["caller", "callee"]);
+    const direction = /** @type {const} */ ({ up, down, left: "left", right: "right" })[arrow];
     const { rows, zoomDepth } = this.#layout;
     const { parent } = this.#view.tree;
     const from = this.#cursor ?? { depth: zoomDepth, box: rows[zoomDepth][0] };
@@ -102,7 +108,7 @@ export class FlameGraph {
       right: row[row.indexOf(from.box) + 1],
     }[direction];
     const place = box ? { depth, box } : from;
-    const bottom = (place.depth + 1) * ROW_PX;
+    const bottom = this.#topOf(place.depth) + ROW_PX;
     const leastScroll = Math.max(this.root.scrollTop, bottom - this.root.clientHeight);
     this.root.scrollTop = Math.min(leastScroll, bottom - ROW_PX);
     this.#cursorFollowsPointer = false;
@@ -122,13 +128,26 @@ export class FlameGraph {
     const isTrunk = (/** @type {Box} */ box) => box.width >= rows[0][0].width * TRUNK_SHARE;
     const depth = zoomDepth || rows.findIndex((row) => !row.some(isTrunk)) - 1;
     const rowsAbove = Math.floor((this.root.clientHeight * LOWEST_INTEREST_SHARE) / ROW_PX);
-    this.root.scrollTop = (depth - rowsAbove) * ROW_PX;
+    const passed = (depth - rowsAbove) * ROW_PX;
+    this.root.scrollTop = this.#view.rootAtBottom
+      ? this.#height - this.root.clientHeight - passed
+      : passed;
+  }
+
+  #measure() {
+    return `${this.#content.clientWidth} ${this.root.clientHeight}`;
+  }
+
+  /** @param {number} depth */
+  #topOf(depth) {
+    return this.#view.rootAtBottom ? this.#height - (depth + 1) * ROW_PX : depth * ROW_PX;
   }
 
   /** @param {MouseEvent} event */
   #placeOf(event) {
     const { left, top } = this.#content.getBoundingClientRect();
-    const depth = Math.floor((event.clientY - top) / ROW_PX);
+    const down = event.clientY - top;
+    const depth = Math.floor((this.#view.rootAtBottom ? this.#height - down : down) / ROW_PX);
     const box = boxAt(this.#layout.rows[depth], event.clientX - left);
     return box && { depth, box };
   }
@@ -150,21 +169,11 @@ export class FlameGraph {
     this.#draw();
   }
 
-  /** Moving the window to another screen changes the density but not the size. */
-  #watchDensity() {
-    const changed = () => {
-      this.#draw();
-      this.#watchDensity();
-    };
-    const current = matchMedia(`(resolution: ${devicePixelRatio}dppx)`);
-    current.addEventListener("change", changed, { once: true });
-  }
-
   #draw() {
-    const { tree, type, matches } = this.#view;
+    const { tree, type, matches, palette, colourOf, alignRight } = this.#view;
     const layout = this.#layout;
-    const palette = PALETTES[resolveTheme(this.#store.state.theme)];
-    const height = Math.min(this.root.clientHeight, layout.rows.length * ROW_PX);
+    const { scrollTop, clientHeight } = this.root;
+    const height = Math.min(clientHeight, this.#height);
     const found = matches?.outermost.length ? matches : undefined;
     const isMatch = (/** @type {number} */ node) => found?.byFunction[tree.func[node]];
     const cursorFunction = this.#cursor && tree.func[this.#cursor.box.node];
@@ -173,18 +182,13 @@ export class FlameGraph {
       layout,
       palette,
       sliverColour: found ? shade(palette.tones.miss) : palette.sliver,
-      scrollTop: this.root.scrollTop,
+      topOf: (depth) => this.#topOf(depth) - scrollTop,
+      alignRight,
       label: (node) => ({
         name: nameOf(tree, node),
         amount: formatAmount(tree.total[node], type.unit),
       }),
-      colour: (node) => {
-        if (found) return shade(isMatch(node) ? palette.tones.match : palette.tones.miss);
-        return shade(
-          palette.tones[this.#profile.kindOf(tree.func[node])],
-          tree.functions.keys[tree.func[node]],
-        );
-      },
+      colour: (node) => colourOf(tree.func[node]),
       hiddenMatch: (node) =>
         isMatch(node) ? 0 : (hiddenMatches?.get(node) ?? 0) / tree.total[node],
       outlined: (node) => tree.func[node] === cursorFunction,

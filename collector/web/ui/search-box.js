@@ -5,19 +5,20 @@ import { keyOfNode } from "../model/node-key.js";
 import { rankMatches } from "../model/search.js";
 
 /** @import { Store } from "../state/store.js" */
-/** @import { View } from "../state/view.js" */
+/** @import { GraphView } from "../state/graph-view.js" */
 
 /**
  * Which match is zoomed, counting from the heaviest; -1 for none.
- * @param {View} view
+ * @param {GraphView} view
  */
 function zoomedRank({ tree, zoom, matches }) {
   return matches?.outermost.includes(zoom) ? rankMatches(tree, matches).indexOf(zoom) : -1;
 }
 
-/** @param {View} view */
+/** @param {GraphView} view */
 function describeMatches(view) {
   const { tree, type, matches } = view;
+  if (view.searching) return "Searching…";
   if (!matches || type.empty) return "";
   const count = matches.outermost.length;
   if (count === 0) return "No frame matches";
@@ -29,7 +30,7 @@ function describeMatches(view) {
 
 /** @param {Store} store */
 export function searchBox(store) {
-  /** @type {View | undefined} */
+  /** @type {GraphView | undefined} */
   let shown;
 
   /** @param {1 | -1} direction */
@@ -38,7 +39,7 @@ export function searchBox(store) {
     const ranked = rankMatches(shown.tree, shown.matches);
     const rank = zoomedRank(shown);
     const next = rank < 0 && direction < 0 ? -1 : (rank + direction) % ranked.length;
-    store.go({ zoom: keyOfNode(shown.tree, ranked.at(next) ?? 0) });
+    store.go({ view: "", zoom: keyOfNode(shown.tree, ranked.at(next) ?? 0) });
   }
 
   const toggleExpression = () => store.go({ regex: store.state.regex ? "" : "1" });
@@ -76,7 +77,7 @@ export function searchBox(store) {
     }
   });
 
-  /** @param {View} view */
+  /** @param {GraphView} view */
   function update(view) {
     shown = view;
     if (input.value !== store.state.search) input.value = store.state.search;

@@ -1,7 +1,14 @@
 // The card that describes the frame under the pointer.
 import { element, fill } from "../base/dom.js";
 import { baseName, formatAmount, formatCount, formatPlace, formatShare } from "../base/format.js";
-import { locateNode, sumFunction, weighEvidence } from "../model/details.js";
+import {
+  markFrames,
+  sumFunction,
+  weighEvidence,
+  weighLines,
+  withCallees,
+} from "../model/details.js";
+import { locateFunction } from "../model/functions.js";
 import { nameOf } from "../model/tree.js";
 
 /** @import { Profile } from "../model/profile.js" */
@@ -14,7 +21,7 @@ const EDGE_GAP_PX = 8;
  * @param {View} view
  * @param {number} node
  */
-function costTable({ tree, type }, node) {
+function costTable({ tree, calls, type, whole }, node) {
   /** @type {(label: string, weight: number) => HTMLElement} */
   const row = (label, weight) =>
     element(
@@ -22,13 +29,17 @@ function costTable({ tree, type }, node) {
       {},
       element("th", {}, label),
       element("td", {}, formatAmount(weight, type.unit)),
-      element("td", {}, formatShare(weight, tree.total[0])),
+      element("td", {}, formatShare(weight, whole)),
     );
-  const rows = [row("Total", tree.total[node]), row("Self", tree.self[node])];
-  const { frames, total, self } = sumFunction(tree, tree.func[node]);
-  if (frames > 1) {
-    const all = `in all ${formatCount(frames, "frame")}`;
-    rows.push(row(`Total ${all}`, total), row(`Self ${all}`, self));
+  // In a reversed or cut tree, what ends at a frame is not its self cost.
+  const isWhole = tree === calls;
+  const rows = isWhole
+    ? [row("Total", tree.total[node]), row("Self", tree.self[node])]
+    : [row("On this path", tree.total[node])];
+  const { frames, total, self } = sumFunction(calls, tree.func[node]);
+  if (frames > Number(isWhole)) {
+    const all = frames > 1 ? ` in all ${formatCount(frames, "frame")}` : "";
+    rows.push(row(`Total${all}`, total), row(`Self${all}`, self));
   }
   return element("table", {}, ...rows);
 }
@@ -40,13 +51,18 @@ function costTable({ tree, type }, node) {
  */
 function describe(profile, view, node) {
   const { tree, type } = view;
-  const { samples, error } = weighEvidence(profile, type, tree, node);
-  const { inlined, binary, declared, costliest } = locateNode(profile, tree, node);
-  const place = declared.file ? declared : costliest;
-  const origin = [formatPlace(place.file, place.line), binary, inlined && "inlined"].filter(
-    Boolean,
-  );
-  const line = costliest.line && formatPlace(baseName(costliest.file), costliest.line);
+  const marked = markFrames(tree, { node });
+  const { samples, error } = weighEvidence(type, tree, withCallees(tree, marked));
+  const { lines, inlined } = weighLines(profile, tree, marked);
+  const declared = locateFunction(profile, tree.functions, tree.func[node]);
+  const costliest = lines.find(({ line }) => line);
+  const place = declared.file ? declared : (costliest ?? declared);
+  const origin = [
+    formatPlace(place.file, place.line),
+    declared.binary,
+    inlined === "always" && "inlined",
+  ].filter(Boolean);
+  const line = costliest && formatPlace(baseName(costliest.file), costliest.line);
   const noise = error > 0 && `, ±${formatAmount(error, type.unit)} (one standard deviation)`;
   return [
     element("h2", {}, nameOf(tree, node)),

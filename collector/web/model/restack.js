@@ -1,0 +1,69 @@
+// The same costs on other stacks: leaves first, or seen from one function.
+import { DROPPED } from "./tree.js";
+
+/** @import { Selection } from "./tree.js" */
+
+/**
+ * Leaves first.
+ * @param {Selection} selection
+ * @returns {Selection}
+ */
+export function reverseStacks(selection) {
+  const { stacks, stackOfRow } = selection;
+  const depths = new Int32Array(stacks.parent.length);
+  for (let stack = 1; stack < depths.length; stack++) {
+    depths[stack] = depths[stacks.parent[stack]] + Number(stacks.func[stack] > 0);
+  }
+  const used = new Set(Int32Array.from(stackOfRow));
+  used.delete(DROPPED);
+  const rows = [...used].reduce((sum, stack) => sum + depths[stack], 1);
+  const [parent, func, frame] = Array.from({ length: 3 }, () => new Int32Array(rows));
+  const turned = new Int32Array(depths.length);
+  let row = 1;
+  for (const leaf of used) {
+    for (let stack = leaf; stack; stack = stacks.parent[stack]) {
+      if (!stacks.func[stack]) continue;
+      parent[row] = turned[leaf];
+      func[row] = stacks.func[stack];
+      frame[row] = stacks.frame[stack];
+      turned[leaf] = row++;
+    }
+  }
+  return { ...moveCosts(selection, (stack) => turned[stack]), stacks: { parent, func, frame } };
+}
+
+/**
+ * @param {Selection} selection
+ * @param {(stack: number, row: number) => number} move  May give DROPPED.
+ * @returns {Selection}
+ */
+export function moveCosts(selection, move) {
+  const stackOfRow = Int32Array.from(selection.stackOfRow);
+  for (let row = 0; row < stackOfRow.length; row++) {
+    if (stackOfRow[row] !== DROPPED) stackOfRow[row] = move(stackOfRow[row], row);
+  }
+  return { ...selection, stackOfRow };
+}
+
+/**
+ * The stacks that hold a function, cut at its outermost call, so that recursion counts once. Both
+ * halves start at the function.
+ * @param {Selection} selection
+ * @param {number} wanted
+ * @returns {{ callers: Selection, callees: Selection }}
+ */
+export function splitAtFunction(selection, wanted) {
+  const { stacks } = selection;
+  const outermost = new Int32Array(stacks.parent.length);
+  const func = new Int32Array(outermost.length);
+  for (let stack = 1; stack < outermost.length; stack++) {
+    outermost[stack] =
+      outermost[stacks.parent[stack]] || (stacks.func[stack] === wanted ? stack : 0);
+    if (outermost[stack]) func[stack] = stacks.func[stack];
+  }
+  const holding = moveCosts(selection, (stack) => (outermost[stack] ? stack : DROPPED));
+  return {
+    callers: reverseStacks(moveCosts(holding, (stack) => outermost[stack])),
+    callees: { ...holding, stacks: { ...stacks, func } },
+  };
+}
