@@ -13,8 +13,8 @@
 enum {
     REVIEW_US = 40 * US_PER_MS,
     SETTLED_REVIEW_US = 500 * US_PER_MS,
-    MIN_BUSY_SHARE = 8, /* One part in this of the time: it may be sharing a core. */
-    MAX_SWITCHES_PER_SECOND = 400,
+    MIN_BUSY_SHARE = 16, /* One part in this of the time: it may be sharing a core. */
+    MAX_SLEEPS_PER_SECOND = 400,
     MAX_EVENTS = 64,
     MIN_AGE_US = 100 * US_PER_MS, /* Opening the machine's first event is slow. */
     /* A period this much off a round number drifts against the target's. */
@@ -85,14 +85,14 @@ static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t e
     struct thread_watch *watch = &thread->watch;
     uint64_t sampled_ns = atomic_load(&thread->sampled_cpu_ns);
     uint64_t busy_us = (sampled_ns - watch->reviewed_cpu_ns) / NS_PER_US;
-    uint64_t switches_before = watch->reviewed_switches;
+    uint64_t sleeps_before = watch->reviewed_sleeps;
     watch->reviewed_cpu_ns = sampled_ns;
     if (period_us < tick_us)
         return busy_us > 0;
     return busy_us * MIN_BUSY_SHARE >= elapsed_us &&
-           wait_read_switches(thread, &watch->reviewed_switches) &&
-           (watch->reviewed_switches - switches_before) * US_PER_SECOND <=
-               MAX_SWITCHES_PER_SECOND * busy_us;
+           wait_read_sleeps(thread, &watch->reviewed_sleeps) &&
+           (watch->reviewed_sleeps - sleeps_before) * US_PER_SECOND <=
+               MAX_SLEEPS_PER_SECOND * busy_us;
 }
 
 void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
@@ -105,7 +105,9 @@ void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
     }
     uint64_t period_us = US_PER_SECOND / rate_hz;
     uint64_t since_us = GREATER(watch->reviewed_us, thread->start_us);
-    if (now_us < since_us + (watch->has_event ? SETTLED_REVIEW_US : REVIEW_US))
+    bool is_settled =
+        watch->has_event || (period_us >= tick_us && now_us > thread->start_us + SETTLED_REVIEW_US);
+    if (now_us < since_us + (is_settled ? SETTLED_REVIEW_US : REVIEW_US))
         return;
     watch->reviewed_us = now_us;
 

@@ -2,7 +2,7 @@
  * Samples between the kernel's ticks, with a perf event on a thread's time in user mode.
  * A CPU timer fires only on a tick. That caps the rate, and work that is locked to the clock can
  * fall in step with it. The event costs more at each switch of threads, so a thread has one only
- * while it is busy and rarely switched, or while the rate is above the tick's.
+ * while it is busy and rarely sleeps, or while the rate is above the tick's.
  */
 #ifndef PROF_SAMPLE_CPU_EVENT_H
 #define PROF_SAMPLE_CPU_EVENT_H

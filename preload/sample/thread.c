@@ -9,8 +9,8 @@
 /* Looking no further keeps thread creation quick, and the records few beyond the most needed. */
 enum { REUSE_SEARCH = 32 };
 
-/* If the helper falls further behind than this, a thread's last moments go unreported. Otherwise
- * the records would grow for as long as it was held up. */
+/* If the helper falls behind by this many more threads than have ever run at once, a thread's last
+ * moments go unreported. Otherwise the records would grow for as long as it was held up. */
 enum { MAX_AWAITING_REPORT = 256 };
 
 _Thread_local struct thread *current_thread;
@@ -20,6 +20,8 @@ static struct thread *_Atomic search_from;
 static _Atomic uint32_t last_id;
 static _Atomic bool watched;
 static _Atomic int awaiting_report;
+static _Atomic int running_count;
+static _Atomic int most_running;
 
 struct thread *threads_first(void)
 {
@@ -108,6 +110,9 @@ void thread_begin(struct thread *thread, struct address_range stack)
     atomic_store(&thread->sampled_cpu_ns, thread->start_cpu_ns);
     atomic_store(&thread->event_period_ns, 0);
     atomic_store(&thread->event_fd, -1);
+    int running = atomic_fetch_add(&running_count, 1) + 1;
+    if (running > atomic_load(&most_running))
+        atomic_store(&most_running, running);
     current_thread = thread;
     atomic_store(&thread->state, THREAD_RUNNING);
 }
@@ -117,7 +122,9 @@ void thread_end(struct thread *thread)
     sys(SYS_prctl, PR_GET_NAME, thread->end_name);
     thread->end_cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->end_us = clock_now_us();
-    bool awaits = atomic_load(&watched) && atomic_load(&awaiting_report) < MAX_AWAITING_REPORT;
+    bool awaits = atomic_load(&watched) &&
+                  atomic_load(&awaiting_report) < atomic_load(&most_running) + MAX_AWAITING_REPORT;
+    atomic_fetch_sub(&running_count, 1);
     atomic_fetch_add(&awaiting_report, awaits);
     atomic_store(&thread->state, awaits ? THREAD_ENDED : THREAD_RETIRED);
 }
@@ -136,6 +143,7 @@ void threads_set_watched(bool now_watched)
 void threads_after_fork(void)
 {
     atomic_store(&awaiting_report, 0);
+    atomic_store(&running_count, 0);
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         ledger_reset(&thread->ledger);
         thread->watch = (struct thread_watch){0};

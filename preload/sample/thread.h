@@ -30,7 +30,7 @@ struct thread_watch {
     uint64_t next_name_us;
     uint64_t reviewed_us; /* These four are for its perf event. */
     uint64_t reviewed_cpu_ns;
-    uint64_t reviewed_switches;
+    uint64_t reviewed_sleeps;
     bool has_event;
     bool announced; /* Readers know the thread, and its time is being accounted for. */
     bool blocked;

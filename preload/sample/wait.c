@@ -4,6 +4,7 @@
 #include <sys/resource.h>
 
 #include "base/clock.h"
+#include "base/lines.h"
 #include "base/text.h"
 
 enum {
@@ -53,25 +54,31 @@ static bool read_file(const struct thread *thread, int kept_fd, const char *name
     return length > 0;
 }
 
-static bool read_schedule(struct thread *thread, unsigned word, uint64_t *value)
+bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns)
 {
     char line[LINE_BYTES];
     const char *cursor = line;
     if (!read_file(thread, thread->watch.schedstat_fd, "schedstat", line))
         return false;
-    text_skip_words(&cursor, word);
-    *value = text_read_decimal(&cursor);
+    text_skip_words(&cursor, 1);
+    *queued_ns = text_read_decimal(&cursor);
     return true;
 }
 
-bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns)
+static bool find_sleeps(const char *line, void *count)
 {
-    return read_schedule(thread, 1, queued_ns);
+    if (!text_starts_with(line, "voluntary_ctxt_switches:"))
+        return true;
+    text_skip_words(&line, 1);
+    *(uint64_t *)count = text_read_decimal(&line);
+    return false;
 }
 
-bool wait_read_switches(struct thread *thread, uint64_t *count)
+bool wait_read_sleeps(const struct thread *thread, uint64_t *count)
 {
-    return read_schedule(thread, 2, count);
+    char path[PROC_PATH_BYTES];
+    text_format(path, sizeof path, "/proc/self/task/%d/status", thread->tid);
+    return lines_walk(path, find_sleeps, count);
 }
 
 bool wait_read_name(const struct thread *thread, char name[TASK_NAME_BYTES])

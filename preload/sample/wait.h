@@ -20,8 +20,8 @@ struct sighting wait_look(struct thread *thread, uint64_t cpu_ns);
 /* The time that the thread has spent queued for a core. False if the kernel will not say. */
 bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns);
 
-/* Likewise, how often it has been given a core. */
-bool wait_read_switches(struct thread *thread, uint64_t *count);
+/* Likewise, how often it has gone to sleep. */
+bool wait_read_sleeps(const struct thread *thread, uint64_t *count);
 
 bool wait_read_name(const struct thread *thread, char name[TASK_NAME_BYTES]);
 
