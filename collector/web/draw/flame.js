@@ -17,7 +17,7 @@ import { ROW_PX } from "./measures.js";
  * @property {(node: number) => boolean} outlined
  */
 
-const FONT = '12px system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
+export const FONT = '12px system-ui, "Segoe UI", Roboto, "Liberation Sans", sans-serif';
 const PADDING_PX = 5;
 const AMOUNT_GAP_PX = 12;
 const NARROWEST_LABEL_PX = 28;

@@ -10,6 +10,8 @@
  * @property {string} process  A row of the table of processes.
  * @property {string} thread  A row of the table of threads.
  * @property {string} split  How the chart over time is divided.
+ * @property {string} measure  What the chart over time shows, when not what suits the type.
+ * @property {string} commandOrder
  * @property {string} group  A name in GROUPINGS; see model/groups.js.
  * @property {string} focus  A regular expression, as are `ignore` and `hide`.
  * @property {string} ignore
@@ -42,6 +44,8 @@ const FIELDS = {
   process: /^\d{1,9}$/,
   thread: /^\d{1,9}$/,
   split: /^(process|thread)$/,
+  measure: /^(cpu|heap|rss)$/,
+  commandOrder: /^(start|longest)$/,
   group: /^(process|thread)$/,
   focus: /^/,
   ignore: /^/,

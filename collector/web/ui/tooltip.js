@@ -73,6 +73,20 @@ function describe(profile, view, node) {
   ];
 }
 
+/**
+ * Moves a card next to a point, and keeps it in the window.
+ * @param {HTMLElement} card
+ * @param {number} x
+ * @param {number} y
+ */
+export function placeBeside(card, x, y) {
+  const { offsetWidth: width, offsetHeight: height } = card;
+  const left = Math.min(x + POINTER_GAP_PX, innerWidth - width - EDGE_GAP_PX);
+  const fitsBelow = y + POINTER_GAP_PX + height + EDGE_GAP_PX <= innerHeight;
+  const top = fitsBelow ? y + POINTER_GAP_PX : y - POINTER_GAP_PX - height;
+  card.style.translate = [left, top].map((px) => `${Math.max(0, Math.round(px))}px`).join(" ");
+}
+
 export class Tooltip {
   root = element("div", { class: "tooltip", role: "tooltip", "aria-live": "polite", hidden: "" });
   #profile;
@@ -95,13 +109,7 @@ export class Tooltip {
       fill(this.root, ...describe(this.#profile, view, node));
     this.#node = node;
     this.root.hidden = false;
-    const { offsetWidth: width, offsetHeight: height } = this.root;
-    const left = Math.min(x + POINTER_GAP_PX, innerWidth - width - EDGE_GAP_PX);
-    const fitsBelow = y + POINTER_GAP_PX + height + EDGE_GAP_PX <= innerHeight;
-    const top = fitsBelow ? y + POINTER_GAP_PX : y - POINTER_GAP_PX - height;
-    this.root.style.translate = [left, top]
-      .map((px) => `${Math.max(0, Math.round(px))}px`)
-      .join(" ");
+    placeBeside(this.root, x, y);
   }
 
   hide() {

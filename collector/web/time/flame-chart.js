@@ -1,0 +1,137 @@
+// The flame chart: each thread's stacks along a time axis.
+import { element } from "../base/dom.js";
+import { formatAmount, formatCount } from "../base/format.js";
+import { rememberLast } from "../base/remember.js";
+import { ROW_PX } from "../draw/measures.js";
+import { formatSpan } from "./axis.js";
+import { nameThread } from "./groups.js";
+import { buildLanes, layOutLane, runAround, sliceAfter } from "./lanes.js";
+import { Pane } from "./pane.js";
+import { spanOf } from "./range.js";
+
+/** @import { Profile } from "../model/profile.js" */
+/** @import { Store } from "../state/store.js" */
+/** @import { View } from "../state/view.js" */
+/** @import { Lane } from "./lanes.js" */
+/** @import { Content } from "./pane.js" */
+/** @import { Timeline } from "./timeline.js" */
+
+export const LANE_HEAD_PX = 24;
+const CONTROLS = "Drag to pan; Ctrl-scroll, + or − to zoom; 0 for all.";
+
+/** @param {number} us */
+const formatTime = (us) => formatAmount(us, "microseconds");
+
+/**
+ * What a position means, which changes once samples have been merged.
+ * @param {Timeline} timeline
+ */
+function explainPositions({ sampleGrainUs }) {
+  if (sampleGrainUs === 1)
+    return "Bars are runs of samples, not calls: what ran between two samples is unseen.";
+  return `Samples are merged within ${formatTime(sampleGrainUs)}, and their order inside that means nothing.`;
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Store} store
+ */
+export function flameChart(profile, store) {
+  /** @type {View} */
+  let view;
+  /** @type {{ lane: Lane, top: number, bottom: number }[]} */
+  let placed = [];
+  const idle = profile.tables.threads.column("idle");
+  const lanesOf = rememberLast(
+    /** @type {(timeline: Timeline, kinds: number, filter: View["filter"]) => Lane[]} */
+    (timeline, kinds, filter) =>
+      buildLanes(timeline, kinds, filter.keepsThread, view.filterStack).sort(
+        (a, b) => idle[a.thread] - idle[b.thread] || b.weight - a.weight,
+      ),
+  );
+
+  /** @type {Content["paint"]} */
+  function paint(painter, scale, offset, pointer) {
+    for (const { lane, top, bottom } of placed) {
+      if (offset + bottom < 0 || offset + top > painter.height) continue;
+      const first = offset + top + LANE_HEAD_PX;
+      const facts = `${formatTime(lane.weight)} in the whole run${idle[lane.thread] ? ", idle" : ""}`;
+      painter.box(painter.ink("panel"), 0, first - ROW_PX - 1, painter.width, first - 1);
+      painter.text(
+        painter.ink("text"),
+        `${nameThread(profile, lane.thread)} · ${facts}`,
+        5,
+        first - ROW_PX - 1,
+      );
+      for (const bar of layOutLane(lane, scale)) {
+        const y = first + bar.depth * ROW_PX;
+        if (y + ROW_PX < 0 || y > painter.height) continue;
+        painter.frame(view.colourOf(bar.func), view.functions.names[bar.func], bar, y);
+        const isLevel = pointer && Math.floor((offset + pointer.y - y) / ROW_PX) === 0;
+        if (isLevel && pointer.x >= bar.left && pointer.x < bar.right) painter.outline(bar, y);
+      }
+    }
+  }
+
+  /** @type {Content["find"]} */
+  function find(scale, { x, y }) {
+    const { lane, top = 0 } = placed.find(({ bottom }) => y < bottom) ?? {};
+    const depth = Math.floor((y - top - LANE_HEAD_PX) / ROW_PX);
+    const bars = lane ? layOutLane(lane, scale) : [];
+    const bar = bars.find((one) => one.depth === depth && x >= one.left && x < one.right);
+    if (!lane || !bar) return undefined;
+    const under = sliceAfter(lane.slices, scale.time(x));
+    const index = lane.slices[under]?.path[depth] === bar.func ? under : bar.slice;
+    const run = runAround(lane, index, depth);
+    const rows = [
+      ["Total", formatTime(run.weight)],
+      ["Self", formatTime(run.self)],
+      ["About", formatSpan(run)],
+    ];
+    const note = `${formatCount(run.samples, "sample")} in a row on ${nameThread(profile, lane.thread)}`;
+    return {
+      facts: { title: view.functions.names[bar.func], rows, note },
+      choose: () => pane.go(run),
+    };
+  }
+
+  const pane = new Pane(store, { label: "Flame chart", gutterShare: 0, paint, find });
+  const hint = element("p", { class: "quiet" });
+  const empty = element("p", { class: "nothing quiet" });
+  const head = element("div", { class: "time-head" }, hint);
+  const root = element(
+    "section",
+    { class: "time-view flame-chart" },
+    head,
+    pane.root,
+    empty,
+    pane.card.root,
+  );
+
+  /** @param {View} next */
+  function update(next) {
+    view = next;
+    const { timeline, type } = view;
+    pane.card.hide();
+    const sampleKinds = timeline?.types[type.name].sampleKinds;
+    placed = [];
+    if (timeline && sampleKinds) {
+      const span = spanOf(timeline, store.state);
+      for (const lane of lanesOf(timeline, sampleKinds, view.filter)) {
+        if (!(lane.slices[sliceAfter(lane.slices, span.from)]?.from < span.to)) continue;
+        const top = placed.at(-1)?.bottom ?? 0;
+        placed.push({ lane, top, bottom: top + LANE_HEAD_PX + lane.depth * ROW_PX });
+      }
+      hint.textContent = `${explainPositions(timeline)} ${CONTROLS}`;
+    }
+    // The pane stays when its range is empty, so that the reader can pan out of it.
+    head.hidden = pane.root.hidden = !sampleKinds;
+    empty.hidden = placed.length > 0;
+    if (!timeline) empty.textContent = "The times of the samples have not been read.";
+    else if (sampleKinds) empty.textContent = "No sample is in this range and passes the filters.";
+    else empty.textContent = "The flame chart shows time. Choose CPU, Wall or Off-CPU.";
+    if (timeline && sampleKinds) pane.update(timeline, placed.at(-1)?.bottom ?? 0);
+  }
+
+  return { root, update };
+}

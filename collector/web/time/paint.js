@@ -1,0 +1,161 @@
+// Paints the time views. Colours come from the page's style, and so follow its theme.
+import { unqualified } from "../base/format.js";
+import { FONT, shorten } from "../draw/flame.js";
+import { ROW_PX } from "../draw/measures.js";
+
+/** @import { Scale } from "./axis.js" */
+/** @import { Plot, Series } from "./series.js" */
+/** @import { Span } from "./timeline.js" */
+
+export const AXIS_PX = 20;
+const PADDING_PX = 5;
+const NARROWEST_LABEL_PX = 28;
+const VEIL_OPACITY = 0.7;
+
+/** @param {number} px */
+function onPixel(px) {
+  return Math.round(px * devicePixelRatio) / devicePixelRatio;
+}
+
+/**
+ * The name of a series' colour in time.css.
+ * @param {Series} series
+ * @param {number} index
+ */
+export function seriesColour({ isRest }, index) {
+  return isRest ? "series-rest" : `series-${index + 1}`;
+}
+
+export class Painter {
+  #style = getComputedStyle(document.documentElement);
+
+  /** @param {CanvasRenderingContext2D} context */
+  constructor(context) {
+    this.context = context;
+    this.width = context.canvas.width / devicePixelRatio;
+    this.height = context.canvas.height / devicePixelRatio;
+    context.font = FONT;
+    context.textBaseline = "middle";
+  }
+
+  /** @param {string} name  Of a custom property, without its dashes. */
+  ink(name) {
+    return this.#style.getPropertyValue(`--${name}`);
+  }
+
+  /**
+   * On whole device pixels, and at least one wide.
+   * @param {string} colour
+   * @param {number} left
+   * @param {number} top
+   * @param {number} right
+   * @param {number} bottom
+   */
+  box(colour, left, top, right, bottom) {
+    const [x, y] = [onPixel(left), onPixel(top)];
+    this.context.fillStyle = colour;
+    this.context.fillRect(
+      x,
+      y,
+      Math.max(1 / devicePixelRatio, onPixel(right) - x),
+      onPixel(bottom) - y,
+    );
+  }
+
+  /**
+   * In the row that starts at `top`, cut to fit.
+   * @param {string} colour
+   * @param {string} text
+   * @param {number} left
+   * @param {number} top
+   * @param {number} room
+   */
+  text(colour, text, left, top, room = this.width - left) {
+    this.context.fillStyle = colour;
+    this.context.fillText(shorten(this.context, text, Math.max(0, room)), left, top + ROW_PX / 2);
+  }
+
+  /**
+   * @param {string} colour
+   * @param {string} name
+   * @param {{ left: number, right: number }} bar
+   * @param {number} top
+   */
+  frame(colour, name, { left, right }, top) {
+    const gap = right - left > 2 ? 1 / devicePixelRatio : 0;
+    this.box(colour, left, top, right - gap, top + ROW_PX - 1);
+    if (right - left < NARROWEST_LABEL_PX) return;
+    const room = right - left - 2 * PADDING_PX;
+    const fits = this.context.measureText(name).width <= room;
+    this.text(this.ink("text"), fits ? name : unqualified(name), left + PADDING_PX, top, room);
+  }
+
+  /**
+   * @param {{ left: number, right: number }} bar
+   * @param {number} top
+   */
+  outline({ left, right }, top) {
+    this.context.strokeStyle = this.ink("text");
+    this.context.strokeRect(
+      onPixel(left) + 0.5,
+      onPixel(top) + 0.5,
+      Math.max(0, right - left - 2),
+      ROW_PX - 2,
+    );
+  }
+
+  /** @param {Scale} scale */
+  grid(scale) {
+    for (const { x } of scale.ticks()) this.box(this.ink("rule"), x, 0, x, this.height);
+  }
+
+  /**
+   * @param {Scale} scale
+   * @param {number} top
+   */
+  axis(scale, top) {
+    this.box(this.ink("page"), 0, top, this.width, top + AXIS_PX);
+    for (const { x, label } of scale.ticks()) {
+      this.box(this.ink("rule"), x, top, x, top + AXIS_PX - PADDING_PX);
+      const fits = x + PADDING_PX + this.context.measureText(label).width <= this.width;
+      if (fits) this.text(this.ink("quiet"), label, x + PADDING_PX, top);
+    }
+  }
+
+  /**
+   * Stacks the series as steps, since each value stands for its whole bin.
+   * @param {Plot} plot
+   * @param {Scale} scale
+   * @param {number} top  Where the highest total reaches.
+   * @param {number} bottom
+   */
+  areas({ from, binUs, series, totals }, scale, top, bottom) {
+    const pxPerUnit = (bottom - top) / Math.max(...totals);
+    const floors = totals.map(() => bottom);
+    series.forEach((one, index) => {
+      const colour = this.ink(seriesColour(one, index));
+      one.values.forEach((value, bin) => {
+        const [left, right] = [bin, bin + 1].map((edge) => scale.x(from + edge * binUs));
+        const ceiling = floors[bin] - Math.max(0, value) * pxPerUnit;
+        this.box(colour, left, ceiling, right, floors[bin]);
+        floors[bin] = ceiling;
+      });
+    });
+  }
+
+  /**
+   * Veils all but a span.
+   * @param {Span} span
+   * @param {Scale} scale
+   * @param {number} bottom
+   */
+  selection(span, scale, bottom) {
+    const [left, right] = [scale.x(span.from), scale.x(span.to)];
+    this.context.globalAlpha = VEIL_OPACITY;
+    this.box(this.ink("page"), scale.left, 0, left, bottom);
+    this.box(this.ink("page"), right, 0, scale.right, bottom);
+    this.context.globalAlpha = 1;
+    this.box(this.ink("accent"), left, 0, left + 1, bottom);
+    this.box(this.ink("accent"), right - 1, 0, right, bottom);
+  }
+}

@@ -1,0 +1,182 @@
+// CPU, heap and resident memory over time, in equal bins.
+import { formatAmount } from "../base/format.js";
+import { SPLITS, processOfThread } from "./groups.js";
+import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
+
+/** @import { Profile } from "../model/profile.js" */
+/** @import { Split } from "./groups.js" */
+/** @import { Span, Timeline } from "./timeline.js" */
+/** @typedef {{ label: string, values: Float64Array, isRest?: boolean }} Series */
+/** @typedef {Span & { binUs: number, series: Series[], totals: Float64Array }} Plot */
+/**
+ * @typedef {object} Bins
+ * @property {Profile} profile
+ * @property {Timeline} timeline
+ * @property {number} from
+ * @property {number} binUs
+ * @property {number} count
+ * @property {(Float64Array | undefined)[]} ofThread  Where each thread's cost goes, if it is kept.
+ */
+/**
+ * @typedef {object} Measure
+ * @property {string} name
+ * @property {string} title
+ * @property {string} meaning
+ * @property {(value: number) => string} format
+ * @property {(timeline: Timeline) => number} grainUs
+ * @property {(bins: Bins) => void} fill
+ * @property {boolean} [isOfProcesses]
+ */
+
+const MOST_BINS = 240;
+const SHORTEST_BIN_US = 10_000;
+const MOST_SERIES = 6;
+
+/** @param {Bins} bins */
+function fillCpu({ timeline, from, binUs, count, ofThread }) {
+  const { samples } = timeline.tables;
+  const [thread, start, length, kinds, weight] = columnsOf(
+    samples,
+    "thread start length kinds weight",
+  );
+  const { sampleKinds } = timeline.types.cpu;
+  for (let row = 0; row < samples.rows; row++) {
+    const values = ofThread[thread[row]];
+    if (!values || !(kinds[row] & sampleKinds)) continue;
+    const first = (start[row] - from) / binUs;
+    const last = first + Math.max(length[row], 1) / binUs;
+    const cores = weight[row] / Math.max(length[row], 1);
+    for (let bin = Math.max(0, Math.floor(first)); bin < Math.min(last, count); bin++) {
+      values[bin] += cores * (Math.min(last, bin + 1) - Math.max(first, bin));
+    }
+  }
+}
+
+/**
+ * Adds bytes to the bins that end while they are held.
+ * @param {Bins} bins
+ * @param {Float64Array | undefined} values
+ * @param {number} bytes
+ * @param {Span} held
+ */
+function hold({ from, binUs, count }, values, bytes, held) {
+  const first = Math.max(0, Math.ceil((held.from - from) / binUs) - 1);
+  const end = Math.min(count, Math.ceil((held.to - from) / binUs) - 1);
+  for (let bin = first; values && bin < end; bin++) values[bin] += bytes;
+}
+
+/**
+ * When a process gave back its memory. The last bin shows the first process as it was at its end.
+ * @param {Bins} bins
+ * @param {number} process
+ */
+function releaseOf({ profile, timeline, binUs }, process) {
+  const [parent, end] = columnsOf(profile.tables.processes, "parent end");
+  const slackUs = parent[process] ? 0 : binUs;
+  return end[process] + slackUs >= timeline.lengthUs ? Infinity : end[process];
+}
+
+/** @param {Bins} bins */
+function fillHeap(bins) {
+  const { heapTotals, heaps } = bins.timeline.tables;
+  const [time, thread, heap, effects, bytes] = columnsOf(
+    heapTotals,
+    "time thread heap effects bytes",
+  );
+  const [process, replaced] = columnsOf(heaps, "process replaced");
+  const ends = replaced.map((us, row) => (us < 0 ? releaseOf(bins, process[row]) : us));
+  for (let row = 0; row < heapTotals.rows; row++) {
+    const held = { from: time[row], to: ends[heap[row]] };
+    hold(bins, bins.ofThread[thread[row]], liveSign(effects[row]) * bytes[row], held);
+  }
+}
+
+/** @param {Bins} bins */
+function fillResident(bins) {
+  const { residents } = bins.timeline.tables;
+  const [process, time, bytes] = columnsOf(residents, "process time bytes");
+  const ofProcess = new Map();
+  bins.ofThread.forEach((values, thread) => {
+    if (values) ofProcess.set(processOfThread(bins.profile, thread), values);
+  });
+  for (let row = 0; row < residents.rows; row++) {
+    const to = process[row + 1] === process[row] ? time[row + 1] : releaseOf(bins, process[row]);
+    hold(bins, ofProcess.get(process[row]), bytes[row], { from: time[row], to });
+  }
+}
+
+/** @param {number} bytes */
+const formatBytes = (bytes) => formatAmount(Math.max(0, bytes), "bytes");
+
+/** @type {Measure[]} */
+export const MEASURES = [
+  {
+    name: "cpu",
+    title: "CPU",
+    meaning: "Cores in use, from samples",
+    format: (cores) => `${Math.max(0, cores).toFixed(2)} cores`,
+    grainUs: (timeline) => timeline.sampleGrainUs,
+    fill: fillCpu,
+  },
+  {
+    name: "heap",
+    title: "Heap",
+    meaning: "Live bytes at the end of this time",
+    format: formatBytes,
+    grainUs: (timeline) => timeline.totalGrainUs,
+    fill: fillHeap,
+  },
+  {
+    name: "rss",
+    title: "RSS",
+    meaning: "Resident bytes as last read; a shared page counts in each process",
+    format: formatBytes,
+    grainUs: () => 1,
+    fill: fillResident,
+    isOfProcesses: true,
+  },
+];
+
+/**
+ * @param {Series[]} series
+ * @param {number} count
+ */
+function sumOf(series, count) {
+  const sums = new Float64Array(count);
+  for (const { values } of series) values.forEach((value, bin) => (sums[bin] += value));
+  return sums;
+}
+
+/**
+ * The largest series first, and the smallest as one.
+ * @param {Profile} profile
+ * @param {Timeline} timeline
+ * @param {{ measure: Measure, split: Split, keepsThread: (thread: number) => boolean }} choice
+ * @returns {Plot}
+ */
+export function plotOf(profile, timeline, { measure, split, keepsThread }) {
+  const span = wholeSpan(timeline);
+  const shortestUs = Math.max(SHORTEST_BIN_US, measure.grainUs(timeline));
+  const count = Math.max(1, Math.min(MOST_BINS, Math.floor((span.to - span.from) / shortestUs)));
+  const binUs = (span.to - span.from) / count;
+  const { label } = measure.isOfProcesses && split.name ? SPLITS[1] : split;
+  /** @type {Map<string, Float64Array>} */
+  const groups = new Map();
+  const ofThread = Array.from({ length: profile.tables.threads.rows }, (_, thread) => {
+    if (!thread || !keepsThread(thread)) return undefined;
+    const name = label(profile, thread);
+    if (!groups.has(name)) groups.set(name, new Float64Array(count));
+    return groups.get(name);
+  });
+  measure.fill({ profile, timeline, from: span.from, binUs, count, ofThread });
+  /** @type {Series[]} */
+  const series = [...groups]
+    .map(([name, values]) => ({ label: name, values, area: values.reduce((a, b) => a + b) }))
+    .filter(({ area }) => area > 0)
+    .sort((a, b) => b.area - a.area);
+  if (series.length > MOST_SERIES) {
+    const rest = series.splice(MOST_SERIES - 1);
+    series.push({ label: `${rest.length} others`, values: sumOf(rest, count), isRest: true });
+  }
+  return { ...span, binUs, series, totals: sumOf(series, count) };
+}
