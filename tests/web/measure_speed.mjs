@@ -1,8 +1,11 @@
-// Times the page on 100,000 stacks and a million samples. Not a test: times depend on the machine.
+// Times the page, and speedscope, on 100,000 stacks and a million samples.
+// Not a test: times depend on the machine.
 // Usage: node tests/web/measure_speed.mjs [RUNS]
 import fs from "node:fs";
+import os from "node:os";
 import { pathToFileURL } from "node:url";
 import { launch, write } from "./browser.mjs";
+import { measureSpeedscope, speedscopeAddress } from "./measure_speedscope.mjs";
 import { largeRecording } from "./recording.mjs";
 
 // Runs in the page. Each time ends after the frame that shows the result.
@@ -14,12 +17,14 @@ async function measure() {
   const time = async (name, action) => {
     await shown();
     const start = performance.now();
-    action();
+    await action();
     await shown();
     times[name] = performance.now() - start;
   };
-  const canvas = document.querySelector("canvas");
-  const input = document.querySelector("input");
+  while (!document.querySelector(".time-legend span")) await shown();
+  times["chart over time"] = performance.now();
+  const canvas = document.querySelector(".graph canvas");
+  const input = document.querySelector(".search input");
   const { left, top } = canvas.getBoundingClientRect();
   const point = (type, clientY) =>
     canvas.dispatchEvent(new MouseEvent(type, { clientX: left + 5, clientY }));
@@ -32,24 +37,51 @@ async function measure() {
     input.dispatchEvent(new KeyboardEvent("keydown", { key: "Enter" })),
   );
   await time("search, few matches", () => search("function_1234"));
+  const press = (selector, key) =>
+    document.querySelector(selector).dispatchEvent(new KeyboardEvent("keydown", { key }));
+  await time("clear the search", () => search(""));
+  await time("choose a range", () => press(".time-plot", "+"));
+  await time(
+    "open the flame chart",
+    () =>
+      new Promise((done) => {
+        addEventListener("hashchange", done);
+        location.hash = "view=chart";
+      }),
+  );
+  await time("zoom the flame chart", () => press(".time-pane", "+"));
   return times;
 }
 
-const file = write(largeRecording(100_000, 1_000_000), "html");
+const recording = largeRecording(100_000, 1_000_000);
+const file = write(recording, "html");
+const speedscope = speedscopeAddress(recording);
 const browser = await launch();
+
+async function visit(address, measurer) {
+  const page = await browser.newPage({ viewport: { width: 1440, height: 900 }, offline: true });
+  await page.goto(address, { waitUntil: "commit" });
+  const times = await page.evaluate(measurer);
+  await page.close();
+  return times;
+}
+
 const runs = [];
 for (let run = 0; run < Number(process.argv[2] ?? 7); run++) {
-  const page = await browser.newPage({ viewport: { width: 1440, height: 900 } });
-  await page.goto(pathToFileURL(file).href, { waitUntil: "commit" });
-  runs.push(await page.evaluate(measure));
-  await page.close();
+  const ours = await visit(pathToFileURL(file).href, measure);
+  runs.push({ ...ours, ...(await visit(speedscope, measureSpeedscope)) });
 }
+console.log(
+  `Chromium ${browser.version()}, ${os.cpus().length} cores, load ${os.loadavg()[0].toFixed(1)}`,
+);
 await browser.close();
 
 console.log(`page: ${(fs.statSync(file).size / 1e6).toFixed(1)} MB`);
+const medians = {};
 for (const name of Object.keys(runs[0])) {
   const times = runs.map((run) => Math.round(run[name])).sort((a, b) => a - b);
-  console.log(
-    `${name}: median ${times[times.length >> 1]} ms, from ${times[0]} to ${times.at(-1)}`,
-  );
+  medians[name] = times[times.length >> 1];
+  console.log(`${name}: median ${medians[name]} ms, from ${times[0]} to ${times.at(-1)}`);
 }
+const ratio = medians["speedscope, first paint"] / medians["first paint"];
+console.log(`speedscope takes ${ratio.toFixed(2)} times as long to first paint`);
