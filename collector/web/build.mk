@@ -5,9 +5,15 @@ WEB_ASSETS := $(addprefix $(WEB_BUILD)/,page.js page.css svg.js svg.css)
 
 COLLECTOR_EXTRA_OBJECTS += $(WEB_BUILD)/assets.o
 
-$(filter %.js,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/% $(WEB_MODULES) collector/web/bundle.awk
+$(WEB_BUILD)/svg.js: $(WEB_MODULES) collector/web/bundle.awk
 	@mkdir -p $(@D)
-	awk -f collector/web/bundle.awk $< >$@
+	awk -f collector/web/bundle.awk collector/web/svg.js >$@
+
+# The page carries the SVG's script and style, to put them in the SVGs that it exports.
+$(WEB_BUILD)/page.js: $(WEB_BUILD)/svg.js $(WEB_BUILD)/svg.css
+	{ echo '"use strict"; globalThis.svgAssets = { script: () => {' && cat $(WEB_BUILD)/svg.js && \
+		echo '}, style: `' && cat $(WEB_BUILD)/svg.css && echo '` };' && \
+		awk -f collector/web/bundle.awk collector/web/page.js; } >$@
 
 $(WEB_BUILD)/page.css: $(sort $(wildcard collector/web/*/*.css))
 $(filter %.css,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/%

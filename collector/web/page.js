@@ -1,28 +1,39 @@
 // The page's entry: loads the data, puts the parts together, and updates them when the state changes.
 import { element, symbolButton, withCode } from "./base/dom.js";
-import { keyOfNode } from "./model/node-key.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
-import { viewer } from "./state/view.js";
+import { MODES, viewer } from "./state/view.js";
+import { loadTimeline } from "./time/timeline.js";
 import { breadcrumbs } from "./ui/breadcrumbs.js";
-import { caption, emptyMessage } from "./ui/caption.js";
-import { FlameGraph } from "./ui/flame-graph.js";
+import { caption } from "./ui/caption.js";
+import { chips } from "./ui/chips.js";
+import { movingCommands } from "./ui/commands.js";
+import { exportMenu } from "./ui/export-menu.js";
 import { bindKeys, keysDialog } from "./ui/keys.js";
 import { overview } from "./ui/overview.js";
+import { sidePanel } from "./ui/panel.js";
 import { searchBox } from "./ui/search-box.js";
-import { otherTheme, resolveTheme, watchSystemTheme } from "./ui/theme.js";
+import { selectors } from "./ui/selectors.js";
+import { filterMenu, viewMenu } from "./ui/settings.js";
+import { stage } from "./ui/stage.js";
+import { otherTheme, watchSystemTheme } from "./ui/theme.js";
 import { Tooltip } from "./ui/tooltip.js";
 import { typeTabs } from "./ui/type-tabs.js";
+import { viewTabs } from "./ui/view-tabs.js";
 
 /** @import { Profile } from "./model/profile.js" */
-/** @import { Command } from "./ui/keys.js" */
+/** @import { Timeline } from "./time/timeline.js" */
 
 const MILLISECOND_US = 1000;
-const DIGIT_KEYS = [..."123456789"];
 
 /** @param {...Node} parts */
 function show(...parts) {
   document.getElementById("placeholder")?.replaceWith(...parts);
+}
+
+/** @param {() => void} action */
+function afterPaint(action) {
+  requestAnimationFrame(() => setTimeout(action));
 }
 
 /** @param {Profile} profile */
@@ -45,67 +56,52 @@ function heading({ run }) {
 function start(profile) {
   const store = new Store(update);
   const deriveView = viewer(profile, store);
-  let view = deriveView();
+  /** @type {Timeline | undefined} */
+  let timeline;
+  let isLoading = true;
+  let view = deriveView(timeline, isLoading);
+  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES));
   const tooltip = new Tooltip(profile);
-  const graph = new FlameGraph("Flame graph", tooltip, view, ({ tree }, node) =>
-    store.go({ zoom: keyOfNode(tree, node) }),
-  );
+  const modeTabs = viewTabs(store, modes);
   const findings = overview(profile, store);
   const tabs = typeTabs(profile, store);
   const search = searchBox(store);
   const crumbs = breadcrumbs(store);
-  const empty = emptyMessage();
-  const footer = caption(profile, store);
+  const lists = selectors(profile, store);
+  const menus = [filterMenu(store), viewMenu(store), exportMenu(profile, store, () => view)];
+  const inForce = chips(store);
+  const panel = sidePanel(profile, store);
+  const footer = caption(profile);
+  const views = stage(profile, store, tooltip);
+  // The views come last, because they take the room that the others leave.
+  const parts = [
+    modeTabs,
+    findings,
+    tabs,
+    search,
+    crumbs,
+    lists,
+    ...menus,
+    inForce,
+    panel,
+    footer,
+    views,
+  ];
 
   function update() {
-    view = deriveView();
-    document.documentElement.dataset.theme = resolveTheme(store.state.theme);
-    graph.root.hidden = Boolean(view.type.empty);
-    // The graph comes last, because it takes the room that the others leave.
-    for (const part of [findings, tabs, search, crumbs, empty, footer, graph]) part.update(view);
+    view = deriveView(timeline, isLoading);
+    document.documentElement.dataset.theme = view.theme;
+    document.body.ariaBusy = String(isLoading || view.pending || view.searching);
+    for (const part of parts) part.update(view);
   }
 
-  /** @param {number} index */
-  const showType = (index) =>
-    store.go({ type: profile.types.at(index % profile.types.length)?.name, zoom: "" });
   const switchTheme = () => store.amend({ theme: otherTheme(store.state.theme) });
-  const typeKeys = DIGIT_KEYS.slice(0, profile.types.length);
-  /** @type {Command[]} */
+  const listKeys = () => keys.showModal();
   const commands = [
-    { keys: typeKeys, shown: [`1–${typeKeys.length}`], does: "Choose a type", run: showType },
-    {
-      keys: ["[", "]"],
-      does: "Previous or next type",
-      run: (index) => showType(profile.types.indexOf(view.type) + (index ? 1 : -1)),
-    },
-    { keys: ["/"], does: "Search", run: search.focus },
-    { keys: ["r"], does: "Plain text or regular expression", run: search.toggleExpression },
-    {
-      keys: ["n", "N"],
-      does: "Next or previous match, heaviest first",
-      run: (index) => search.step(index ? -1 : 1),
-    },
-    {
-      keys: ["ArrowUp", "ArrowDown", "ArrowLeft", "ArrowRight"],
-      shown: ["↑", "↓", "←", "→"],
-      does: "Move to the caller, a callee or a neighbour",
-      run: (index) =>
-        graph.moveCursor(/** @type {const} */ (["up", "down", "left", "right"])[index]),
-    },
-    { keys: ["Enter"], does: "Zoom to that frame", run: () => graph.chooseCursor() },
-    {
-      keys: ["-"],
-      does: "Zoom out one level",
-      run: () => store.go({ zoom: keyOfNode(view.tree, view.tree.parent[view.zoom]) }),
-    },
-    {
-      keys: ["Escape"],
-      shown: ["Esc"],
-      does: "Clear the search, then the zoom",
-      run: () => store.go(store.state.search ? { search: "" } : { zoom: "" }),
-    },
+    ...movingCommands(profile, store, { view: () => view, modes, search, lists, views }),
+    ...menus.flatMap((menu) => menu.commands),
     { keys: ["t"], does: "Light or dark", run: switchTheme },
-    { keys: ["?"], does: "This list", run: () => keys.showModal() },
+    { keys: ["?"], does: "This list", run: listKeys },
   ];
   const keys = keysDialog(commands);
 
@@ -114,14 +110,22 @@ function start(profile) {
       "header",
       {},
       heading(profile),
+      modeTabs.root,
       symbolButton("◐", "Light or dark", switchTheme),
-      symbolButton("?", "List the keys", () => keys.showModal()),
+      symbolButton("?", "List the keys", listKeys),
     ),
     findings.root,
     element("div", { class: "toolbar" }, tabs.root, search.root),
-    element("div", { class: "position" }, crumbs.root, search.result),
-    empty.root,
-    graph.root,
+    element(
+      "div",
+      { class: "position" },
+      crumbs.root,
+      search.result,
+      lists.root,
+      ...menus.map(({ root }) => root),
+    ),
+    inForce.root,
+    element("main", {}, views.root, panel.root),
     footer.root,
     tooltip.root,
     keys,
@@ -129,6 +133,11 @@ function start(profile) {
   bindKeys(commands);
   watchSystemTheme(update);
   update();
+  afterPaint(async () => {
+    timeline = await loadTimeline().catch(() => undefined);
+    isLoading = false;
+    update();
+  });
 }
 
 loadProfile().then(start, () => {

@@ -9,6 +9,7 @@ import { graphViewer } from "./state/graph-view.js";
 import { element } from "./base/dom.js";
 import { bindKeys } from "./ui/keys.js";
 import { searchBox } from "./ui/search-box.js";
+import { otherTheme } from "./ui/theme.js";
 
 /** @import { Profile } from "./model/profile.js" */
 
@@ -35,6 +36,7 @@ function start(profile) {
 
   const update = () => {
     view = viewGraph(tree);
+    root.style.colorScheme = store.state.theme;
     const width = root.clientWidth - 2 * margin;
     const layout = layOutFlame(view.arrangement, view.zoom, width);
     frames.replaceChildren(drawSvgFrames(profile, view, layout));
@@ -54,6 +56,11 @@ function start(profile) {
     if (node) store.go({ zoom: keyOfNode(view.tree, Number(node)) });
   });
   bindKeys([
+    {
+      keys: ["t"],
+      does: "Light or dark",
+      run: () => store.amend({ theme: otherTheme(store.state.theme) }),
+    },
     { keys: ["/"], does: "Search", run: search.focus },
     {
       keys: ["n", "N"],

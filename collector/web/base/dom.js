@@ -29,16 +29,24 @@ export function fill(parent, ...children) {
 }
 
 /**
+ * @param {string} text
+ * @param {() => void} action
+ * @param {Record<string, string>} [attributes]
+ */
+export function textButton(text, action, attributes) {
+  const button = element("button", { type: "button", ...attributes }, text);
+  button.addEventListener("click", action);
+  return button;
+}
+
+/**
  * A button that shows a symbol, and so needs a label.
  * @param {string} symbol
  * @param {string} label
  * @param {() => void} action
  */
 export function symbolButton(symbol, label, action) {
-  const attributes = { type: "button", class: "symbol", title: label, "aria-label": label };
-  const button = element("button", attributes, symbol);
-  button.addEventListener("click", action);
-  return button;
+  return textButton(symbol, action, { class: "symbol", title: label, "aria-label": label });
 }
 
 /**

@@ -28,19 +28,27 @@ export function svgElement(tag, attributes, ...children) {
 
 /**
  * @param {Box} box
- * @param {number} depth
+ * @param {number} top
  */
-function rectangle({ left, width }, depth) {
-  return svgElement("rect", { x: left, y: depth * ROW_PX, width, height: ROW_PX });
+function rectangle({ left, width }, top) {
+  return svgElement("rect", { x: left, y: top, width, height: ROW_PX });
+}
+
+/**
+ * @param {string} name
+ * @param {number} most
+ */
+function keepEnd(name, most) {
+  return [...shortenTo([...name].reverse().join(""), most)].reverse().join("");
 }
 
 /**
  * @param {Profile} profile
  * @param {GraphView} view
  * @param {Box} box
- * @param {number} depth
+ * @param {number} top
  */
-function drawFrame(profile, { tree, type, matches }, box, depth) {
+function drawFrame(profile, { tree, type, matches, alignRight }, box, top) {
   const { node, left, width } = box;
   const func = tree.func[node];
   const name = nameOf(tree, node);
@@ -50,14 +58,16 @@ function drawFrame(profile, { tree, type, matches }, box, depth) {
   const ordinary = `${profile.kindOf(tree.functions.origins[func])} shade${tree.functions.keys[func] % SHADES}`;
   const searched = matches?.byFunction[func] ? "match" : "miss";
   const attributes = { class: matches?.total ? searched : ordinary, "data-node": node };
-  const frame = svgElement("g", attributes, svgElement("title", {}, title), rectangle(box, depth));
+  const frame = svgElement("g", attributes, svgElement("title", {}, title), rectangle(box, top));
   const room = Math.floor((width - 2 * PADDING_PX) / CHARACTER_PX);
   if (room >= FEWEST_LABEL_CHARACTERS) {
-    const position = { x: left + PADDING_PX, y: depth * ROW_PX + BASELINE_PX };
-    frame.append(svgElement("text", position, shortenTo(name, room)));
+    const start = { x: left + PADDING_PX, y: top + BASELINE_PX, "text-anchor": "start" };
+    const end = { ...start, x: left + width - PADDING_PX, "text-anchor": "end" };
+    frame.append(
+      svgElement("text", alignRight ? end : start, (alignRight ? keepEnd : shortenTo)(name, room)),
+    );
     if ([...name].length + AMOUNT_GAP_CHARACTERS + amount.length <= room) {
-      const end = { ...position, x: left + width - PADDING_PX, class: "amount" };
-      frame.append(svgElement("text", end, amount));
+      frame.append(svgElement("text", { ...(alignRight ? start : end), class: "amount" }, amount));
     }
   }
   return frame;
@@ -72,11 +82,13 @@ function drawFrame(profile, { tree, type, matches }, box, depth) {
 export function drawSvgFrames(profile, view, { rows, slivers, zoomDepth }) {
   const frames = document.createDocumentFragment();
   rows.forEach((row, depth) => {
+    // The last row of a layout holds only slivers.
+    const top = (view.rootAtBottom ? rows.length - 1 - depth : depth) * ROW_PX;
     for (const sliver of slivers[depth]) {
-      frames.append(svgElement("g", { class: "sliver" }, rectangle(sliver, depth)));
+      frames.append(svgElement("g", { class: "sliver" }, rectangle(sliver, top)));
     }
     for (const box of row) {
-      const frame = drawFrame(profile, view, box, depth);
+      const frame = drawFrame(profile, view, box, top);
       frame.classList.toggle("caller", depth < zoomDepth);
       frames.append(frame);
     }

@@ -76,8 +76,10 @@ export function withCallees({ size, parent }, marked) {
  * @param {Type} type
  * @param {Tree} tree
  * @param {Uint8Array} marked
+ * @param {Tree} [whole]  The tree that `tree` is a part of, made from the same costs.
  */
-export function weighEvidence(type, { total, nodeOfStack, selection }, marked) {
+export function weighEvidence(type, tree, marked, whole = tree) {
+  const { nodeOfStack, selection } = tree;
   const { costs, stackOfRow } = selection;
   const [weights, counts, variances] = ["weight", "samples", "variance"].map((name) =>
     costs.column(name),
@@ -87,16 +89,15 @@ export function weighEvidence(type, { total, nodeOfStack, selection }, marked) {
   let variance = 0;
   let wholeVariance = 0;
   for (let row = 0; row < costs.rows; row++) {
-    if (stackOfRow[row] === DROPPED) continue;
-    wholeVariance += variances[row];
-    if (!marked[nodeOfStack[stackOfRow[row]]]) continue;
+    if (whole.selection.stackOfRow[row] !== DROPPED) wholeVariance += variances[row];
+    if (stackOfRow[row] === DROPPED || !marked[nodeOfStack[stackOfRow[row]]]) continue;
     weight += weights[row];
     samples += counts[row];
     variance += variances[row];
   }
   // Clocks fix the total of time, so only its division is in doubt.
   if (type.unit === "microseconds" && variance > 0) {
-    variance *= weight < total[0] ? Math.max(1 - variance / wholeVariance, 0) : 0;
+    variance *= weight < whole.total[0] ? Math.max(1 - variance / wholeVariance, 0) : 0;
   }
   return { weight, samples, error: Math.sqrt(variance) };
 }
@@ -128,7 +129,7 @@ export function weighLines(profile, { nodeOfStack, stackTotal, selection: { stac
   const innermost = new Int32Array(nodeOfStack.length);
   for (let stack = 1; stack < innermost.length; stack++) {
     const outer = (innermost[stack] = innermost[stacks.parent[stack]]);
-    if (!marked[nodeOfStack[stack]] || !nodeOfStack[stack] || !stacks.func[stack]) continue;
+    if (!marked[nodeOfStack[stack]] || !nodeOfStack[stack] || !stacks.frame[stack]) continue;
     innermost[stack] = stack;
     charge(stacks.frame[stack], stackTotal[stack]);
     if (outer) charge(stacks.frame[outer], -stackTotal[stack]);

@@ -79,11 +79,11 @@ function rewriteFrames(profile, rules) {
   const rows = profile.stacks.func.length;
   const [parent, func, frame, leaf] = Array.from({ length: 4 }, () => new Int32Array(rows + 1));
   parent.set(profile.stacks.parent);
-  frame.set(profile.stacks.frame);
   const folds = rules.presets.includes("fold-recursion");
   for (let stack = 1; stack < rows; stack++) {
     const shown = shownAs[profile.stacks.func[stack]];
     func[stack] = folds && shown === leaf[parent[stack]] ? 0 : shown;
+    frame[stack] = shown && profile.stacks.frame[stack];
     leaf[stack] = shown || leaf[parent[stack]];
   }
   func[rows] = add(HIDDEN_NAME);

@@ -39,8 +39,12 @@ import { buildTree } from "./tree.js";
  * @property {number} lengthUs
  * @property {number} idleThreads
  */
+/** @typedef {Site & { verdict: "lost" | "growing" | "unsure" | "steady", reason: string, rate: number | null }} Leak */
+/** @typedef {Record<string, { lines: Record<string, string>, problem: string }>} Sources  By file. */
 /**
  * @typedef {object} Manifest
+ * @property {{ sites: Leak[] }} [leaks]  Gravest first.
+ * @property {Sources} [sources]
  * @property {Run} run
  * @property {Warning[]} warnings
  * @property {Type[]} types
@@ -62,6 +66,8 @@ export class Profile {
     this.#manifest = manifest;
     this.run = manifest.run;
     this.warnings = manifest.warnings;
+    this.leaks = manifest.leaks;
+    this.sources = manifest.sources;
     this.types = manifest.types;
     this.strings = manifest.strings;
     this.tables = Object.fromEntries(

@@ -1,7 +1,7 @@
 // The same costs on other stacks: leaves first, or seen from one function.
-import { DROPPED } from "./tree.js";
+import { DROPPED, buildTree } from "./tree.js";
 
-/** @import { Selection } from "./tree.js" */
+/** @import { Selection, Tree } from "./tree.js" */
 
 /**
  * Leaves first.
@@ -46,24 +46,26 @@ export function moveCosts(selection, move) {
 }
 
 /**
- * The stacks that hold a function, cut at its outermost call, so that recursion counts once. Both
- * halves start at the function.
- * @param {Selection} selection
+ * The stacks that hold a function, cut at its outermost call, so that recursion counts once. The
+ * function is the root of both halves.
+ * @param {Tree} calls
  * @param {number} wanted
- * @returns {{ callers: Selection, callees: Selection }}
+ * @returns {{ callers: Tree, callees: Tree }}
  */
-export function splitAtFunction(selection, wanted) {
+export function splitAtFunction({ selection }, wanted) {
   const { stacks } = selection;
   const outermost = new Int32Array(stacks.parent.length);
   const func = new Int32Array(outermost.length);
   for (let stack = 1; stack < outermost.length; stack++) {
-    outermost[stack] =
-      outermost[stacks.parent[stack]] || (stacks.func[stack] === wanted ? stack : 0);
-    if (outermost[stack]) func[stack] = stacks.func[stack];
+    const above = outermost[stacks.parent[stack]];
+    outermost[stack] = above || (stacks.func[stack] === wanted ? stack : 0);
+    if (above) func[stack] = stacks.func[stack];
   }
   const holding = moveCosts(selection, (stack) => (outermost[stack] ? stack : DROPPED));
-  return {
-    callers: reverseStacks(moveCosts(holding, (stack) => outermost[stack])),
-    callees: { ...holding, stacks: { ...stacks, func } },
-  };
+  const callers = buildTree(
+    reverseStacks(moveCosts(holding, (stack) => stacks.parent[outermost[stack]])),
+  );
+  const callees = buildTree({ ...holding, stacks: { ...stacks, func } });
+  callers.func[0] = callees.func[0] = wanted;
+  return { callers, callees };
 }

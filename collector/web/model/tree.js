@@ -5,7 +5,7 @@
  * @typedef {object} Stacks  Row 0 is the empty stack, and a row comes after its parent.
  * @property {ArrayLike<number>} parent
  * @property {ArrayLike<number>} func  0 for a frame that is left out, whose cost goes to its caller.
- * @property {ArrayLike<number>} frame  A row of the profile's frames.
+ * @property {ArrayLike<number>} frame  A row of the profile's frames, or 0 for none.
  */
 /**
  * @typedef {object} Functions  Row 0 is a blank. Rows past the profile's are made by the viewer.
@@ -27,7 +27,7 @@
  * @property {Selection} selection
  * @property {Functions} functions
  * @property {Int32Array} parent
- * @property {Int32Array} func  0 for the root.
+ * @property {Int32Array} func  0 for a root that stands for everything.
  * @property {Float64Array} self
  * @property {Float64Array} total
  * @property {Int32Array} firstChild  0 for none, as is nextSibling.
@@ -143,5 +143,5 @@ export function pathTo(tree, node) {
  * @param {number} node
  */
 export function nameOf(tree, node) {
-  return node === 0 ? ROOT_NAME : tree.functions.names[tree.func[node]];
+  return tree.func[node] ? tree.functions.names[tree.func[node]] : ROOT_NAME;
 }

@@ -8,6 +8,7 @@ import { GROUPINGS, groupStacks } from "../model/groups.js";
 import { functionOfKey } from "../model/node-key.js";
 import { reverseStacks } from "../model/restack.js";
 import { DROPPED, buildTree } from "../model/tree.js";
+import { costsInRange, firstTimes } from "../time/costs.js";
 import { resolveTheme } from "../ui/theme.js";
 import { chooseType, graphViewer } from "./graph-view.js";
 import { ruleReader } from "./rules.js";
@@ -17,6 +18,7 @@ import { ruleReader } from "./rules.js";
 /** @import { Filter } from "../model/filter.js" */
 /** @import { Profile, Type } from "../model/profile.js" */
 /** @import { Costs, Functions, Selection, Tree } from "../model/tree.js" */
+/** @import { Timeline } from "../time/timeline.js" */
 /** @import { GraphView } from "./graph-view.js" */
 /** @import { Store } from "./store.js" */
 /**
@@ -26,6 +28,9 @@ import { ruleReader } from "./rules.js";
  * @property {number} to
  * @property {number} process  A row, or 0 for all, as is `thread`.
  * @property {number} thread
+ * @property {string} rangeNote  What the reader must know about the range, if anything.
+ * @property {boolean} narrowed  By the range, a selector or a filter.
+ * @property {Timeline | undefined} timeline  Absent until it is loaded, after the first paint.
  * @property {string} split
  * @property {Filter} filter  The same object until a filter or a selector changes.
  * @property {(thread: number) => boolean} keepsThread
@@ -53,10 +58,13 @@ export const MODES = {
   sandwich: "Sandwich",
 };
 
+const NO_TIMELINE =
+  "The times in this page are damaged, so it shows only the whole run. Make the page again.";
+
 /**
  * @param {Profile} profile
  * @param {Store} store
- * @returns {() => View}
+ * @returns {(timeline: Timeline | undefined, isLoading: boolean) => View}
  */
 export function viewer(profile, store) {
   const readRules = ruleReader(profile, store);
@@ -80,17 +88,31 @@ export function viewer(profile, store) {
     (name, tree, palette) => COLOURINGS[name].make({ profile, tree, palette }),
   );
 
-  return () => {
+  const rangeOf = rememberLast(costsInRange);
+  const firstTimesOf = rememberLast(firstTimes);
+
+  return (timeline, isLoading) => {
     const { state } = store;
     const mode = /** @type {keyof typeof MODES} */ (state.view || "flame");
     const type = chooseType(profile, state.type);
-    const { filter, process, thread, problems, pending } = readRules();
-    const [from, to] = [Number(state.from), Number(state.to)];
-    const costs = profile.costsOf(type);
-    const firstTimes = undefined;
+    const { filter, process, thread, problems, ...rules } = readRules();
+    const asked = { from: Number(state.from), to: Number(state.to) };
+    const isBackwards = asked.to > 0 && asked.to <= asked.from;
+    if (isBackwards)
+      problems.push("The time range ends before it starts, so the whole run is shown.");
+    if (!timeline && !isLoading) problems.push(NO_TIMELINE);
+    const isRanged = asked.from + asked.to > 0 && !isBackwards;
+    const range = timeline && isRanged ? rangeOf(timeline, type, asked.from, asked.to) : undefined;
+    const costs = range?.costs ?? profile.costsOf(type);
+    const isInCallOrder = state.order === "call";
+    const times =
+      timeline && isInCallOrder
+        ? firstTimesOf(timeline, type, profile.stacks.func.length)
+        : undefined;
+    const pending = rules.pending || (isLoading && (isRanged || isInCallOrder));
     const calls = callsOf(type, costs, filter, state.group);
     const reversed = Boolean(state.reverse) && mode === "flame";
-    const graph = viewGraph(reversed ? reversedOf(costs, filter, state.group) : calls, firstTimes);
+    const graph = viewGraph(reversed ? reversedOf(costs, filter, state.group) : calls, times);
     const { matches } = graph;
     const theme = resolveTheme(state.theme);
     const palette = PALETTES[theme];
@@ -104,8 +126,11 @@ export function viewer(profile, store) {
         : coloursOf(state.colour, calls, palette)),
       linkProblems: pending ? [] : [...graph.linkProblems, ...problems],
       mode,
-      from,
-      to,
+      from: range?.from ?? 0,
+      to: range?.to ?? 0,
+      rangeNote: range?.note ?? "",
+      narrowed: Boolean(range?.costs) || !filter.changesNothing,
+      timeline,
       process,
       thread,
       split: state.split,
@@ -116,7 +141,7 @@ export function viewer(profile, store) {
       functions: calls.functions,
       calls,
       reversed,
-      firstTimes,
+      firstTimes: times,
       chosen,
       matchesFunction: (func) => Boolean(matches?.byFunction[func]),
       theme,

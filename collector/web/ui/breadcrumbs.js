@@ -6,6 +6,13 @@ import { nameOf, pathTo } from "../model/tree.js";
 /** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */
 
+const HINTS = {
+  flame: "Click a frame to zoom",
+  chart: "",
+  commands: "",
+  table: "Click a function for its details",
+  sandwich: "Click a function or a frame to put it in the middle",
+};
 const NEAREST_SHOWN = 4;
 
 /** @param {Store} store */
@@ -13,9 +20,9 @@ export function breadcrumbs(store) {
   const root = element("nav", { class: "breadcrumbs", "aria-label": "Zoom" });
 
   /** @param {View} view */
-  function update({ type, tree, zoom }) {
-    if (zoom === 0) {
-      fill(root, !type.empty && element("span", { class: "hint" }, "Click a frame to zoom"));
+  function update({ mode, whole, tree, zoom }) {
+    if (zoom === 0 || mode !== "flame") {
+      fill(root, whole > 0 && element("span", { class: "hint" }, HINTS[mode]));
       return;
     }
     const path = pathTo(tree, zoom);

@@ -1,62 +1,68 @@
 // The words around the graph: why it is empty, or else what it measures and what its colours mean.
 import { element, fill, withCode } from "../base/dom.js";
-import { formatAmount, formatCount } from "../base/format.js";
-import { PALETTES, shade } from "../draw/palette.js";
-import { resolveTheme } from "./theme.js";
+import { formatAmount, formatCount, formatShare } from "../base/format.js";
+import { rememberLast } from "../base/remember.js";
+import { countSamples } from "../model/details.js";
+import { swatch } from "./cells.js";
 
-/** @import { Kind, Profile } from "../model/profile.js" */
-/** @import { Store } from "../state/store.js" */
+/** @import { Profile } from "../model/profile.js" */
 /** @import { View } from "../state/view.js" */
 
-/** @type {[Kind | "match", string, (view: View) => unknown][]} */
-const LEGEND = [
-  ["application", "Application", ({ matches }) => !matches?.total],
-  ["system", "Standard library", ({ matches }) => !matches?.total],
-  ["wait", "Waiting", ({ matches, type }) => !matches?.total && type.hasWaits],
-  ["match", "Matches; a thin bar marks those too narrow to draw", ({ matches }) => matches?.total],
-];
+const WORKING = { cause: "Working…", nextStep: "" };
+const FILTERED_OUT = {
+  cause: "Nothing is left.",
+  nextStep: "Remove a filter, or choose another process, thread or time range.",
+};
+const samplesOf = rememberLast(countSamples);
 
 export function emptyMessage() {
-  const root = element("div", { class: "nothing" });
+  const root = element("div", { class: "nothing", role: "status" });
 
   /** @param {View} view */
-  function update({ type: { empty } }) {
-    root.hidden = !empty;
-    if (empty)
-      fill(
-        root,
-        element("h2", {}, empty.cause),
-        element("p", { class: "quiet" }, ...withCode(empty.nextStep)),
-      );
+  function update({ type, pending }) {
+    const { cause, nextStep } = type.empty ?? (pending ? WORKING : FILTERED_OUT);
+    fill(root, element("h2", {}, cause), element("p", { class: "quiet" }, ...withCode(nextStep)));
   }
 
   return { root, update };
 }
 
 /**
+ * What the graph measures, and how much of the run it holds.
  * @param {Profile} profile
- * @param {Store} store
+ * @param {View} view
  */
-export function caption(profile, store) {
+export function describeTotal(profile, { type, calls, whole, narrowed, keepsThread }) {
+  const { threads } = profile.tables;
+  const idleCount = threads.column("idle").filter((idle, row) => idle && keepsThread(row)).length;
+  const idle =
+    type.hasWaits && idleCount ? `, counting ${formatCount(idleCount, "idle thread")}` : "";
+  const meaning = type.meaning.replace(/^./, (letter) => letter.toUpperCase()).replace(/\.$/, "");
+  const all = narrowed
+    ? profile
+        .costsOf(type)
+        .column("weight")
+        .reduce((sum, weight) => sum + weight, 0)
+    : whole;
+  // What was live at the end of a range may be more than was live at the end of the run.
+  const part =
+    whole < all ? ` (${formatShare(whole, all)} of ${formatAmount(all, type.unit)})` : "";
+  const samples = formatCount(narrowed ? samplesOf(calls) : type.samples, "sample");
+  return `${meaning}: ${formatAmount(whole, type.unit)}${part} from ${samples}${narrowed && !whole ? "" : idle}.`;
+}
+
+/** @param {Profile} profile */
+export function caption(profile) {
   const root = element("footer");
 
   /** @param {View} view */
   function update(view) {
-    const { type, tree } = view;
-    const { tones } = PALETTES[resolveTheme(store.state.theme)];
-    const legend = LEGEND.filter(([, , applies]) => !type.empty && applies(view)).map(
-      ([tone, label]) => {
-        const swatch = element("span", { class: "swatch" });
-        swatch.style.background = shade(tones[tone]);
-        return element("span", {}, swatch, label);
-      },
+    const legend = view.legend.map(({ label, colour }) =>
+      element("span", {}, colour && swatch(colour), label),
     );
-    const { idleThreads } = profile.run;
-    const idle =
-      type.hasWaits && idleThreads ? `, counting ${formatCount(idleThreads, "idle thread")}` : "";
-    const meaning = type.meaning.replace(/^./, (letter) => letter.toUpperCase()).replace(/\.$/, "");
-    const total = `${formatAmount(tree.total[0], type.unit)} from ${formatCount(type.samples, "sample")}`;
-    fill(root, element("p", {}, `${meaning}: ${total}${idle}.`), ...legend);
+    const total = view.pending ? "" : describeTotal(profile, view);
+    const isColoured = view.whole > 0 && view.mode !== "commands";
+    fill(root, element("p", { title: total }, total), ...(isColoured ? legend : []));
   }
 
   return { root, update };

@@ -6,6 +6,7 @@ import { element, symbolButton } from "../base/dom.js";
  * @property {string[]} keys  Values of KeyboardEvent.key.
  * @property {string} does
  * @property {(index: number) => void} run  Given the position of the key in `keys`.
+ * @property {() => boolean} [applies]  When it does not, the key is left to the browser.
  * @property {string[]} [shown]  How to write the keys, if not as they are.
  */
 
@@ -13,13 +14,13 @@ import { element, symbolButton } from "../base/dom.js";
 export function bindKeys(commands) {
   addEventListener("keydown", (event) => {
     const target = event.target;
-    const typing = target instanceof HTMLInputElement;
+    const typing = target instanceof Element && target.matches("input[type=text], select");
     const activating =
-      event.key === "Enter" && target instanceof Element && target.closest("a,button");
+      event.key === "Enter" && target instanceof Element && target.closest("a, button, summary");
     const modified = event.ctrlKey || event.metaKey || event.altKey;
     if (typing || activating || modified || document.querySelector("dialog[open]")) return;
     const command = commands.find(({ keys }) => keys.includes(event.key));
-    if (!command) return;
+    if (!command || command.applies?.() === false) return;
     event.preventDefault();
     command.run(command.keys.indexOf(event.key));
   });
@@ -40,7 +41,12 @@ export function keysDialog(commands) {
     "dialog",
     { "aria-label": "Keys" },
     element("header", {}, element("h2", {}, "Keys"), close),
-    element("table", {}, ...rows),
+    element(
+      "div",
+      { class: "columns" },
+      element("table", {}, ...rows.splice(0, Math.ceil(rows.length / 2))),
+      element("table", {}, ...rows),
+    ),
   );
   return dialog;
 }

@@ -1,6 +1,6 @@
 // The card that describes the frame under the pointer.
 import { element, fill } from "../base/dom.js";
-import { baseName, formatAmount, formatCount, formatPlace, formatShare } from "../base/format.js";
+import { baseName, formatAmount, formatCount, formatPlace } from "../base/format.js";
 import {
   markFrames,
   sumFunction,
@@ -10,6 +10,7 @@ import {
 } from "../model/details.js";
 import { locateFunction } from "../model/functions.js";
 import { nameOf } from "../model/tree.js";
+import { costCells } from "./cells.js";
 
 /** @import { Profile } from "../model/profile.js" */
 /** @import { View } from "../state/view.js" */
@@ -21,16 +22,11 @@ const EDGE_GAP_PX = 8;
  * @param {View} view
  * @param {number} node
  */
-function costTable({ tree, calls, type, whole }, node) {
+function costTable(view, node) {
+  const { tree, calls } = view;
   /** @type {(label: string, weight: number) => HTMLElement} */
   const row = (label, weight) =>
-    element(
-      "tr",
-      {},
-      element("th", {}, label),
-      element("td", {}, formatAmount(weight, type.unit)),
-      element("td", {}, formatShare(weight, whole)),
-    );
+    element("tr", {}, element("th", {}, label), ...costCells(view, weight));
   // In a reversed or cut tree, what ends at a frame is not its self cost.
   const isWhole = tree === calls;
   const rows = isWhole
@@ -52,7 +48,7 @@ function costTable({ tree, calls, type, whole }, node) {
 function describe(profile, view, node) {
   const { tree, type } = view;
   const marked = markFrames(tree, { node });
-  const { samples, error } = weighEvidence(type, tree, withCallees(tree, marked));
+  const { samples, error } = weighEvidence(type, tree, withCallees(tree, marked), view.calls);
   const { lines, inlined } = weighLines(profile, tree, marked);
   const declared = locateFunction(profile, tree.functions, tree.func[node]);
   const costliest = lines.find(({ line }) => line);

@@ -1,0 +1,121 @@
+// The Filter and View menus, and the keys that do the same.
+import { COLOURINGS } from "../draw/colourings.js";
+import { PRESETS } from "../model/filter.js";
+import { GROUPINGS } from "../model/groups.js";
+import { splitList } from "../state/rules.js";
+import { checkField, choiceField, menu, noteField, textField } from "./menu.js";
+
+/** @import { Store } from "../state/store.js" */
+/** @import { ViewState } from "../state/view-state.js" */
+/** @import { Command } from "./keys.js" */
+
+// A zoom names a call path, which these settings change.
+const UNZOOM = { zoom: "" };
+
+/**
+ * The change that turns a preset on if it is off, and off if it is on.
+ * @param {ViewState} state
+ * @param {string} name
+ */
+export function togglePreset({ preset }, name) {
+  const names = splitList(preset);
+  const others = names.filter((other) => other !== name);
+  return { ...UNZOOM, preset: (names.includes(name) ? others : [...others, name]).join() };
+}
+
+/**
+ * @param {Record<string, { title: string }>} table
+ * @returns {[string, string][]}
+ */
+function choicesOf(table) {
+  return Object.entries(table).map(([name, { title }]) => [name, title]);
+}
+
+/** @param {Store} store */
+export function filterMenu(store) {
+  /** @type {(name: keyof ViewState, label: string, placeholder: string) => import("./menu.js").Field} */
+  const pattern = (name, label, placeholder) =>
+    textField(store, name, label, { placeholder }, UNZOOM);
+  const presets = Object.entries(PRESETS).map(([name, title]) =>
+    checkField(
+      title,
+      () => splitList(store.state.preset).includes(name),
+      () => store.go(togglePreset(store.state, name)),
+    ),
+  );
+  const percentage = {
+    placeholder: "% of the total",
+    inputmode: "decimal",
+    pattern: String.raw`100|\d{1,2}(\.\d+)?`,
+    title: "A percentage, such as 0.5",
+  };
+  const { root, open, update } = menu("Filter", [
+    pattern("focus", "Focus", "Keep stacks that match"),
+    pattern("ignore", "Ignore", "Drop stacks that match"),
+    pattern("hide", "Hide", "Remove frames that match"),
+    pattern("rename", "Rename", "expression=>text"),
+    noteField("Regular expressions, on function names."),
+    ...presets,
+    textField(store, "min", "Hide under", percentage),
+  ]);
+  /** @type {Command[]} */
+  const commands = [
+    { keys: ["f"], does: "Filters, presets and the threshold", run: open },
+    { keys: ["a"], does: PRESETS.app, run: presets[0].toggle },
+  ];
+  return { root, update, commands };
+}
+
+/** @param {Store} store */
+export function viewMenu(store) {
+  /** @type {(name: keyof ViewState, value: string, label: string, alsoSets?: Partial<ViewState>) => ReturnType<typeof checkField>} */
+  const flag = (name, value, label, alsoSets) =>
+    checkField(
+      label,
+      () => Boolean(store.state[name]) !== (value === "0"),
+      () => store.go({ ...alsoSets, [name]: store.state[name] ? "" : value }),
+    );
+  const order = choiceField(store, "order", "Order", [
+    ["", "Heaviest first"],
+    ["name", "Alphabetical"],
+    ["call", "Call order"],
+  ]);
+  const colour = choiceField(store, "colour", "Colour by", choicesOf(COLOURINGS));
+  const group = choiceField(
+    store,
+    "group",
+    "Group by",
+    [["", "Nothing"], ...choicesOf(GROUPINGS)],
+    UNZOOM,
+  );
+  const reverse = flag("reverse", "1", "Reverse: leaves first", UNZOOM);
+  const flame = flag("root", "bottom", "Flame: root at the bottom");
+  const align = flag("align", "right", "Right-align names");
+  const minimap = flag("minimap", "1", "Minimap");
+  const findings = flag("findings", "0", "Findings");
+  const panel = flag("panel", "0", "Side panel");
+  const { root, update } = menu("View", [
+    order,
+    colour,
+    group,
+    reverse,
+    flame,
+    align,
+    minimap,
+    findings,
+    panel,
+  ]);
+  /** @type {Command[]} */
+  const commands = [
+    { keys: ["o"], does: "Next order", run: order.cycle },
+    { keys: ["c"], does: "Next colouring", run: colour.cycle },
+    { keys: ["g"], does: "Next grouping", run: group.cycle },
+    { keys: ["b"], does: "Reverse: leaves first", run: reverse.toggle },
+    { keys: ["i"], does: "Icicle or flame", run: flame.toggle },
+    { keys: ["l"], does: "Align names left or right", run: align.toggle },
+    { keys: ["m"], does: "Minimap", run: minimap.toggle },
+    { keys: ["h"], does: "Hide or show the findings", run: findings.toggle },
+    { keys: ["d"], does: "Hide or show the side panel", run: panel.toggle },
+  ];
+  return { root, update, commands };
+}
