@@ -3,6 +3,8 @@ import { element, symbolButton, withCode } from "./base/dom.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
 import { MODES, viewer } from "./state/view.js";
+import { hasCommands } from "./time/commands.js";
+import { overTime } from "./time/over-time.js";
 import { loadTimeline } from "./time/timeline.js";
 import { breadcrumbs } from "./ui/breadcrumbs.js";
 import { caption } from "./ui/caption.js";
@@ -44,12 +46,10 @@ function heading({ run }) {
     run.startUnixUs && started.toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
     run.filter && `narrowed by ${run.filter}`,
   ];
-  return element(
-    "div",
-    {},
+  return [
     element("h1", { title: run.command }, run.command),
     element("p", { class: "quiet" }, facts.filter(Boolean).join(" · ")),
-  );
+  ];
 }
 
 /** @param {Profile} profile */
@@ -60,12 +60,15 @@ function start(profile) {
   let timeline;
   let isLoading = true;
   let view = deriveView(timeline, isLoading);
-  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES));
+  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES)).filter(
+    (mode) => mode !== "commands" || hasCommands(profile),
+  );
   const tooltip = new Tooltip(profile);
   const modeTabs = viewTabs(store, modes);
   const findings = overview(profile, store);
   const tabs = typeTabs(profile, store);
   const search = searchBox(store);
+  const chart = overTime(profile, store);
   const crumbs = breadcrumbs(store);
   const lists = selectors(profile, store);
   const menus = [filterMenu(store), viewMenu(store), exportMenu(profile, store, () => view)];
@@ -79,6 +82,7 @@ function start(profile) {
     findings,
     tabs,
     search,
+    chart,
     crumbs,
     lists,
     ...menus,
@@ -109,13 +113,14 @@ function start(profile) {
     element(
       "header",
       {},
-      heading(profile),
+      ...heading(profile),
       modeTabs.root,
       symbolButton("◐", "Light or dark", switchTheme),
       symbolButton("?", "List the keys", listKeys),
     ),
     findings.root,
     element("div", { class: "toolbar" }, tabs.root, search.root),
+    chart.root,
     element(
       "div",
       { class: "position" },

@@ -37,6 +37,7 @@ function start(profile) {
   const update = () => {
     view = viewGraph(tree);
     root.style.colorScheme = store.state.theme;
+    root.ariaBusy = String(view.searching);
     const width = root.clientWidth - 2 * margin;
     const layout = layOutFlame(view.arrangement, view.zoom, width);
     frames.replaceChildren(drawSvgFrames(profile, view, layout));

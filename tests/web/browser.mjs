@@ -51,7 +51,8 @@ export async function open(
   page.on("pageerror", (error) => faults.push(`thrown: ${error.stack}`));
   page.on("dialog", (dialog) => dialog.dismiss(faults.push(`dialog: ${dialog.message()}`)));
   page.on("request", (request) => {
-    if (request.url().split("#")[0] !== address) faults.push(`request: ${request.url()}`);
+    const isOwn = request.url().split("#")[0] === address || request.url().startsWith("blob:");
+    if (!isOwn) faults.push(`request: ${request.url()}`);
   });
   test.after(async () => {
     await context.close();
@@ -63,9 +64,10 @@ export async function open(
   return page;
 }
 
-// Scrolling and resizing take effect with the next frame.
+// Waits for the timeline and for expressions. Scrolling and resizing take effect with the next frame.
 export async function painted(page, { javaScriptEnabled = true } = {}) {
   if (!javaScriptEnabled) return;
+  await page.waitForFunction(() => !document.querySelector("[aria-busy=true]"));
   await page.evaluate(
     () => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))),
   );
@@ -134,7 +136,7 @@ export function middleOf(page, frame, zoomed) {
 // The canvas's colour near the top of a frame, above its label.
 export async function colourOf(page, frame, zoomed) {
   const [x, y] = await middleOf(page, frame, zoomed);
-  return page.locator("canvas").evaluate(
+  return page.locator(".graph canvas").evaluate(
     (canvas, point) => {
       const { left, top } = canvas.getBoundingClientRect();
       const [column, row] = [point[0] - left, point[1] - top].map((px) => px * devicePixelRatio);

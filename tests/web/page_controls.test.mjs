@@ -156,7 +156,7 @@ test("typing a search is one step for Back", async (t) => {
 test("an empty type says why, and the others still draw", async (t) => {
   const page = await open(t, browser, file, { fragment: "#type=wall" });
   assert.match(await page.locator(".nothing").innerText(), /off[^]*--wall-hz/);
-  assert.equal(await page.locator("canvas").isVisible(), false);
+  assert.equal(await page.locator(".graph canvas").isVisible(), false);
   await navigate(page, () => page.locator('.types [href="#type=cpu"]').click());
   assert.equal(await page.locator(".nothing").isVisible(), false);
   assert.equal((await hover(page, frameAt(frames, "worker"), all)).name, "worker");
@@ -211,9 +211,12 @@ test("the canvas has the screen's density, and follows the window", async (t) =>
   await page.setViewportSize({ width: 1000, height: 700 });
   await painted(page);
   const widths = await page
-    .locator("canvas")
+    .locator(".graph canvas")
     .evaluate((canvas) => [canvas.clientWidth, canvas.width]);
-  assert.deepEqual(widths, [960, 1920]);
+  const gutter = await page
+    .locator(".graph")
+    .evaluate((graph) => graph.offsetWidth - graph.clientWidth);
+  assert.deepEqual(widths, [960 - gutter, 2 * (960 - gutter)]);
   assert.equal((await hover(page, frameAt(frames, "worker"), all)).name, "worker");
 });
 

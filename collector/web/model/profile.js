@@ -40,10 +40,12 @@ import { buildTree } from "./tree.js";
  * @property {number} idleThreads
  */
 /** @typedef {Site & { verdict: "lost" | "growing" | "unsure" | "steady", reason: string, rate: number | null }} Leak */
+/** @typedef {{ process: number, start: number, end: number }} Job */
 /** @typedef {Record<string, { lines: Record<string, string>, problem: string }>} Sources  By file. */
 /**
  * @typedef {object} Manifest
  * @property {{ sites: Leak[] }} [leaks]  Gravest first.
+ * @property {{ list: Job[], alone: Job[] }} [jobs]  Longest first: commands, and stretches with only one.
  * @property {Sources} [sources]
  * @property {Run} run
  * @property {Warning[]} warnings
@@ -67,6 +69,7 @@ export class Profile {
     this.run = manifest.run;
     this.warnings = manifest.warnings;
     this.leaks = manifest.leaks;
+    this.jobs = manifest.jobs;
     this.sources = manifest.sources;
     this.types = manifest.types;
     this.strings = manifest.strings;

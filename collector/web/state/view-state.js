@@ -25,7 +25,7 @@
  * @property {string} colour  A name in COLOURINGS; see draw/colourings.js.
  * @property {string} align  "right" to keep the ends of names.
  * @property {string} minimap  "1" to show it.
- * @property {string} findings  "0" to hide them.
+ * @property {string} findings  "0" to hide them, "all" to show more than fit on a line.
  * @property {string} panel  "0" to hide the side panel.
  * @property {string} sort  A column of the table, after "-" when its usual order is turned round.
  * @property {string} function  The key of the function that is chosen outside the flame graph.
@@ -59,7 +59,7 @@ const FIELDS = {
   colour: /^(binary|file|function|kind|heat)$/,
   align: /^right$/,
   minimap: /^1$/,
-  findings: /^0$/,
+  findings: /^(0|all)$/,
   panel: /^0$/,
   sort: /^-?(self|total|name|place)$/,
   function: /^f-[0-9a-z]+$/,

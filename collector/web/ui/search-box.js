@@ -45,7 +45,7 @@ export function searchBox(store) {
   const toggleExpression = () => store.go({ regex: store.state.regex ? "" : "1" });
   const input = element("input", {
     type: "text",
-    placeholder: "Search functions",
+    placeholder: "Search",
     "aria-label": "Search functions",
     spellcheck: "false",
     autocomplete: "off",

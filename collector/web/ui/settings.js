@@ -72,8 +72,8 @@ export function viewMenu(store) {
   const flag = (name, value, label, alsoSets) =>
     checkField(
       label,
-      () => Boolean(store.state[name]) !== (value === "0"),
-      () => store.go({ ...alsoSets, [name]: store.state[name] ? "" : value }),
+      () => (store.state[name] === value) !== (value === "0"),
+      () => store.go({ ...alsoSets, [name]: store.state[name] === value ? "" : value }),
     );
   const order = choiceField(store, "order", "Order", [
     ["", "Heaviest first"],

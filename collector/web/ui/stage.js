@@ -1,6 +1,8 @@
 // The room that the views share. Each is built when it is first shown, and only that one is updated.
 import { element } from "../base/dom.js";
 import { keyOfNode } from "../model/node-key.js";
+import { commandsChart } from "../time/commands.js";
+import { flameChart } from "../time/flame-chart.js";
 import { emptyMessage } from "./caption.js";
 import { FlameGraph } from "./flame-graph.js";
 import { minimap } from "./minimap.js";
@@ -30,6 +32,8 @@ export function stage(profile, store, tooltip) {
   /** @type {Record<string, (view: View) => Part>} */
   const makers = {
     flame: (view) => new FlameGraph("Flame graph", tooltip, view, zoomTo),
+    chart: () => flameChart(profile, store),
+    commands: () => commandsChart(profile, store),
     table: () => functionTable(profile, store),
     sandwich: (view) => sandwich(profile, store, tooltip, view),
     empty: emptyMessage,
@@ -43,7 +47,9 @@ export function stage(profile, store, tooltip) {
 
   /** @param {View} view */
   function update(view) {
-    const isEmpty = view.pending || (view.mode !== "commands" && view.whole === 0);
+    // The views on a time axis stay through an empty range, so that the reader can pan out of it.
+    const hasAxis = view.mode === "commands" || (view.mode === "chart" && !view.type.empty);
+    const isEmpty = view.pending || (view.whole === 0 && !hasAxis);
     const name = isEmpty ? "empty" : view.mode;
     current = made.get(name) ?? makers[name](view);
     if (!made.has(name)) root.append(current.root);
