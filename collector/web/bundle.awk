@@ -1,6 +1,7 @@
 # Joins an ES module and all that it imports into one classic script, so that make needs no Node.
 # Usage: awk -f bundle.awk ENTRY.js
 #
+# Indentation and lines of comment are left out, so no template literal may span lines.
 # Each module keeps its own scope. Only these forms are understood, at the start of a line:
 #   import { a, b } from "./relative.js";          (on one line or several)
 #   export function|async function|class|const NAME
@@ -20,7 +21,7 @@ function resolve(importer, relative,    path) {
 }
 
 # Prints the module after its imports, and returns its number.
-function emit(path,    line, status, body, exported, importing, parts, words, imported) {
+function emit(path,    line, status, body, exported, importing, parts, words, imported, commenting) {
     if (path in number)
         return number[path]
     if (path in opened)
@@ -46,7 +47,13 @@ function emit(path,    line, status, body, exported, importing, parts, words, im
         } else if (line ~ /^(import|export) /) {
             fail(path " uses a form of import or export that is not supported: " line)
         }
-        body = body line "\n"
+        sub(/^ +/, "", line)
+        if (line == "/**")
+            commenting = 1
+        if (!commenting && line != "" && line !~ /^(\/\/.*|\/\*\*([^*]|\*[^\/])*\*\/)$/)
+            body = body line "\n"
+        if (line ~ /\*\/$/)
+            commenting = 0
     }
     if (status < 0)
         fail("cannot read " path)

@@ -5,6 +5,8 @@ import { element } from "../base/dom.js";
 /** @import { ViewState } from "../state/view-state.js" */
 /** @typedef {{ root: HTMLElement, update?: () => void }} Field */
 
+const EDGE_GAP_PX = 12;
+
 /**
  * @param {string} title
  * @param {Field[]} fields
@@ -23,6 +25,9 @@ export function menu(title, fields) {
       if (target instanceof Node && !root.contains(target)) root.open = false;
     });
   }
+  root.addEventListener("toggle", () => {
+    list.style.maxHeight = `${innerHeight - summary.getBoundingClientRect().bottom - EDGE_GAP_PX}px`;
+  });
   root.addEventListener("keydown", (event) => {
     if (event.key !== "Escape" || !root.open) return;
     event.stopPropagation();

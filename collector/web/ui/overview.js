@@ -50,8 +50,8 @@ export function overview(profile, store) {
   const more = textButton("More", () => store.go({ findings: store.state.findings ? "" : "all" }));
   const scope = element(
     "p",
-    { class: "quiet" },
-    "These findings are of the whole run, with no filter.",
+    { class: "quiet", title: "No filter or range applies to the findings" },
+    "Whole run",
   );
   const cards = element("div", { class: "findings" }, ...sections, more, scope);
   const root = element(

@@ -63,7 +63,7 @@ function describe(profile, view, func, node) {
   const facts = [
     ["Binary", binary],
     ["File", formatPlace(file, line)],
-    ["Inlined", binary && total.weight > 0 && INLINED[inlined]],
+    ["Inlined", lines.some((known) => known.line) && INLINED[inlined]],
   ].flatMap(([term, value]) => (value ? [element("dt", {}, term), element("dd", {}, value)] : []));
   const frames = formatCount(everywhere.frames, "frame");
   return [

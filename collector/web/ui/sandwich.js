@@ -36,7 +36,7 @@ export function sandwich(profile, store, tooltip, first) {
   const callees = new FlameGraph("Callees", tooltip, first, choose);
   const list = functionTable(profile, store);
   const [above, below] = [element("h2"), element("h2")];
-  const halves = element("div", { class: "halves" }, above, callers.root, callees.root, below);
+  const halves = element("div", { class: "halves" }, above, callers.root, below, callees.root);
   const root = element("div", { class: "sandwich" }, list.root, halves);
 
   /** @param {View} view */
@@ -48,7 +48,7 @@ export function sandwich(profile, store, tooltip, first) {
     above.textContent = total
       ? `Callers of ${name} (${cost})`
       : `${name} has no cost here. Choose another function.`;
-    below.textContent = trees.callees.size > 1 ? "Callees" : "No callees";
+    below.textContent = trees.callees.size > 1 ? "Its callees" : "It has no callees";
     list.update({ ...view, chosen });
     callers.root.hidden = callees.root.hidden = below.hidden = !total;
     /** @type {(tree: Tree, rootAtBottom: boolean) => View} */
