@@ -49,10 +49,10 @@ static void add_obstacle(struct findings *findings, const struct profile *profil
         if (process->obstacle != obstacle)
             continue;
         uint32_t *index = map_at(&by_name, (uintptr_t)process->name, 0);
-        if (*index == MAP_ABSENT) {
+        if (*index == MAP_ABSENT)
             *index = (uint32_t)tallies.count;
-            array_push(&tallies, (struct tally){.name = process->name});
-        }
+        array_extend(&tallies, (size_t)*index + 1);
+        tallies.items[*index].name = process->name;
         tallies.items[*index].cpu_us += process->missing_cpu_us;
         tallies.items[*index].count++;
         missing_us += process->missing_cpu_us;

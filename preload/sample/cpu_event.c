@@ -17,7 +17,8 @@ enum {
     MAX_SLEEPS_PER_SECOND = 400,
     MAX_EVENTS = 64,
     MIN_AGE_US = 100 * US_PER_MS, /* Opening the machine's first event is slow. */
-    /* A period this much off a round number drifts against the target's. */
+    /* A round period is made this much shorter, so that it drifts against the target's. */
+    ROUND_US = 50,
     DRIFT_NS_PER_US = 13
 };
 
@@ -43,12 +44,13 @@ void cpu_event_forbid(void)
 /* It overflows only in user mode, so like the timer it interrupts no system call. */
 static void open_event(struct thread *thread, uint64_t period_us)
 {
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof event,
-                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .sample_period = period_us * (NS_PER_US - DRIFT_NS_PER_US),
-                                    .exclude_kernel = true,
-                                    .exclude_hv = true};
+    struct perf_event_attr event = {
+        .type = PERF_TYPE_SOFTWARE,
+        .size = sizeof event,
+        .config = PERF_COUNT_SW_TASK_CLOCK,
+        .sample_period = period_us * (NS_PER_US - (period_us % ROUND_US ? 0 : DRIFT_NS_PER_US)),
+        .exclude_kernel = true,
+        .exclude_hv = true};
     struct f_owner_ex owner = {F_OWNER_TID, thread->tid};
     int fd = (int)sys(SYS_perf_event_open, &event, thread->tid, -1, -1, PERF_FLAG_FD_CLOEXEC);
     if (fd < 0 && fd != -ESRCH) {

@@ -22,8 +22,9 @@ FRAME void nine_parts(void)
     spin_while_in(1, 9);
 }
 
-int main(void)
+int main(int count, char **arguments)
 {
+    CHECK(count == 2);
     struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
                                     .size = sizeof event,
                                     .config = PERF_COUNT_SW_TASK_CLOCK,
@@ -31,7 +32,7 @@ int main(void)
     if (prctl(PR_GET_SECCOMP) || close((int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0)))
         return 77;
     int64_t one_part_ns = 0;
-    while (thread_cpu_ns() < 8 * SECOND_NS) {
+    while (thread_cpu_ns() < atoi(arguments[1]) * SECOND_NS) {
         int64_t before_ns = thread_cpu_ns();
         one_part();
         one_part_ns += thread_cpu_ns() - before_ns;
