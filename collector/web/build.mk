@@ -10,10 +10,9 @@ $(WEB_BUILD)/svg.js: $(WEB_MODULES) collector/web/bundle.awk
 	awk -f collector/web/bundle.awk collector/web/svg.js >$@
 
 # The page carries the SVG's script and style, to put them in the SVGs that it exports.
-$(WEB_BUILD)/page.js: $(WEB_BUILD)/svg.js $(WEB_BUILD)/svg.css
-	{ echo '"use strict"; globalThis.svgAssets = { script: () => {' && cat $(WEB_BUILD)/svg.js && \
-		echo '}, style: `' && cat $(WEB_BUILD)/svg.css && echo '` };' && \
-		awk -f collector/web/bundle.awk collector/web/page.js; } >$@
+$(WEB_BUILD)/page.js: $(WEB_MODULES) collector/web/bundle.awk $(WEB_BUILD)/svg.css
+	awk -f collector/web/bundle.awk collector/web/page.js collector/web/svg.js >$@
+	{ echo 'globalThis.carriedStyle = `' && cat $(WEB_BUILD)/svg.css && echo '`;'; } >>$@
 
 $(WEB_BUILD)/page.css: $(sort $(wildcard collector/web/*/*.css))
 $(filter %.css,$(WEB_ASSETS)): $(WEB_BUILD)/%: collector/web/%

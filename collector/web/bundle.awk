@@ -1,5 +1,8 @@
 # Joins an ES module and all that it imports into one classic script, so that make needs no Node.
-# Usage: awk -f bundle.awk ENTRY.js
+# Usage: awk -f bundle.awk ENTRY.js [CARRIED.js]
+#
+# A carried entry does not run. It becomes the global function carriedScript, whose text, called
+# with true, is a whole script. The modules that the two entries share appear once.
 #
 # Indentation and lines of comment are left out, so no template literal may span lines.
 # Each module keeps its own scope. Only these forms are understood, at the start of a line:
@@ -59,11 +62,21 @@ function emit(path,    line, status, body, exported, importing, parts, words, im
         fail("cannot read " path)
     close(path)
     number[path] = ++modules
-    print "const module" number[path] " = (() => {\n" body "return {" exported " };\n})();"
+    print "const module" number[path] " = " (path == ARGV[2] ? "runs && " : "") "(() => {\n" body "return {" exported " };\n})();"
     return number[path]
+}
+
+function carry(path,    entry, shared, module) {
+    print "globalThis.carriedScript = (runs) => {"
+    entry = emit(path)
+    for (module = 1; module < entry; module++)
+        shared = shared " module" module ","
+    print "return {" shared " };\n};\nconst {" shared " } = globalThis.carriedScript(false);"
 }
 
 BEGIN {
     print "\"use strict\";"
+    if (ARGC > 2)
+        carry(ARGV[2])
     emit(ARGV[1])
 }

@@ -51,6 +51,15 @@ test("names stay text in the page", async (t) => {
     await page.keyboard.press("Enter");
     assert.equal((await crumbs(page)).at(-1), name);
   }
+  await page.keyboard.press("Escape");
+  for (const view of ["Table", "Sandwich"]) {
+    await navigate(page, () => page.getByRole("link", { name: view }).first().click());
+    const names = await page.locator(".functions:visible .name a").allTextContents();
+    assert.deepEqual(names, shown);
+    assert.equal(await page.locator(".panel h2").textContent(), shown.at(-1));
+  }
+  const threads = await page.getByLabel("Thread", { exact: true }).textContent();
+  assert.ok(threads.includes(shown[1]), threads);
   assert.equal(await page.locator("img").count(), 0);
   assert.equal(await page.locator("script").count(), 3);
 });

@@ -92,9 +92,7 @@ test("the threshold says what it hides, and leaves that cost with the caller", a
   );
   await assertShows(page, linesOf(folded, without(/copy_text|operator/)));
   const frames = framesOf(folded);
-  await assert.doesNotReject(
-    hover(page, frameAt(frames, "main", "handle_request", "render"), frames[0]),
-  );
+  await hover(page, frameAt(frames, "main", "handle_request", "render"), frames[0]);
   await page.keyboard.press("ArrowDown");
   assert.equal(await page.locator(".tooltip h2").textContent(), "render");
 });

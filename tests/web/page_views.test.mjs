@@ -5,7 +5,7 @@ import path from "node:path";
 import { after, test } from "node:test";
 import { formatAmount } from "../../collector/web/base/format.js";
 import { ROW_PX } from "../../collector/web/draw/measures.js";
-import { compile, record, report, scratch, stacks } from "../e2e/harness.mjs";
+import { compile, prof, report, scratch, stacks } from "../e2e/harness.mjs";
 import {
   colourOf,
   crumbs,
@@ -95,6 +95,15 @@ test("the sandwich merges a function's callers and callees, and counts recursion
   assert.equal(await title(), "Callers of lookup (2.00 s, 20%)");
 });
 
+test("the sandwich opens at the function, however deep it is", async (t) => {
+  const made = new Recording();
+  made.cpu(made.stack(Array.from({ length: 200 }, (_, depth) => `level_${depth}`)));
+  const page = await open(t, browser, write(made.save(), "html"), { fragment: "#view=sandwich" });
+  const { x, y, height } = await page.getByRole("img", { name: "Callers" }).boundingBox();
+  await page.mouse.move(x + 10, y + height - ROW_PX / 2);
+  assert.equal((await readTooltip(page)).name, "level_199");
+});
+
 test("the side panel describes the zoomed frame, or the chosen function", async (t) => {
   const page = await open(t, browser, file);
   await page.mouse.click(...(await middleOf(page, inRequest("parse"), all)));
@@ -117,11 +126,9 @@ test("the side panel describes the zoomed frame, or the chosen function", async 
   assert.deepEqual(await costs(), ["Total 4.10 s 41%", "Self 3.50 s 35%"]);
   assert.deepEqual(await lines(), ["44 3.50 s 35%", "52 600 ms 6%"]);
   const { error } = report(recording).functions.find(({ name }) => name === "parse");
-  const shown = (await cellsOf(page, ".panel .costs tr"))[1][3];
-  assert.ok(
-    Math.abs(shown.match(/^±(\d+) ms$/)[1] * 1000 - error) < error / 50,
-    `${shown}, not ${error} µs`,
-  );
+  // The page keeps variances as rounded logarithms.
+  const shownUs = (await cellsOf(page, ".panel .costs tr"))[0][3].match(/^±(\d+) ms$/)[1] * 1000;
+  assert.ok(Math.abs(shownUs - error) < error / 100, `${shownUs}, not ${error}`);
   await follow(page, "hash_key");
   assert.equal(await page.locator("dd").last().textContent(), "Yes");
   await page.getByRole("button", { name: "Hide the side panel" }).click();
@@ -139,6 +146,8 @@ test("the side panel describes the zoomed frame, or the chosen function", async 
 test("embedded source is shown beside its cost, as text", async (t) => {
   const source = path.join(scratch(), "hot.c");
   fs.writeFileSync(source, 'void hot(void)\n{\n    puts("</script><img src=x>");\n}\n');
+  // A file that changed after the recording is not embedded.
+  fs.utimesSync(source, 0, 0);
   const made = new Recording();
   made.cpu(made.stack([{ name: "hot", file: source, declared: 1, line: 3 }]), { samples: 7 });
   const page = await open(t, browser, write(made.save(), "html", ["--embed-source"]));
@@ -276,19 +285,25 @@ test("folded stacks are those under the zoomed frame", async (t) => {
 });
 
 test("a leak verdict leads the findings, and its link undoes the filters", async (t) => {
-  const real = record([compile("web/loses_blocks.c", { flags: ["-O0"] })], {
-    flags: ["--heap", "exact"],
-  });
-  const page = await open(t, browser, write(real.file, "html"), { fragment: "#ignore=." });
+  const leaky = path.join(scratch(), "leaks.prof");
+  const result = prof([
+    "leaks",
+    "-o",
+    leaky,
+    "--",
+    compile("web/loses_blocks.c", { flags: ["-O0"] }),
+  ]);
+  assert.equal(result.status, 0, result.stderr);
+  const page = await open(t, browser, write(leaky, "html"), { fragment: "#ignore=." });
   await page.getByRole("button", { name: "More" }).click();
   const finding = page.locator(".findings a").first();
   const lost = formatAmount(
-    report(real.file, "lost").functions.find(({ name }) => name === "lose").total,
+    report(leaky, "lost").functions.find(({ name }) => name === "lose").total,
     "bytes",
   );
   assert.match(await finding.textContent(), new RegExp(`^lose has lost ${lost}`));
   await navigate(page, () => finding.click());
-  assert.match(page.url(), /#type=lost&zoom=/);
+  assert.match(page.url(), /#type=lost&findings=all&zoom=/);
   assert.equal((await crumbs(page)).at(-1), "lose");
 });
 

@@ -22,8 +22,9 @@ const NOT_XML = /[^\t\n\r -\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
  * @param {string} fragment  The view state that it opens with.
  */
 export async function exportSvg(profile, view, captions, fragment) {
-  /** @type {{ script: () => void, style: string }} What build.mk puts before the page's script. */
-  const { script, style } = Reflect.get(globalThis, "svgAssets");
+  // build.mk puts these in the page's script.
+  const script = Reflect.get(globalThis, "carriedScript");
+  const style = Reflect.get(globalThis, "carriedStyle");
   const layout = layOutFlame(view.arrangement, view.zoom, WIDTH_PX - 2 * MARGIN_PX);
   const lines = [shortenTo(profile.run.command, TITLE_CHARACTERS), ...captions].map((text, index) =>
     svgElement(
@@ -53,7 +54,7 @@ export async function exportSvg(profile, view, captions, fragment) {
       drawSvgFrames(profile, view, layout),
     ),
     svgElement("metadata", { id: "profile" }, await packGraph(profile, view)),
-    svgElement("script", {}, `(${script})();`),
+    svgElement("script", {}, `"use strict"; (${script})(true);`),
   );
   return new XMLSerializer().serializeToString(picture).replace(NOT_XML, "\ufffd");
 }

@@ -32,7 +32,8 @@ export function emptyMessage() {
  * @param {Profile} profile
  * @param {View} view
  */
-export function describeTotal(profile, { type, calls, whole, narrowed, keepsThread }) {
+export function describeTotal(profile, view) {
+  const { type, calls, whole, narrowed, keepsThread } = view;
   const { threads } = profile.tables;
   const idleCount = threads.column("idle").filter((idle, row) => idle && keepsThread(row)).length;
   const idle =
@@ -44,9 +45,10 @@ export function describeTotal(profile, { type, calls, whole, narrowed, keepsThre
         .column("weight")
         .reduce((sum, weight) => sum + weight, 0)
     : whole;
-  // What was live at the end of a range may be more than was live at the end of the run.
+  // What was live at the end of a range is no part of what was live at the end of the run.
+  const isPart = !(view.to && view.timeline?.types[type.name].isLive);
   const part =
-    whole < all ? ` (${formatShare(whole, all)} of ${formatAmount(all, type.unit)})` : "";
+    isPart && whole < all ? ` (${formatShare(whole, all)} of ${formatAmount(all, type.unit)})` : "";
   const samples = formatCount(narrowed ? samplesOf(calls) : type.samples, "sample");
   return `${meaning}: ${formatAmount(whole, type.unit)}${part} from ${samples}${narrowed && !whole ? "" : idle}.`;
 }

@@ -122,13 +122,13 @@ export class FlameGraph {
     );
   }
 
-  /** Brings into view the zoomed frame, or with no zoom the end of the trunk. */
+  /** Brings into view the zoomed frame, a root that is a function, or else the end of the trunk. */
   #scrollToInterest() {
     const { rows, zoomDepth } = this.#layout;
     const isTrunk = (/** @type {Box} */ box) => box.width >= rows[0][0].width * TRUNK_SHARE;
     const depth = zoomDepth || rows.findIndex((row) => !row.some(isTrunk)) - 1;
     const rowsAbove = Math.floor((this.root.clientHeight * LOWEST_INTEREST_SHARE) / ROW_PX);
-    const passed = (depth - rowsAbove) * ROW_PX;
+    const passed = this.#view.tree.func[0] ? 0 : (depth - rowsAbove) * ROW_PX;
     this.root.scrollTop = this.#view.rootAtBottom
       ? this.#height - this.root.clientHeight - passed
       : passed;

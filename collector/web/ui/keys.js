@@ -47,6 +47,11 @@ export function keysDialog(commands) {
       element("table", {}, ...rows.splice(0, Math.ceil(rows.length / 2))),
       element("table", {}, ...rows),
     ),
+    element(
+      "p",
+      { class: "quiet evidence" },
+      "In a focused chart over time: + and - zoom, ← and → pan, and 0 shows the whole run.",
+    ),
   );
   return dialog;
 }
