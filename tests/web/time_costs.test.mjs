@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import test from "node:test";
 import { costsInRange, firstTimes } from "../../collector/web/time/costs.js";
 import { SPLITS } from "../../collector/web/time/groups.js";
-import { buildLanes } from "../../collector/web/time/lanes.js";
+import { MOST_DRIFT_US, buildLanes } from "../../collector/web/time/lanes.js";
 import { MEASURES, plotOf } from "../../collector/web/time/series.js";
 import { compile, record, report, stacks } from "../e2e/harness.mjs";
 import { write } from "./browser.mjs";
@@ -121,4 +121,49 @@ test("the CPU chart's area, the heap chart's end and the lanes are the report's 
   assert.equal(heap.totals.at(-1), report(real.file, "live").total);
   const lanes = buildLanes(timeline, timeline.types.wall.sampleKinds, keepsThread, () => [1]);
   assert.equal(sum(lanes.map(({ weight }) => weight)), report(real.file, "wall").total);
+});
+
+test("a lane's slices never overlap, and close the gaps of wall time but not of CPU time", () => {
+  const columns = {
+    start: [0, 0, 45_000],
+    length: [10_000, 10_000, 10_000],
+    weight: [10_000, 25_000, 10_000],
+  };
+  const samples = { rows: 3, column: (name) => Float64Array.from(columns[name] ?? [1, 1, 1]) };
+  const timeline = { tables: { samples }, sampleGrainUs: 1, types: { wall: { sampleKinds: 3 } } };
+  const startsOf = (kinds) =>
+    buildLanes(
+      timeline,
+      kinds,
+      () => true,
+      () => [1],
+    )[0].slices.map(({ from }) => from);
+  assert.deepEqual(startsOf(3), [0, 10_000, 35_000]);
+  assert.deepEqual(startsOf(1), [0, 10_000, 45_000]);
+  columns.weight[0] = columns.length[0] = 5_000_000;
+  assert.ok(startsOf(1)[1] <= MOST_DRIFT_US + 1, "a long slice pushed the next from its time");
+});
+
+test("a merged heap chart counts a process only while it lives", () => {
+  const table = (columns) => ({
+    rows: Object.values(columns)[0].length,
+    column: (name) => Float64Array.from(columns[name]),
+  });
+  const profile = {
+    tables: {
+      threads: table({ process: [0, 1] }),
+      processes: table({ parent: [0, 2], end: [0, 35_000] }),
+    },
+  };
+  const tables = {
+    heaps: table({ process: [1], start: [25_000], replaced: [-1] }),
+    heapTotals: table({ time: [0], thread: [1], heap: [0], effects: [2], bytes: [7] }),
+  };
+  const timeline = { tables, fromUs: 0, toUs: 0, lengthUs: 50_000, totalGrainUs: 1 };
+  const { totals } = plotOf(profile, timeline, {
+    measure: MEASURES[1],
+    split: SPLITS[0],
+    keepsThread: () => true,
+  });
+  assert.deepEqual([...totals], [0, 0, 7, 0, 0]);
 });

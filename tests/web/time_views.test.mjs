@@ -103,7 +103,7 @@ test("the flame chart puts frames at their time, and a click zooms to one", asyn
   assert.deepEqual(await cardAt(page, ".time-pane", 5 / 7.5, inFirstLane(2)), {
     title: "lookup",
     rows: { Total: time(total), Self: time(0), About: "4.1 s to 6.1 s" },
-    note: "200 samples in a row on main (4120)",
+    note: "200 samples on main (4120)",
   });
   assert.ok(await page.locator(".time-pane canvas").evaluate((c) => c.width === 2 * c.clientWidth));
   await page.mouse.down();

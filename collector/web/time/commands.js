@@ -1,8 +1,8 @@
 // The timeline of a process tree's commands.
 import { element } from "../base/dom.js";
-import { formatAmount, formatCount } from "../base/format.js";
+import { formatCount } from "../base/format.js";
 import { ROW_PX } from "../draw/measures.js";
-import { formatSpan } from "./axis.js";
+import { formatSpan, formatTime } from "./axis.js";
 import { commandRows, processesOf } from "./command-rows.js";
 import { nameProcess } from "./groups.js";
 import { Pane } from "./pane.js";
@@ -20,6 +20,7 @@ const DEEPEST_INDENT = 8;
 const INSET_PX = 4;
 const GAP_PX = 6;
 const LABEL_ROOM_PX = 64;
+const PROGRAM_FOLDER = /^\/\S*\//;
 // In order of start, the first screen of a long list is only its first moments.
 const MOST_ROWS_BY_START = 40;
 /** By enum process_ending in collector/profile/profile.h. */
@@ -27,9 +28,6 @@ const ENDINGS = new Map([
   [1, "exit "],
   [2, "killed by signal "],
 ]);
-
-/** @param {number} us */
-const formatTime = (us) => formatAmount(us, "microseconds");
 
 /** @param {Profile} profile */
 export function hasCommands(profile) {
@@ -76,7 +74,13 @@ export function commandsChart(profile, store) {
       }
       const indent = GAP_PX + Math.min(row.depth, DEEPEST_INDENT) * INDENT_PX;
       const ink = painter.ink(isChosen ? "accent" : "text");
-      painter.text(ink, row.command, indent, top, scale.left - indent - GAP_PX);
+      painter.text(
+        ink,
+        row.command.replace(PROGRAM_FOLDER, ""),
+        indent,
+        top,
+        scale.left - indent - GAP_PX,
+      );
       const left = scale.x(row.from);
       const right = Math.max(scale.x(row.to), left + 1);
       const isBusy = 2 * row.cpu >= row.to - row.from;

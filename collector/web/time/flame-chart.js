@@ -1,11 +1,11 @@
 // The flame chart: each thread's stacks along a time axis.
 import { element } from "../base/dom.js";
-import { formatAmount, formatCount } from "../base/format.js";
+import { formatCount } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { ROW_PX } from "../draw/measures.js";
-import { formatSpan } from "./axis.js";
+import { formatSpan, formatTime } from "./axis.js";
 import { nameThread } from "./groups.js";
-import { buildLanes, layOutLane, runAround, sliceAfter } from "./lanes.js";
+import { MOST_DRIFT_US, buildLanes, layOutLane, runAround, sliceAfter } from "./lanes.js";
 import { Pane } from "./pane.js";
 import { spanOf } from "./range.js";
 
@@ -19,16 +19,13 @@ import { spanOf } from "./range.js";
 export const LANE_HEAD_PX = 24;
 const CONTROLS = "Drag to pan; Ctrl-scroll, + or − to zoom; 0 for all.";
 
-/** @param {number} us */
-const formatTime = (us) => formatAmount(us, "microseconds");
-
 /**
  * What a position means, which changes once samples have been merged.
  * @param {Timeline} timeline
  */
 function explainPositions({ sampleGrainUs }) {
   if (sampleGrainUs === 1)
-    return "Bars are runs of samples, not calls: what ran between two samples is unseen.";
+    return `Bars are runs of samples, not calls, placed to within ${formatTime(MOST_DRIFT_US)}.`;
   return `Samples are merged within ${formatTime(sampleGrainUs)}, and their order inside that means nothing.`;
 }
 
@@ -88,7 +85,7 @@ export function flameChart(profile, store) {
       ["Self", formatTime(run.self)],
       ["About", formatSpan(run)],
     ];
-    const note = `${formatCount(run.samples, "sample")} in a row on ${nameThread(profile, lane.thread)}`;
+    const note = `${formatCount(run.samples, "sample")} on ${nameThread(profile, lane.thread)}`;
     return {
       facts: { title: view.functions.names[bar.func], rows, note },
       choose: () => pane.go(run),

@@ -35,7 +35,7 @@ export function nameProcess(profile, process) {
 export function nameThread(profile, thread) {
   const tid = profile.tables.threads.column("tid")[thread];
   if (tid) return `${profile.text("threads", "name", thread)} (${tid})`;
-  return `[no thread] of ${nameProcess(profile, processOfThread(profile, thread))}`;
+  return `[no thread] (${profile.tables.processes.column("pid")[processOfThread(profile, thread)]})`;
 }
 
 /** @type {Split[]} */

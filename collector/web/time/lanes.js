@@ -16,6 +16,9 @@ import { columnsOf } from "./timeline.js";
 
 // Slices this close, as a share of the shorter one, are one stretch of work.
 const JOINING_SHARE = 0.5;
+// A weight is an estimate, and need not fit between its neighbours. This is how far a slice may be
+// moved from its sample to make room, or to close a gap in time that is all accounted for.
+export const MOST_DRIFT_US = 200_000;
 
 /**
  * Weights by row, after each negative one has been taken from samples like it, latest first.
@@ -55,6 +58,7 @@ export function buildLanes(timeline, sampleKinds, keepsThread, pathOf) {
   const paths = new Map();
   /** @type {Lane[]} */
   const lanes = [];
+  const closedGapUs = sampleKinds === timeline.types.wall.sampleKinds ? MOST_DRIFT_US : 0;
   let busyUntil = 0;
   for (let row = 0; row < table.rows; row++) {
     const weight = weights[row];
@@ -65,8 +69,12 @@ export function buildLanes(timeline, sampleKinds, keepsThread, pathOf) {
       busyUntil = -Infinity;
     }
     // A dropped stack keeps its place, so that a filter moves nothing.
-    const from = Math.max(busyUntil, start[row]);
-    busyUntil = from + Math.max(1, Math.min(weight, length[row] || weight));
+    const free = start[row] - busyUntil > closedGapUs ? start[row] : busyUntil;
+    const from = Math.min(free, start[row] + timeline.sampleGrainUs + MOST_DRIFT_US);
+    const previous = lane.slices.at(-1);
+    if (previous) previous.to = Math.min(previous.to, from);
+    const latest = start[row] + length[row] + MOST_DRIFT_US;
+    busyUntil = Math.max(from + 1, Math.min(from + weight, latest));
     if (!paths.has(stack[row])) paths.set(stack[row], pathOf(stack[row]));
     const path = paths.get(stack[row]);
     if (!path) continue;

@@ -1,9 +1,9 @@
 // The chart of CPU, heap or resident memory over time, on which a range is chosen for every view.
 import { element, fill } from "../base/dom.js";
-import { formatAmount, shortenTo } from "../base/format.js";
+import { shortenTo } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { prepareCanvas } from "../draw/flame.js";
-import { Scale, formatSpan } from "./axis.js";
+import { Scale, formatSpan, formatTime } from "./axis.js";
 import { Card } from "./card.js";
 import { watchPointer, watchSize } from "./gestures.js";
 import { SPLITS } from "./groups.js";
@@ -100,7 +100,7 @@ export function overTime(profile, store) {
     painter.areas(plot, scale, 2, PLOT_PX);
     if (isPart) painter.selection(span, scale, PLOT_PX);
     painter.axis(scale, PLOT_PX);
-    const length = formatAmount(span.to - span.from, "microseconds");
+    const length = formatTime(span.to - span.from);
     range.textContent = dragged ? `${formatSpan(span)} (${length})` : "Drag to choose a range";
     range.classList.toggle("quiet", !dragged);
   }
@@ -150,7 +150,7 @@ export function overTime(profile, store) {
     if (!timeline) return;
     const plot = plotFor(timeline, measure, split, view.keepsThread);
     shown = { timeline, plot, measure, range: spanOf(timeline, view) };
-    const highest = `Up to ${measure.format(Math.max(...plot.totals))}`;
+    const highest = `Scale: 0 to ${measure.format(Math.max(...plot.totals))}`;
     const summary = element("span", {}, plot.series.length ? highest : "None was recorded");
     fill(legend, summary, ...(split.name ? plot.series.map(keyOf) : []));
     draw();

@@ -6,7 +6,7 @@ import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Split } from "./groups.js" */
 /** @import { Span, Timeline } from "./timeline.js" */
-/** @typedef {{ label: string, values: Float64Array, isRest?: boolean }} Series */
+/** @typedef {{ label: string, values: Float64Array, area?: number, isRest?: boolean }} Series */
 /** @typedef {Span & { binUs: number, series: Series[], totals: Float64Array }} Plot */
 /**
  * @typedef {object} Bins
@@ -31,6 +31,8 @@ import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
 const MOST_BINS = 240;
 const SHORTEST_BIN_US = 10_000;
 const MOST_SERIES = 6;
+// Of the largest series. A smaller one cannot be seen, and gets no colour of its own.
+const LEAST_SHARE = 0.005;
 
 /** @param {Bins} bins */
 function fillCpu({ timeline, from, binUs, count, ofThread }) {
@@ -83,10 +85,11 @@ function fillHeap(bins) {
     heapTotals,
     "time thread heap effects bytes",
   );
-  const [process, replaced] = columnsOf(heaps, "process replaced");
+  const [process, start, replaced] = columnsOf(heaps, "process start replaced");
   const ends = replaced.map((us, row) => (us < 0 ? releaseOf(bins, process[row]) : us));
   for (let row = 0; row < heapTotals.rows; row++) {
-    const held = { from: time[row], to: ends[heap[row]] };
+    // Merging rounds a time down, perhaps to before its process was born.
+    const held = { from: Math.max(time[row], start[heap[row]]), to: ends[heap[row]] };
     hold(bins, bins.ofThread[thread[row]], liveSign(effects[row]) * bytes[row], held);
   }
 }
@@ -174,8 +177,11 @@ export function plotOf(profile, timeline, { measure, split, keepsThread }) {
     .map(([name, values]) => ({ label: name, values, area: values.reduce((a, b) => a + b) }))
     .filter(({ area }) => area > 0)
     .sort((a, b) => b.area - a.area);
-  if (series.length > MOST_SERIES) {
-    const rest = series.splice(MOST_SERIES - 1);
+  const leastArea = (series[0]?.area ?? 0) * LEAST_SHARE;
+  const visible = series.filter(({ area = 0 }) => area >= leastArea).length;
+  const kept = Math.min(visible, MOST_SERIES - 1);
+  if (series.length > kept + 1) {
+    const rest = series.splice(kept);
     series.push({ label: `${rest.length} others`, values: sumOf(rest, count), isRest: true });
   }
   return { ...span, binUs, series, totals: sumOf(series, count) };
