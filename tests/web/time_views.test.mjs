@@ -32,6 +32,12 @@ async function rangeOf(page) {
   return { from: Number(from), to: Number(to) };
 }
 
+async function untilRangeMoves(page, action) {
+  const before = await page.evaluate(() => location.hash);
+  await action();
+  await page.waitForFunction((hash) => location.hash !== hash, before);
+}
+
 // The place that lies a share of the way across a canvas, and some pixels down it.
 async function placeOn(page, frame, share, down) {
   const { x, y, width } = await page.locator(`${frame} canvas`).boundingBox();
@@ -120,16 +126,15 @@ test("the flame chart pans and zooms by key, drag and wheel", async (t) => {
     ["ArrowRight", 3.5e6, 5.5e6],
     ["-", 2.5e6, 6.5e6],
   ]) {
-    await page.keyboard.press(key);
+    await untilRangeMoves(page, () => page.keyboard.press(key));
     assert.deepEqual(await rangeOf(page), { from, to }, key);
   }
   await drag(page, ".time-pane", 0.25, 0.5);
   assert.ok(Math.abs((await rangeOf(page)).from - 1.5e6) < 1e4);
-  await page.keyboard.press("0");
+  await untilRangeMoves(page, () => page.keyboard.press("0"));
   assert.deepEqual(await rangeOf(page), { from: 0, to: 0 });
   await page.keyboard.down("Control");
-  await page.mouse.wheel(0, -200);
-  await page.waitForURL(/from=/);
+  await untilRangeMoves(page, () => page.mouse.wheel(0, -200));
   const { from, to } = await rangeOf(page);
   assert.ok(Math.abs(to - from - SHOP_US / 2) <= 1);
 });

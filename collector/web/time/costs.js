@@ -4,7 +4,7 @@ import { HEAP, columnsOf, liveSign } from "./timeline.js";
 
 /** @import { Type } from "../model/profile.js" */
 /** @import { Span, Timeline } from "./timeline.js" */
-/** @typedef {{ rows: number, column: (name: string) => Float64Array }} Costs  As `costs.TYPE`. */
+/** @typedef {{ rows: number, column: (name: string) => Float64Array }} Costs  As `costs.TYPE`, but a stack may have several rows. */
 
 const BLOCK_SCALE = 256;
 const VERDICT_TYPES = ["lost", "growing"];
@@ -14,8 +14,11 @@ const MIXES = [0x9e3779b1, 0x85ebca6b, 0xc2b2ae35];
 class Sums {
   rows = 0;
 
-  /** @param {number} capacity */
-  constructor(capacity) {
+  /**
+   * @param {number} capacity
+   * @param {boolean} merges  Like rows need only be found when some of them take weight away.
+   */
+  constructor(capacity, merges) {
     const column = () => new Float64Array(capacity);
     this.columns = {
       thread: column(),
@@ -25,7 +28,7 @@ class Sums {
       samples: column(),
       variance: column(),
     };
-    this.slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity + 2)));
+    this.slots = new Int32Array(merges ? 2 ** Math.ceil(Math.log2(2 * capacity + 2)) : 0);
   }
 
   /**
@@ -35,6 +38,7 @@ class Sums {
    */
   rowOf(thread, stack, wait) {
     const { slots, columns } = this;
+    if (slots.length === 0) return this.#add(thread, stack, wait);
     const mask = slots.length - 1;
     const hash =
       Math.imul(thread, MIXES[0]) ^ Math.imul(stack, MIXES[1]) ^ Math.imul(wait, MIXES[2]);
@@ -44,26 +48,30 @@ class Sums {
       const isSame = columns.stack[row] === stack && columns.thread[row] === thread;
       if (isSame && columns.wait[row] === wait) return row;
     }
-    columns.thread[this.rows] = thread;
-    columns.stack[this.rows] = stack;
-    columns.wait[this.rows] = wait;
-    slots[slot] = ++this.rows;
-    return this.rows - 1;
+    slots[slot] = this.rows + 1;
+    return this.#add(thread, stack, wait);
+  }
+
+  /** @type {(thread: number, stack: number, wait: number) => number} */
+  #add(thread, stack, wait) {
+    this.columns.thread[this.rows] = thread;
+    this.columns.stack[this.rows] = stack;
+    this.columns.wait[this.rows] = wait;
+    return this.rows++;
   }
 
   /** @returns {Costs} */
   positive() {
-    const { weight } = this.columns;
     /** @type {Record<string, Float64Array>} */
-    const kept = {};
-    const rows = Int32Array.from({ length: this.rows }, (_, row) => row).filter(
-      (row) => weight[row] > 0,
-    );
-    for (const [name, values] of Object.entries(this.columns)) {
-      const column = (kept[name] = new Float64Array(rows.length));
-      for (let row = 0; row < rows.length; row++) column[row] = values[rows[row]];
+    const columns = this.columns;
+    const all = Object.values(columns);
+    let rows = 0;
+    for (let row = 0; row < this.rows; row++) {
+      if (columns.weight[row] <= 0) continue;
+      if (rows < row) for (const column of all) column[rows] = column[row];
+      rows++;
     }
-    return { rows: rows.length, column: (name) => kept[name] };
+    return { rows, column: (name) => columns[name].subarray(0, rows) };
   }
 }
 
@@ -86,7 +94,9 @@ function sumSamples({ tables, types }, type, { from, to }) {
   const [start, length] = columnsOf(tables.samples, "start length");
   const [weight, samples, variance] = columnsOf(tables.samples, "weight samples variance");
   const { sampleKinds } = types[type.name];
-  const sums = new Sums(tables.samples.rows);
+  let takesAway = false;
+  for (let row = 0; row < weight.length; row++) takesAway ||= weight[row] < 0;
+  const sums = new Sums(tables.samples.rows, takesAway);
   for (let row = 0; row < tables.samples.rows; row++) {
     if (!(kinds[row] & sampleKinds)) continue;
     const end = start[row] + length[row];
@@ -138,7 +148,7 @@ function sumHeap(timeline, type, range) {
   const amounts = inBlocks ? "blocks256 blocksVariance" : "bytes bytesVariance";
   const [weight, variance] = columnsOf(changes, amounts);
   const signOf = heapSigns(timeline, type, range);
-  const sums = new Sums(changes.rows);
+  const sums = new Sums(changes.rows, true);
   const { columns } = sums;
   const estimatedSums = new Float64Array(changes.rows);
   for (let row = 0; row < changes.rows; row++) {

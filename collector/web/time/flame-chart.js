@@ -49,6 +49,8 @@ export function flameChart(profile, store) {
 
   /** @type {Content["paint"]} */
   function paint(painter, scale, offset, pointer) {
+    /** @type {string[]} */
+    const colours = new Array(view.functions.names.length);
     for (const { lane, top, bottom } of placed) {
       if (offset + bottom < 0 || offset + top > painter.height) continue;
       const first = offset + top + LANE_HEAD_PX;
@@ -63,7 +65,8 @@ export function flameChart(profile, store) {
       for (const bar of layOutLane(lane, scale)) {
         const y = first + bar.depth * ROW_PX;
         if (y + ROW_PX < 0 || y > painter.height) continue;
-        painter.frame(view.colourOf(bar.func), view.functions.names[bar.func], bar, y);
+        colours[bar.func] ??= view.colourOf(bar.func);
+        painter.frame(colours[bar.func], view.functions.names[bar.func], bar, y);
         const isLevel = pointer && Math.floor((offset + pointer.y - y) / ROW_PX) === 0;
         if (isLevel && pointer.x >= bar.left && pointer.x < bar.right) painter.outline(bar, y);
       }

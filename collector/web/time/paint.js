@@ -12,11 +12,6 @@ const PADDING_PX = 5;
 const NARROWEST_LABEL_PX = 28;
 const VEIL_OPACITY = 0.7;
 
-/** @param {number} px */
-function onPixel(px) {
-  return Math.round(px * devicePixelRatio) / devicePixelRatio;
-}
-
 /**
  * The name of a series' colour in time.css.
  * @param {Series} series
@@ -27,15 +22,21 @@ export function seriesColour({ isRest }, index) {
 }
 
 export class Painter {
+  #density = devicePixelRatio;
   #style = getComputedStyle(document.documentElement);
 
   /** @param {CanvasRenderingContext2D} context */
   constructor(context) {
     this.context = context;
-    this.width = context.canvas.width / devicePixelRatio;
-    this.height = context.canvas.height / devicePixelRatio;
+    this.width = context.canvas.width / this.#density;
+    this.height = context.canvas.height / this.#density;
     context.font = FONT;
     context.textBaseline = "middle";
+  }
+
+  /** @param {number} px */
+  #onPixel(px) {
+    return Math.round(px * this.#density) / this.#density;
   }
 
   /** @param {string} name  Of a custom property, without its dashes. */
@@ -52,13 +53,13 @@ export class Painter {
    * @param {number} bottom
    */
   box(colour, left, top, right, bottom) {
-    const [x, y] = [onPixel(left), onPixel(top)];
+    const [x, y] = [this.#onPixel(left), this.#onPixel(top)];
     this.context.fillStyle = colour;
     this.context.fillRect(
       x,
       y,
-      Math.max(1 / devicePixelRatio, onPixel(right) - x),
-      onPixel(bottom) - y,
+      Math.max(1 / this.#density, this.#onPixel(right) - x),
+      this.#onPixel(bottom) - y,
     );
   }
 
@@ -82,7 +83,7 @@ export class Painter {
    * @param {number} top
    */
   frame(colour, name, { left, right }, top) {
-    const gap = right - left > 2 ? 1 / devicePixelRatio : 0;
+    const gap = right - left > 2 ? 1 / this.#density : 0;
     this.box(colour, left, top, right - gap, top + ROW_PX - 1);
     if (right - left < NARROWEST_LABEL_PX) return;
     const room = right - left - 2 * PADDING_PX;
@@ -97,8 +98,8 @@ export class Painter {
   outline({ left, right }, top) {
     this.context.strokeStyle = this.ink("text");
     this.context.strokeRect(
-      onPixel(left) + 0.5,
-      onPixel(top) + 0.5,
+      this.#onPixel(left) + 0.5,
+      this.#onPixel(top) + 0.5,
       Math.max(0, right - left - 2),
       ROW_PX - 2,
     );

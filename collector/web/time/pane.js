@@ -22,7 +22,8 @@ import { wholeSpan } from "./timeline.js";
  */
 
 const WHEEL_PX_PER_DOUBLING = 200;
-const WHEEL_REST_MS = 150;
+// A new range sums a large profile again, so the page follows only once the reader pauses.
+const REST_MS = 250;
 
 export class Pane {
   #canvas = element("canvas");
@@ -33,6 +34,8 @@ export class Pane {
   /** @type {Point | undefined} */
   #pointer;
   #span = { from: 0, to: 1 };
+  /** @type {Span | undefined} The span when a drag began. */
+  #grabbed;
   #resting = 0;
   #store;
   #content;
@@ -50,10 +53,14 @@ export class Pane {
       hover: (event) => this.point(event && this.#pointOf(event)),
       click: (event) => this.#find(this.#pointOf(event))?.choose(),
       drag: (startX, x) => {
-        const start = this.#timeline && spanOf(this.#timeline, store.state);
-        if (start) this.#show(shift(start, (startX - x) * this.scale.usPerPx));
+        clearTimeout(this.#resting);
+        this.#grabbed ??= this.#span;
+        this.#show(shift(this.#grabbed, (startX - x) * this.scale.usPerPx));
       },
-      drop: () => this.go(this.#span),
+      drop: () => {
+        this.#grabbed = undefined;
+        this.go(this.#span);
+      },
     });
     this.root.addEventListener("wheel", (event) => this.#wheel(event), { passive: false });
     this.root.addEventListener("scroll", () => this.point(undefined));
@@ -117,7 +124,8 @@ export class Pane {
     if (!span) return;
     event.preventDefault();
     event.stopPropagation();
-    this.go(span);
+    this.#show(span);
+    this.#goAfterRest();
   }
 
   /** @param {WheelEvent} event */
@@ -132,8 +140,12 @@ export class Pane {
       return;
     }
     event.preventDefault();
+    this.#goAfterRest();
+  }
+
+  #goAfterRest() {
     clearTimeout(this.#resting);
-    this.#resting = setTimeout(() => this.go(this.#span), WHEEL_REST_MS);
+    this.#resting = setTimeout(() => this.go(this.#span), REST_MS);
   }
 
   #draw() {
