@@ -1,4 +1,4 @@
-// Unpacks the data that collector/formats/page_pack.c writes. docs/viewer.md gives the layout.
+// Unpacks the data that collector/formats/page_pack.c writes. docs/viewer-internals.md gives the layout.
 
 /** @typedef {{ offset: number, coding: "plain" | "delta" | "log" }} ColumnPlace */
 /** @typedef {{ rows: number, columns: Record<string, ColumnPlace> }} TablePlace */

@@ -36,13 +36,16 @@ function keyOf(series, index) {
  * @param {Measure} measure
  * @param {number} time
  */
-function describe({ from, binUs, series, totals }, { format, meaning }, time) {
+function describe({ from, binUs, grainUs, series, totals }, { format, meaning }, time) {
   const bin = Math.min(totals.length - 1, Math.floor((time - from) / binUs));
   const parts = series.map((one, index) => [keyOf(one, index), format(one.values[bin])]);
   return {
     title: formatSpan({ from: from + bin * binUs, to: from + (bin + 1) * binUs }),
     rows: [...(parts.length > 1 ? parts : []), ["Total", format(totals[bin])]],
-    note: meaning,
+    note:
+      grainUs > binUs
+        ? `${meaning}. A change may show up to ${formatTime(grainUs)} early.`
+        : meaning,
   };
 }
 

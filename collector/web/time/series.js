@@ -7,7 +7,7 @@ import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
 /** @import { Split } from "./groups.js" */
 /** @import { Span, Timeline } from "./timeline.js" */
 /** @typedef {{ label: string, values: Float64Array, area?: number, isRest?: boolean }} Series */
-/** @typedef {Span & { binUs: number, series: Series[], totals: Float64Array }} Plot */
+/** @typedef {Span & { binUs: number, grainUs: number, series: Series[], totals: Float64Array }} Plot */
 /**
  * @typedef {object} Bins
  * @property {Profile} profile
@@ -25,6 +25,7 @@ import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
  * @property {(value: number) => string} format
  * @property {(timeline: Timeline) => number} grainUs
  * @property {(bins: Bins) => void} fill
+ * @property {boolean} [isRate]
  * @property {boolean} [isOfProcesses]
  */
 
@@ -120,6 +121,7 @@ export const MEASURES = [
     format: (cores) => `${Math.max(0, cores).toFixed(2)} cores`,
     grainUs: (timeline) => timeline.sampleGrainUs,
     fill: fillCpu,
+    isRate: true,
   },
   {
     name: "heap",
@@ -159,7 +161,9 @@ function sumOf(series, count) {
  */
 export function plotOf(profile, timeline, { measure, split, keepsThread }) {
   const span = wholeSpan(timeline);
-  const shortestUs = Math.max(SHORTEST_BIN_US, measure.grainUs(timeline));
+  const grainUs = measure.grainUs(timeline);
+  // A level is known at any moment, but a rate over less than a grain would be made up.
+  const shortestUs = Math.max(SHORTEST_BIN_US, measure.isRate ? grainUs : 0);
   const count = Math.max(1, Math.min(MOST_BINS, Math.floor((span.to - span.from) / shortestUs)));
   const binUs = (span.to - span.from) / count;
   const { label } = measure.isOfProcesses && split.name ? SPLITS[1] : split;
@@ -184,5 +188,5 @@ export function plotOf(profile, timeline, { measure, split, keepsThread }) {
     const rest = series.splice(kept);
     series.push({ label: `${rest.length} others`, values: sumOf(rest, count), isRest: true });
   }
-  return { ...span, binUs, series, totals: sumOf(series, count) };
+  return { ...span, binUs, grainUs, series, totals: sumOf(series, count) };
 }
