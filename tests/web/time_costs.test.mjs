@@ -166,4 +166,11 @@ test("a merged heap chart counts a process only while it lives", () => {
     keepsThread: () => true,
   });
   assert.deepEqual([...totals], [0, 0, 7, 0, 0]);
+  profile.tables.processes = table({ parent: [0, 0], end: [0, 35_000] });
+  const ofRoot = plotOf(profile, timeline, {
+    measure: MEASURES[1],
+    split: SPLITS[0],
+    keepsThread: () => true,
+  });
+  assert.deepEqual([...ofRoot.totals], [0, 0, 7, 7, 7], "the first process was reaped late");
 });

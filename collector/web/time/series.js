@@ -69,14 +69,14 @@ function hold({ from, binUs, count }, values, bytes, held) {
 }
 
 /**
- * When a process gave back its memory. The last bin shows the first process as it was at its end.
+ * When a process gave back its memory. The one that ends the run keeps it, however late it was reaped.
  * @param {Bins} bins
  * @param {number} process
  */
-function releaseOf({ profile, timeline, binUs }, process) {
+function releaseOf({ profile, timeline }, process) {
   const [parent, end] = columnsOf(profile.tables.processes, "parent end");
-  const slackUs = parent[process] ? 0 : binUs;
-  return end[process] + slackUs >= timeline.lengthUs ? Infinity : end[process];
+  const endsTheRun = !parent[process] && end.every((us) => us <= end[process]);
+  return endsTheRun || end[process] >= timeline.lengthUs ? Infinity : end[process];
 }
 
 /** @param {Bins} bins */
