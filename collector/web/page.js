@@ -1,5 +1,5 @@
 // The page's entry: loads the data, puts the parts together, and updates them when the state changes.
-import { element, symbolButton, withCode } from "./base/dom.js";
+import { afterPaint, element, symbolButton, withCode } from "./base/dom.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
 import { MODES, viewer } from "./state/view.js";
@@ -31,11 +31,6 @@ const MILLISECOND_US = 1000;
 /** @param {...Node} parts */
 function show(...parts) {
   document.getElementById("placeholder")?.replaceWith(...parts);
-}
-
-/** @param {() => void} action */
-function afterPaint(action) {
-  requestAnimationFrame(() => setTimeout(action));
 }
 
 /** @param {Profile} profile */

@@ -107,6 +107,7 @@ test("the sandwich opens at the function, however deep it is", async (t) => {
 test("the side panel describes the zoomed frame, or the chosen function", async (t) => {
   const page = await open(t, browser, file);
   await page.mouse.click(...(await middleOf(page, inRequest("parse"), all)));
+  await painted(page);
   const costs = async () =>
     (await cellsOf(page, ".panel .costs tr")).map((cells) => cells.slice(0, 3).join(" "));
   const lines = async () =>

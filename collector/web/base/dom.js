@@ -56,3 +56,8 @@ export function symbolButton(symbol, label, action) {
 export function withCode(advice) {
   return advice.split("`").map((part, index) => (index % 2 ? element("code", {}, part) : part));
 }
+
+/** @param {() => void} action */
+export function afterPaint(action) {
+  requestAnimationFrame(() => setTimeout(action));
+}

@@ -1,5 +1,5 @@
 // The side panel: all that is known of the zoomed frame, or of the chosen function.
-import { element, fill, symbolButton } from "../base/dom.js";
+import { afterPaint, element, fill, symbolButton } from "../base/dom.js";
 import { formatAmount, formatCount, formatPlace } from "../base/format.js";
 import { escapePattern } from "../base/pattern.js";
 import { rememberLast } from "../base/remember.js";
@@ -134,9 +134,20 @@ export function sidePanel(profile, store) {
   );
   /** @type {View} */
   let shown;
+  let latestTurn = 0;
   const describeOnce = rememberLast(
     /** @type {(calls: View["calls"], func: number, node: number) => void} */
-    (_, func, node) => fill(body, ...describe(profile, shown, func, node)),
+    (_, func, node) => {
+      // These sums pass over the whole tree, and a zoom should not wait for them.
+      const view = shown;
+      const turn = ++latestTurn;
+      body.ariaBusy = "true";
+      afterPaint(() => {
+        if (turn !== latestTurn) return;
+        fill(body, ...describe(profile, view, func, node));
+        body.ariaBusy = "false";
+      });
+    },
   );
 
   /** @param {View} view */
