@@ -6,8 +6,11 @@ SHIM_OBJECTS := $(SHIM_SOURCES:%.c=$(BUILD)/shim/%.o)
 # TLS, like lazy binding, runs the loader inside a signal handler.
 SHIM_FLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt \
 	-fasynchronous-unwind-tables -foptimize-sibling-calls -fno-lto -U_FORTIFY_SOURCE
+# Sorting by alignment keeps the small variables together, apart from the large buffers. Each page
+# that a brief process touches costs it a fault.
+SHIM_FLAGS += -fdata-sections -ffunction-sections
 SHIM_LINK_FLAGS := -shared -Wl,-soname,libprof.so -Wl,-z,now,-z,defs,-z,nodelete \
-	-Wl,--exclude-libs,ALL -Wl,--gc-sections -Wl,-Bsymbolic-functions
+	-Wl,--exclude-libs,ALL -Wl,--gc-sections,--sort-section=alignment -Wl,-Bsymbolic-functions
 
 $(BUILD)/shim/%.o: %.c
 	@mkdir -p $(@D)

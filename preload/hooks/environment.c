@@ -16,7 +16,7 @@
 #include "scan/layout.h"
 #include "wire/control.h"
 
-enum { TREE_NUMBERS_BYTES = 64 };
+enum { TREE_NUMBERS_BYTES = 96 };
 
 /* A copy, because programs that set their title write over the original. Empty means unset. */
 static const char *read_variable(const char *name)
@@ -101,7 +101,7 @@ bool environment_predates_filters(uint64_t seccomp_filters)
     return cursor && seccomp_filters > text_read_decimal(&cursor);
 }
 
-/* The value is "FILTERS HASH PATH". */
+/* The value is "FILTERS HASH PID START PATH". */
 struct tree environment_read_tree(void)
 {
     const char *cursor = read_variable(CONTROL_TREE_VARIABLE);
@@ -110,6 +110,8 @@ struct tree environment_read_tree(void)
         return tree;
     tree.seccomp_filters = text_read_decimal(&cursor);
     tree.inherited = text_read_hex(&cursor) == hash_of_output();
+    tree.first_pid = text_read_decimal(&cursor);
+    tree.start_us = text_read_decimal(&cursor);
     text_skip_words(&cursor, 0);
     tree.file_path = tree.inherited && *cursor == '/' ? cursor : NULL;
     return tree;
@@ -151,8 +153,9 @@ void environment_publish_tree(struct tree tree, const char *shim_path)
         if (!text_starts_with(environ[i], CONTROL_TREE_VARIABLE "="))
             entries[kept++] = changed ? changed : environ[i];
     }
-    text_format(tree_entry, sizeof tree_entry, CONTROL_TREE_VARIABLE "=%ld %lx %s",
-                tree.seccomp_filters, hash_of_output(), tree.file_path ? tree.file_path : "");
+    text_format(tree_entry, sizeof tree_entry, CONTROL_TREE_VARIABLE "=%ld %lx %d %ld %s",
+                tree.seccomp_filters, hash_of_output(), target.pid, target.start_us,
+                tree.file_path ? tree.file_path : "");
     entries[kept] = tree_entry;
     environ = entries;
     layout.environment =

@@ -9,7 +9,9 @@
 struct tree {
     bool inherited;
     uint64_t seccomp_filters; /* How many the first process ran under. */
-    const char *file_path;    /* NULL if it records to no file. */
+    uint64_t first_pid;
+    uint64_t start_us;
+    const char *file_path; /* NULL if it records to no file. */
 };
 
 /* Whether the tree's first process ran under fewer filters than this. Makes no system call. */

@@ -12,6 +12,7 @@
 #include "sample/heap.h"
 #include "scan/layout.h"
 #include "stream/helper.h"
+#include "stream/leak_hunt.h"
 #include "unwind/module.h"
 
 /* at_quick_exit is this with the caller's library, whose handlers libc drops too early. */
@@ -31,7 +32,7 @@ static int quick_exit_status;
 /* Then nothing but libc lies between the entry point and the exit. */
 static bool main_has_returned(struct call_site site)
 {
-    struct thread *thread = heap_mode() == WIRE_HEAP_OFF ? NULL : allocation_enter();
+    struct thread *thread = leak_hunt_may_scan_at_exit() ? allocation_enter() : NULL;
     const struct trace *trace = thread ? heap_capture_trace(thread, &site) : NULL;
     bool has_returned = trace && !trace->cut;
     for (uint32_t i = 0; has_returned && i + 1 < trace->depth; i++)

@@ -16,6 +16,7 @@
 #include "hooks/threads.h"
 #include "hooks/unwinder.h"
 #include "sample/children.h"
+#include "sample/heap_rate.h"
 #include "stream/helper.h"
 #include "stream/recording_file.h"
 #include "stream/session.h"
@@ -84,6 +85,14 @@ static const char *create_recording(void)
     return path;
 }
 
+/* One of a crowd, such as a build's compilers, and not a program behind a wrapper or two. */
+static bool is_one_of_many(const struct tree *tree)
+{
+    enum { FEW_IDS = 32, EARLY_US = 250 * US_PER_MS };
+    return tree->inherited && (uint64_t)target.pid - tree->first_pid > FEW_IDS &&
+           target.start_us - tree->start_us > EARLY_US;
+}
+
 static void join_tree(struct tree tree, uint64_t seccomp_filters, const char *shim_path)
 {
     bool needs_file = target.settings.mode == SETTINGS_MODE_RECORD && !target.settings.collector;
@@ -92,6 +101,11 @@ static void join_tree(struct tree tree, uint64_t seccomp_filters, const char *sh
         tree = (struct tree){.seccomp_filters = seccomp_filters,
                              .file_path = needs_file ? create_recording() : NULL};
         environment_publish_tree(tree, shim_path);
+    }
+    if (is_one_of_many(&tree)) {
+        message_debug("the tree has started many processes, so this one's heap is sampled "
+                      "sparingly at first");
+        heap_rate_start_sparingly();
     }
     target.file_path = needs_file ? tree.file_path : NULL;
     message_debug("%s %s a process tree, %s%s", target.name, tree.inherited ? "joins" : "starts",

@@ -85,13 +85,23 @@ const struct trace *heap_capture_trace(struct thread *thread, const struct call_
     return &walk->trace;
 }
 
-uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
+static PROF_NOINLINE uint32_t walk_and_intern(struct thread *thread, const struct call_site *site)
 {
     const struct trace *trace = heap_capture_trace(thread, site);
     uint32_t stack = stacks_intern(&heap_stacks, trace->frames, trace->depth, trace->cut);
     if (stack == WIRE_STACK_CUT && trace->depth)
         drops_add(WIRE_DROP_STACK_TABLE_FULL, 1);
+    if (heap_mode() == WIRE_HEAP_EXACT &&
+        (thread->stack_memo || (thread->stack_memo = stack_memo_new())))
+        stack_memo_store(thread->stack_memo, site, thread->stack, trace, stack);
     return stack;
+}
+
+uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
+{
+    uint32_t stack =
+        thread->stack_memo ? stack_memo_find(thread->stack_memo, site) : WIRE_STACK_NONE;
+    return stack != WIRE_STACK_NONE ? stack : walk_and_intern(thread, site);
 }
 
 /* The coarse clock lags, and a birth before the start would mean an inherited block. */
@@ -114,9 +124,11 @@ void heap_restore(struct thread *thread, const struct live_block *block)
 }
 
 static void record(struct thread *thread, void *address, size_t size_bytes,
-                   struct live_origin origin)
+                   const struct call_site *site, uint64_t now_us)
 {
     struct live_block block;
+    live_table_prefetch((uintptr_t)address);
+    struct live_origin origin = {now_us, heap_capture_stack(thread, site), thread->id};
     /* A record of this address means that its block was freed where no hook could see. */
     if (live_table_may_hold(address) && live_table_remove((uintptr_t)address, &block))
         heap_freed(thread, &block);
@@ -142,6 +154,11 @@ void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
                     const struct call_site *site)
 {
     uint64_t now_us = heap_birth_us();
+    if (heap_mode() == WIRE_HEAP_EXACT) {
+        if (block)
+            record(thread, block, size_bytes, site, now_us);
+        return;
+    }
     /* A new thread has no gap yet, and a thread that sampled every block may have slept through a
      * rise. Either way nothing has been drawn, so it can take up the present rate. */
     if (thread->heap_level == 0)
@@ -150,8 +167,7 @@ void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
     uint64_t gap_bytes = heap_countdown + thread->heap_gap_rest_bytes;
     bool sampled = size_bytes >= gap_bytes;
     if (sampled && block)
-        record(thread, block, size_bytes,
-               (struct live_origin){now_us, heap_capture_stack(thread, site), thread->id});
+        record(thread, block, size_bytes, site, now_us);
 
     unsigned level = heap_rate_next_level(sampled, now_us, &thread->heap_credited_cpu_ns);
     if (sampled || level != thread->heap_level)

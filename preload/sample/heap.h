@@ -4,6 +4,7 @@
 #define PROF_SAMPLE_HEAP_H
 
 #include "sample/live_table.h"
+#include "sample/stack_memo.h"
 #include "sample/stacks.h"
 #include "sample/thread.h"
 
@@ -20,13 +21,6 @@ PROF_INLINE bool heap_sample_due(size_t size_bytes)
     heap_countdown -= size_bytes + 1;
     return false;
 }
-
-/* Where an allocation was asked for: the registers as the hook's caller left them. */
-struct call_site {
-    uintptr_t return_address;
-    uintptr_t sp;
-    uintptr_t bp;
-};
 
 /* Within a hook. Asking for the frame's address makes the compiler keep bp there. */
 #define CALL_SITE()                                                                                \

@@ -12,6 +12,10 @@ enum {
     SAMPLES_PER_SECOND = 1000,
     SAMPLES_PER_CPU_SECOND = 1500,
     SAMPLES_PER_RISE = 192,
+    SPARING_SAMPLES = 8,
+    COLD_SAMPLE_COST = 8,
+    SPARING_SAMPLES_PER_RISE = 2,
+    SPARING_US = 250 * US_PER_MS,
     FIRST_SAMPLED_LEVEL = 8,
     REVIEW_US = 100 * US_PER_MS,
     SLACK_BEFORE_FALL = 4,
@@ -19,6 +23,7 @@ enum {
 };
 
 static bool adapts;
+static uint64_t sparing_until_us;
 static uint64_t first_mean_bytes = 1;
 static _Atomic unsigned level;
 static _Atomic bool has_risen;
@@ -42,6 +47,12 @@ void heap_rate_init(enum wire_heap_mode mode, uint64_t fixed_mean_bytes)
     }
     credited_us = clock_coarse_us();
     reviewed_us = clock_coarse_us();
+}
+
+void heap_rate_start_sparingly(void)
+{
+    credit = SPARING_SAMPLES;
+    sparing_until_us = clock_coarse_us() + SPARING_US;
 }
 
 uint64_t heap_rate_mean_bytes(unsigned of_level)
@@ -77,6 +88,9 @@ static void earn(uint64_t now_us, uint64_t *credited_cpu_ns)
     uint64_t elapsed_us = now_us - LESSER(now_us, since_us);
     uint64_t from_cpu = cpu_us * SAMPLES_PER_CPU_SECOND / US_PER_SECOND;
     uint64_t earned = (from_cpu + elapsed_us * SAMPLES_PER_SECOND / US_PER_SECOND) * budget_factor;
+    /* A new process knows few unwind rules, so its samples cost several times more. */
+    if (now_us < sparing_until_us)
+        earned /= COLD_SAMPLE_COST;
     if (from_cpu)
         *credited_cpu_ns = cpu_ns;
     earned_since_review += earned;
@@ -84,12 +98,12 @@ static void earn(uint64_t now_us, uint64_t *credited_cpu_ns)
     credit = LESSER(balance, BURST_SAMPLES);
 }
 
-static void rise(void)
+static void rise(uint64_t now_us)
 {
     unsigned next = level + 1;
     has_risen = true;
     level = LESSER(GREATER(next, FIRST_SAMPLED_LEVEL), heap_rate_top_level());
-    credit = SAMPLES_PER_RISE;
+    credit = now_us < sparing_until_us ? SPARING_SAMPLES_PER_RISE : SAMPLES_PER_RISE;
 }
 
 /* Each level down doubles the samples at most, so this stops while they still fit the budget. */
@@ -119,7 +133,7 @@ unsigned heap_rate_next_level(bool sampled, uint64_t now_us, uint64_t *credited_
         if (--credit < 0)
             earn(now_us, credited_cpu_ns);
         if (credit < 0)
-            rise();
+            rise(now_us);
     }
     if (now_us >= reviewed_us + REVIEW_US) {
         reviewed_us = now_us;

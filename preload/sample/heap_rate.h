@@ -11,6 +11,10 @@
 
 void heap_rate_init(enum wire_heap_mode mode, uint64_t fixed_mean_bytes);
 
+/* For one of many brief processes. Each would spend a large part of its life on the samples that
+ * make a small program exact, while their sum needs few from each. */
+void heap_rate_start_sparingly(void);
+
 uint64_t heap_rate_mean_bytes(unsigned level);
 
 /* The highest level that has a mean of its own. */

@@ -1,4 +1,4 @@
-/* A hash trie. The root has a bucket for each 512 bytes of heap, so neighbouring blocks have
+/* A hash trie. The root has a bucket for each 256 bytes of heap, so neighbouring blocks have
  * neighbouring records, and a full bucket spills into four children. It grows with no rehashing. */
 #include "sample/live_table.h"
 
@@ -12,10 +12,11 @@ enum {
     CHILD_BITS = 2,
     CHILDREN = 1 << CHILD_BITS,
     MAX_DEPTH = 16,
-    BUCKET_SPAN_BITS = 9,
-    REGION_BITS = 20,
+    BUCKET_SPAN_BITS = 8,
+    REGION_BITS = 26,
+    GROUP_BITS = 4, /* A page of roots. */
     SAMPLED_ROOT_BITS = 11,
-    EVERY_BLOCK_ROOT_BITS = 17,
+    EVERY_BLOCK_ROOT_BITS = 19,
     SAMPLED_MAX_FAMILIES = 16384
 };
 
@@ -41,6 +42,7 @@ struct live_visit {
 _Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
 
 static struct bucket *roots;
+static _Atomic bool *used_groups; /* Spares a walk the pages that were never touched. */
 static unsigned root_bits;
 static bool every_block;
 static _Atomic size_t families;
@@ -50,21 +52,29 @@ bool live_table_init(bool for_every_block)
 {
     every_block = for_every_block;
     root_bits = every_block ? EVERY_BLOCK_ROOT_BITS : SAMPLED_ROOT_BITS;
-    roots = arena_allocate(sizeof *roots << root_bits);
+    used_groups = arena_allocate(sizeof *used_groups << (root_bits - GROUP_BITS));
+    roots = used_groups ? arena_allocate(sizeof *roots << root_bits) : NULL;
     if (roots && every_block)
         memset((void *)live_filter, UINT8_MAX, sizeof live_filter);
     return roots != NULL;
 }
 
-/* An entry that reaches the top stays there: it no longer knows its count. */
+/* A count that reaches the top stays there: it no longer knows its blocks. */
+static uint8_t entry_after(unsigned entry, uintptr_t address, int change)
+{
+    enum { ONE_BLOCK = 1 << LIVE_FILTER_TAGS, TOP = UINT8_MAX - ONE_BLOCK + 1 };
+    if (entry < TOP)
+        entry += (unsigned)(change * ONE_BLOCK);
+    return entry < ONE_BLOCK ? 0 : (uint8_t)(entry | 1U << live_filter_tag(address));
+}
+
 static void count_block(uintptr_t address, int change)
 {
     if (every_block)
         return;
     _Atomic uint8_t *entry = live_filter_entry(address);
     uint8_t seen = atomic_load_explicit(entry, memory_order_relaxed);
-    while (seen != UINT8_MAX &&
-           !atomic_compare_exchange_weak(entry, &seen, (uint8_t)(seen + change)))
+    while (!atomic_compare_exchange_weak(entry, &seen, entry_after(seen, address, change)))
         continue;
     atomic_fetch_add(&count, (size_t)change);
 }
@@ -78,6 +88,18 @@ static struct bucket *root_of(uintptr_t address)
 {
     uintptr_t index = (address >> BUCKET_SPAN_BITS) + hash_index(address >> REGION_BITS, root_bits);
     return &roots[index & (((uintptr_t)1 << root_bits) - 1)];
+}
+
+/* The line that holds a slot would otherwise be asked for only after that of its address came. */
+static void prefetch(const struct bucket *bucket)
+{
+    for (size_t offset = 0; offset < sizeof *bucket; offset += CACHE_LINE_BYTES)
+        __builtin_prefetch((const char *)bucket + offset);
+}
+
+void live_table_prefetch(uintptr_t address)
+{
+    prefetch(root_of(address));
 }
 
 static struct bucket *child_of(struct bucket *children, uintptr_t address, unsigned depth)
@@ -98,6 +120,9 @@ static struct bucket *ensure_children(struct bucket *bucket)
 bool live_table_add(const struct live_block *block)
 {
     struct bucket *bucket = root_of(block->address);
+    _Atomic bool *used = &used_groups[(size_t)(bucket - roots) >> GROUP_BITS];
+    if (!atomic_load_explicit(used, memory_order_relaxed))
+        atomic_store(used, true);
     for (unsigned depth = 0; bucket && depth < MAX_DEPTH; depth++) {
         for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
             uintptr_t vacant = 0;
@@ -138,6 +163,8 @@ bool live_table_remove(uintptr_t address, struct live_block *block)
 {
     struct bucket *bucket = root_of(address);
     for (unsigned depth = 0; bucket; depth++) {
+        if (every_block)
+            prefetch(bucket);
         for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
             if (atomic_load_explicit(&bucket->addresses[slot], memory_order_relaxed) == address &&
                 take(bucket, slot, address, block))
@@ -188,8 +215,10 @@ static void walk_bucket(struct bucket *bucket, live_visitor *visitor, void *cont
 
 void live_table_walk(live_visitor *visitor, void *context)
 {
-    for (size_t root = 0; roots && root < (size_t)1 << root_bits; root++)
-        walk_bucket(&roots[root], visitor, context);
+    for (size_t root = 0; roots && root < (size_t)1 << root_bits; root++) {
+        if (atomic_load_explicit(&used_groups[root >> GROUP_BITS], memory_order_relaxed))
+            walk_bucket(&roots[root], visitor, context);
+    }
 }
 
 bool live_visit_change(struct live_visit *visit, union live_state state)

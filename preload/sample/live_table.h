@@ -11,7 +11,13 @@
 
 #include "base/compiler.h"
 
-enum { LIVE_EPOCH_BITS = 14, LIVE_FILTER_SIZE = 1 << 16, LIVE_GRANULE_BITS = 4 };
+enum {
+    LIVE_EPOCH_BITS = 14,
+    LIVE_FILTER_BITS = 16,
+    LIVE_FILTER_SIZE = 1 << LIVE_FILTER_BITS,
+    LIVE_GRANULE_BITS = 4,
+    LIVE_FILTER_TAGS = 4
+};
 
 /* The part of a record that a walk can change. */
 union live_state {
@@ -36,7 +42,8 @@ struct live_block {
     struct live_origin origin;
 };
 
-/* How many recorded blocks hash to each entry. */
+/* An entry's high bits count the recorded blocks that hash to it. Its low bits are their tags,
+ * which tell most other addresses from theirs, and go when the count is 0. */
 extern PROF_HIDDEN _Atomic uint8_t live_filter[LIVE_FILTER_SIZE];
 
 PROF_INLINE _Atomic uint8_t *live_filter_entry(uintptr_t address)
@@ -44,14 +51,24 @@ PROF_INLINE _Atomic uint8_t *live_filter_entry(uintptr_t address)
     return &live_filter[(address >> LIVE_GRANULE_BITS) % LIVE_FILTER_SIZE];
 }
 
+PROF_INLINE unsigned live_filter_tag(uintptr_t address)
+{
+    return (address >> (LIVE_GRANULE_BITS + LIVE_FILTER_BITS)) % LIVE_FILTER_TAGS;
+}
+
 /* All that free() asks about most blocks. */
 PROF_INLINE bool live_table_may_hold(const void *block)
 {
-    return atomic_load_explicit(live_filter_entry((uintptr_t)block), memory_order_relaxed) != 0;
+    unsigned entry =
+        atomic_load_explicit(live_filter_entry((uintptr_t)block), memory_order_relaxed);
+    return entry >> live_filter_tag((uintptr_t)block) & 1;
 }
 
 /* A table for every block has no limit, no filter and no count. */
 bool live_table_init(bool for_every_block);
+
+/* Starts loading where the address would be, so that other work can overlap the wait. */
+void live_table_prefetch(uintptr_t address);
 
 /* False when there is no room. The address must not be in the table. */
 bool live_table_add(const struct live_block *block);

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "base/drops.h"
 #include "base/hash.h"
+#include "sample/stack_memo.h"
 
 /* Looking no further keeps thread creation quick, and the records few beyond the most needed. */
 enum { REUSE_SEARCH = 32 };
@@ -106,6 +107,8 @@ void thread_begin(struct thread *thread, struct address_range stack)
     thread->random = hash_mix(target.stream_id, thread->id);
     thread->heap_gap_rest_bytes = 0;
     thread->heap_level = 0;
+    if (thread->stack_memo)
+        stack_memo_clear(thread->stack_memo);
     thread->heap_credited_cpu_ns = thread->start_cpu_ns;
     atomic_store(&thread->sampled_cpu_ns, thread->start_cpu_ns);
     atomic_store(&thread->event_period_ns, 0);

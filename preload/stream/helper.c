@@ -20,7 +20,8 @@ enum {
     WAKE_SIGNAL = __SIGRTMIN + 1,
     FINISH_US = 50 * US_PER_MS,
     STARVED_FINISH_US = US_PER_SECOND,
-    MAX_NAP_US = 50 * US_PER_MS, /* While sampling, sockets are seen to this often. */
+    MAX_NAP_US = 50 * US_PER_MS, /* While sampling, sockets are seen to about this often. */
+    LISTEN_AFTER_US = 50 * US_PER_MS,
     CHECK_US = US_PER_SECOND,
     RECHECK_US = 20 * US_PER_MS
 };
@@ -52,6 +53,7 @@ static struct request {
 } request;
 
 static uint64_t next_check_us;
+static uint64_t served_us;
 static unsigned failed_checks;
 
 static void ring_doorbell(void)
@@ -128,8 +130,12 @@ static void wait_for_work(uint32_t rung, uint64_t deadline_us, int *wake_fd)
     if (!session_is_sampling() && *wake_fd < 0)
         *wake_fd = (int)sys(SYS_signalfd4, -1, &wake_set, sizeof wake_set, SFD_NONBLOCK);
     if (session_is_sampling() || *wake_fd < 0) {
-        sys_futex_wait(&doorbell, rung, LESSER(timeout_us, MAX_NAP_US));
-        outputs_serve(-1, 0);
+        timeout_us = LESSER(timeout_us, MAX_NAP_US);
+        sys_futex_wait(&doorbell, rung, timeout_us);
+        if (now_us + timeout_us >= served_us + MAX_NAP_US / 2) {
+            served_us = now_us + timeout_us;
+            outputs_serve(-1, 0);
+        }
         return;
     }
     struct signalfd_siginfo signal;
@@ -169,10 +175,16 @@ static void helper_main(void)
     bool finished = false;
     failed_checks = 0;
     next_check_us = clock_now_us() + CHECK_US;
-    outputs_set_listening(true);
+    /* A socket costs a brief process more than all of its samples, and nobody could attach. */
+    uint64_t listen_us = target.starts_tree ? 0 : target.start_us + LISTEN_AFTER_US;
     while (going_on) {
         uint32_t rung = atomic_load(&doorbell);
-        if (atomic_load(&request_pending)) {
+        bool has_request = atomic_load(&request_pending);
+        if (!finished && listen_us != SYS_FOREVER && (has_request || clock_now_us() >= listen_us)) {
+            outputs_set_listening(true);
+            listen_us = SYS_FOREVER;
+        }
+        if (has_request) {
             going_on = serve_request();
             if (going_on) {
                 atomic_store(&request_pending, 0);
@@ -186,6 +198,7 @@ static void helper_main(void)
                 outputs_set_listening(true);
             finished = false;
             uint64_t deadline_us = session_step();
+            deadline_us = LESSER(deadline_us, listen_us);
             if (leak_hunt_serve(is_needed))
                 continue;
             wait_for_work(rung, failed_checks ? LESSER(deadline_us, next_check_us) : deadline_us,

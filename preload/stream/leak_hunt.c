@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "base/target.h"
 #include "sample/heap.h"
+#include "sample/heap_rate.h"
 #include "stream/outputs.h"
 #include "stream/process_records.h"
 #include "stream/scan_records.h"
@@ -13,7 +14,7 @@
 /* A scan that nobody asked for gets a share of the process's life. The first process of a tree is
  * the one that the user is looking at, so it gets enough for a small program. */
 enum {
-    LIFE_SHARE = 100,
+    LIFE_SHARE = 1000,
     MIN_BUDGET_US = 2 * US_PER_MS,
     FIRST_PROCESS_BUDGET_US = 10 * US_PER_MS,
     MAX_BUDGET_US = 40 * US_PER_MS,
@@ -65,11 +66,25 @@ bool leak_hunt_serve(bool (*is_needed)(void))
     return true;
 }
 
+static uint64_t exit_budget_us(void)
+{
+    uint64_t budget_us = (clock_now_us() - target.start_us) / LIFE_SHARE;
+    if (target.starts_tree && heap_knows_every_block())
+        budget_us = GREATER(budget_us, FIRST_PROCESS_BUDGET_US);
+    return LESSER(budget_us, MAX_BUDGET_US);
+}
+
+bool leak_hunt_may_scan_at_exit(void)
+{
+    enum settings_exit_scan setting = target.settings.exit_scan;
+    return heap_mode() != WIRE_HEAP_OFF && setting != SETTINGS_SCAN_NEVER &&
+           (setting == SETTINGS_SCAN_ALWAYS || heap_rate_budget_factor() > 1 ||
+            exit_budget_us() >= MIN_BUDGET_US);
+}
+
 static void scan_if_quick(const struct scan_exit *exit)
 {
-    uint64_t budget_us = LESSER((clock_now_us() - target.start_us) / LIFE_SHARE, MAX_BUDGET_US);
-    if (target.starts_tree)
-        budget_us = GREATER(budget_us, FIRST_PROCESS_BUDGET_US);
+    uint64_t budget_us = exit_budget_us();
     cpu_deadline_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) + budget_us * NS_PER_US;
     if (budget_us < MIN_BUDGET_US || process_records_resident_bytes() > budget_us * BYTES_PER_US ||
         !scan_records_scan(

@@ -1,6 +1,6 @@
 /*
  * Decides when to scan, and how long a scan may take, and keeps the stream going meanwhile.
- * For the helper thread, but for the last two functions.
+ * For the helper thread, except where it says otherwise.
  */
 #ifndef PROF_STREAM_LEAK_HUNT_H
 #define PROF_STREAM_LEAK_HUNT_H
@@ -13,6 +13,9 @@ bool leak_hunt_serve(bool (*is_needed)(void));
 
 /* Runs the scan that is due when the target exits, if any. */
 void leak_hunt_at_exit(const struct scan_exit *exit);
+
+/* False if an exit now would surely have no scan. Any thread may ask. */
+bool leak_hunt_may_scan_at_exit(void);
 
 /* Whether an exit is being held up for a scan that the user wants. Any thread may ask. */
 bool leak_hunt_holds_exit(void);

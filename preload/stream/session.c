@@ -196,9 +196,7 @@ uint64_t session_step(void)
     /* Looking comes first: other work would delay it by an amount that depends on the target. */
     uint64_t now_us = clock_now_us();
     if (now_us >= next_look_us) {
-        uint64_t before_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
-        thread_records_look();
-        uint64_t spent_us = (clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / NS_PER_US;
+        uint64_t spent_us = thread_records_look();
         schedule_look(now_us, spent_us * LOOK_SHARE);
     }
     thread_records_collect();

@@ -14,7 +14,8 @@ enum {
     /* Beyond this many threads, those that have long been idle are looked at in turns. */
     THREADS_PER_LOOK = 128,
     MAX_TURNS = 16,
-    LONG_IDLE_LOOKS = 8
+    LONG_IDLE_LOOKS = 8,
+    FEW_THREADS = 1
 };
 
 static struct thread_coverage covered;
@@ -249,16 +250,18 @@ static void look_at(struct thread *thread)
     }
 }
 
-void thread_records_look(void)
+uint64_t thread_records_look(void)
 {
     static uint32_t looks;
     uint32_t turns = LESSER(thread_count / THREADS_PER_LOOK + 1, MAX_TURNS);
     looks++;
+    uint64_t before_ns = thread_count > FEW_THREADS ? clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         if (is_watched(thread) &&
             (thread->watch.idle_ticks < LONG_IDLE_LOOKS || (thread->id + looks) % turns == 0))
             look_at(thread);
     }
+    return before_ns ? (clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / NS_PER_US : 0;
 }
 
 void thread_records_settle(void)

@@ -19,8 +19,9 @@ void thread_records_begin(struct thread_coverage coverage);
 /* Writes new threads, CPU samples and ended threads. */
 void thread_records_collect(void);
 
-/* Looks at every thread once, to see whether it waits. */
-void thread_records_look(void);
+/* Looks at every thread once, to see whether it waits. Returns the CPU time that it took, or 0 if
+ * the threads are too few for that to matter. */
+uint64_t thread_records_look(void);
 
 /* Brings every account up to now, and closes it. */
 void thread_records_settle(void);

@@ -115,6 +115,12 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     (void)space;
     if (write)
         return -UNW_EINVAL;
+    /* Nearly every call, and there is one for each byte of a table. */
+    if (likely(step->access == MODULE_IN_USE &&
+               holds_word(step->module->unwind_segment, address))) {
+        memcpy(value, (const void *)address, sizeof *value);
+        return 0;
+    }
     if (address >= step->module->range.start && address < step->module->range.end) {
         read = read_module_word(step, address, value);
     } else if (step->stack) {
