@@ -42,7 +42,8 @@ static void take_over(struct stream *stream, struct stream *previous, int64_t ti
     stream->process = previous->process;
     stream->unknown_thread = previous->unknown_thread;
     stream->main_thread = previous->main_thread;
-    stream->cpu.clock_us = previous->cpu.clock_us;
+    /* The new shim takes only its own helper's time off the process's clock. */
+    stream->cpu.clock_us = previous->cpu.clock_us + previous->cpu.helper_clock_us;
     profile->timeline.heaps.items[previous->heap].replaced_us = time_us;
     struct process *process = &profile->processes.items[stream->process];
     process->ending = PROCESS_UNFINISHED;

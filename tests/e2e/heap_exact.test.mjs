@@ -1,7 +1,7 @@
 // Heap profiles that must be right to the byte: small programs, and any program in exact mode.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compile, stacks, weightOf } from "./harness.mjs";
+import { compile, preload, stacks, weightOf } from "./harness.mjs";
 import { builds, observe, sum, totalOf } from "./known_answers.mjs";
 
 const TYPES = ["alloc", "alloc-count", "live", "live-count"];
@@ -38,6 +38,13 @@ for (const build of builds) {
       assertExact(observe([compile(source, { ...build, flags })]), { isWhole });
     });
   }
+
+  test(`PROF_HEAP=exact tells alike stacks apart (${build.name})`, () => {
+    const program = compile("heap/alike_stacks_are_told_apart.c", build);
+    const folded = stacks(preload([program], { env: { PROF_HEAP: "exact" } }).file, "alloc");
+    const sites = ["left", "right", "shallow", "deep"].map((name) => weightOf(folded, name));
+    assert.deepEqual(sites, [100, 1000, 10000, 100000]);
+  });
 
   test(`PROF_HEAP=exact is exact for 400,000 allocations (${build.name})`, () => {
     const program = compile("heap/busy_sites_get_their_bytes.c", build);
