@@ -4,6 +4,7 @@
 # make outside-tests  Run Python's own tests with and without the shim, and compare.
 # make fuzz       Fuzz the parsers.
 # make soak       Stress one profiled process for SOAK_SECONDS, and look for hangs and growth.
+# make bench      Measure what profiling costs, beside other profilers. Takes ROWS and ROUNDS.
 # make lint       Install the linters, and run them all.
 # make format     Lay out every source file.
 # make install    Copy prof and libprof.so under $(DESTDIR)$(PREFIX).
@@ -38,6 +39,7 @@ include collector/build.mk
 include tools/test.mk
 include tools/lint.mk
 include tools/soak/soak.mk
+include tools/bench/bench.mk
 -include tests/fuzz/fuzz.mk
 
 demo:

@@ -10,7 +10,7 @@ const proc = (pid, file) => fs.readFileSync(`/proc/${pid}/${file}`, "utf8");
 const countOf = (text, pattern) => text.match(pattern)?.length ?? 0;
 
 /** @type {(pid: number, field: string) => number} */
-const statusOf = (pid, field) => parseInt(proc(pid, "status").split(`\n${field}:`)[1]);
+export const statusOf = (pid, field) => parseInt(proc(pid, "status").split(`\n${field}:`)[1]);
 
 /**
  * The helper thread has a descriptor table of its own, so every thread's is counted.
