@@ -10,7 +10,8 @@ enum { WRAPPER_REACH = 2 };
 
 struct blamer {
     const struct code *code;
-    bool *is_wrapper; /* By function. */
+    bool *is_wrapper;    /* By function. */
+    struct blame *known; /* By stack; its frame is 0 until it is first asked for. */
     bool is_allocation;
 };
 
@@ -89,6 +90,7 @@ struct blamer *blamer_new(const struct code *code, bool is_allocation)
     struct blamer *blamer = memory_zeroed(1, sizeof *blamer);
     blamer->code = code;
     blamer->is_allocation = is_allocation;
+    blamer->known = memory_zeroed(code->stacks.count, sizeof *blamer->known);
     blamer->is_wrapper = memory_zeroed(code->functions.count, sizeof *blamer->is_wrapper);
     for (size_t i = 0; is_allocation && i < code->functions.count; i++) {
         const struct function *function = &code->functions.items[i];
@@ -100,8 +102,10 @@ struct blamer *blamer_new(const struct code *code, bool is_allocation)
 
 void blamer_free(struct blamer *blamer)
 {
-    if (blamer)
-        free(blamer->is_wrapper);
+    if (!blamer)
+        return;
+    free(blamer->known);
+    free(blamer->is_wrapper);
     free(blamer);
 }
 
@@ -162,7 +166,7 @@ static uint32_t find_caller(const struct blamer *blamer, struct walk walk)
     return unnamed;
 }
 
-struct blame blamer_find(const struct blamer *blamer, uint32_t stack)
+static struct blame find_blame(const struct blamer *blamer, uint32_t stack)
 {
     const struct code *code = blamer->code;
     struct walk innermost = walk_from(code, stack);
@@ -181,4 +185,11 @@ struct blame blamer_find(const struct blamer *blamer, uint32_t stack)
             via = index;
     }
     return (struct blame){.frame = innermost_code ? innermost_code : innermost.frame};
+}
+
+struct blame blamer_find(struct blamer *blamer, uint32_t stack)
+{
+    if (!blamer->known[stack].frame)
+        blamer->known[stack] = find_blame(blamer, stack);
+    return blamer->known[stack];
 }

@@ -16,7 +16,7 @@ struct blamer;
 struct blamer *blamer_new(const struct code *code, bool is_allocation);
 void blamer_free(struct blamer *blamer);
 
-struct blame blamer_find(const struct blamer *blamer, uint32_t stack);
+struct blame blamer_find(struct blamer *blamer, uint32_t stack);
 
 /* Adds a name without its template arguments and inline namespaces: "std::list::push_back". */
 void blame_add_brief_name(struct text *text, const char *name);

@@ -35,7 +35,7 @@ struct census_site {
 /* Set the fields up to `period`, and leave the rest zero. It borrows them. */
 struct census {
     const struct profile *profile;
-    const struct blamer *blamer;
+    struct blamer *blamer;
     const bool *keeps_thread;
     const bool *is_suppressed; /* By stack. */
     uint32_t process;

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/idle.h"
+#include "analysis/leaks.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
 #include "recording/wait_names.h"
@@ -49,7 +50,7 @@ static void study_types(struct findings *findings, const struct profile *profile
 {
     _Static_assert(TYPE_WALL < TYPE_OFFCPU, "wall time tells which threads are idle");
     for (query.type = 0; query.type < TYPE_COUNT; query.type++) {
-        struct selection *selection = selection_new(profile, &query);
+        struct selection *selection = selection_new_from(profile, &query, &findings->groundwork);
         if (query.type == TYPE_CPU)
             count_cpu_stacks(findings, &profile->code, selection);
         if (query.type == TYPE_WALL)
@@ -161,6 +162,8 @@ static char *make_headline(const struct findings *findings)
 struct findings *findings_new(const struct profile *profile, const struct query *query)
 {
     struct findings *findings = memory_zeroed(1, sizeof *findings);
+    findings->groundwork =
+        (struct groundwork){origins_find(profile), leaks_new(profile, query, query->suppressions)};
     study_types(findings, profile, *query);
     count_threads(findings, profile, query);
     measure_times(findings, profile, query);
@@ -213,6 +216,8 @@ void findings_free(struct findings *findings)
     for (size_t i = 0; i < findings->warnings.count; i++)
         warning_free(&findings->warnings.items[i]);
     array_free(&findings->warnings);
+    origins_free(&findings->groundwork.origins);
+    leaks_free(findings->groundwork.leaks);
     jobs_free(&findings->jobs);
     free(findings->is_idle);
     free(findings->headline);

@@ -23,7 +23,6 @@ struct selector {
     int64_t from_us;
     int64_t to_us;
     struct map index;
-    ARRAY(struct heap_sum) heap_sums;
 };
 
 struct matcher {
@@ -176,45 +175,53 @@ static int sign_of(const struct selector *selector, const struct heap_change *ch
     return is_current && change->time_us <= selector->to_us ? heap_change_sign(change) : 0;
 }
 
-static void select_verdict(struct selector *selector, const struct query *query,
+static void select_verdict(struct selector *selector, const struct leaks *leaks,
                            enum verdict verdict)
 {
-    struct leaks *leaks = leaks_new(selector->profile, query, query->suppressions);
     for (size_t i = 0; i < leaks->stacks[verdict].count; i++) {
         const struct selected *part = &leaks->stacks[verdict].items[i];
         size_t entry = entry_for(selector, part->thread, part->stack, 0);
         cost_add(&selector->selection->entries.items[entry].cost, &part->cost);
     }
-    leaks_free(leaks);
 }
 
-static void select_heap(struct selector *selector)
+static void select_heap(struct selector *selector, const struct origins *origins)
 {
     const struct timeline *timeline = &selector->profile->timeline;
     struct selection *selection = selector->selection;
     bool counts_blocks = selector->type->unit == UNIT_COUNT;
+    uint32_t *entry_numbers = memory_zeroed(origins->count, sizeof *entry_numbers); /* From 1. */
+    struct heap_sum *sums = memory_resize(NULL, origins->count, sizeof *sums);
+    array_reserve(&selection->entries, origins->count);
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
         int sign = sign_of(selector, change);
         if (!sign)
             continue;
-        size_t entry = entry_for(selector, change->thread, change->stack, 0);
+        uint32_t *number = &entry_numbers[origins->by_change[i]];
+        if (!*number) {
+            sums[selection->entries.count] = (struct heap_sum){0};
+            array_push(&selection->entries,
+                       (struct selected){change->thread, change->stack, 0, {0}});
+            *number = (uint32_t)selection->entries.count;
+        }
+        size_t entry = *number - 1;
         double variance = counts_blocks ? change->blocks_variance : change->bytes_variance;
         cost_add(&selection->entries.items[entry].cost,
                  &(struct cost){sign * change->bytes, sign * change->samples, sign * variance});
-        array_extend(&selector->heap_sums, entry + 1);
-        selector->heap_sums.items[entry].blocks += sign * change->blocks;
-        selector->heap_sums.items[entry].unsampled_bytes +=
-            sign * (change->bytes - change->sampled_bytes);
+        sums[entry].blocks += sign * change->blocks;
+        sums[entry].unsampled_bytes += sign * (change->bytes - change->sampled_bytes);
     }
-    for (size_t i = 0; i < selector->heap_sums.count; i++) {
+    for (size_t i = 0; i < selection->entries.count; i++) {
         struct cost *cost = &selection->entries.items[i].cost;
         if (counts_blocks)
-            cost->weight = llround(selector->heap_sums.items[i].blocks);
+            cost->weight = llround(sums[i].blocks);
         /* Frees cancel their blocks' variance only roughly, and what is left may be exact. */
-        if (!selector->heap_sums.items[i].unsampled_bytes || cost->variance < 0)
+        if (!sums[i].unsampled_bytes || cost->variance < 0)
             cost->variance = 0;
     }
+    free(sums);
+    free(entry_numbers);
 }
 
 static void keep_positive(struct selection *selection)
@@ -229,7 +236,13 @@ static void keep_positive(struct selection *selection)
     selection->entries.count = kept;
 }
 
-struct selection *selection_new(const struct profile *profile, const struct query *query)
+static bool is_verdict(enum type_id type)
+{
+    return type == TYPE_LOST || type == TYPE_GROWING;
+}
+
+struct selection *selection_new_from(const struct profile *profile, const struct query *query,
+                                     const struct groundwork *groundwork)
 {
     struct selector selector = {
         .profile = profile,
@@ -243,16 +256,29 @@ struct selection *selection_new(const struct profile *profile, const struct quer
     selector.selection->type = query->type;
     if (selector.type->sample_kinds)
         select_samples(&selector);
-    else if (query->type == TYPE_LOST || query->type == TYPE_GROWING)
-        select_verdict(&selector, query, query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
+    else if (is_verdict(query->type))
+        select_verdict(&selector, groundwork->leaks,
+                       query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
     else
-        select_heap(&selector);
+        select_heap(&selector, &groundwork->origins);
     keep_positive(selector.selection);
-    array_free(&selector.heap_sums);
     map_free(&selector.index);
     free(selector.is_highest);
     free(selector.keeps_thread);
     return selector.selection;
+}
+
+struct selection *selection_new(const struct profile *profile, const struct query *query)
+{
+    struct groundwork needed = {0};
+    if (is_verdict(query->type))
+        needed.leaks = leaks_new(profile, query, query->suppressions);
+    else if (!type_table[query->type].sample_kinds)
+        needed.origins = origins_find(profile);
+    struct selection *selection = selection_new_from(profile, query, &needed);
+    origins_free(&needed.origins);
+    leaks_free(needed.leaks);
+    return selection;
 }
 
 void selection_free(struct selection *selection)

@@ -3,6 +3,7 @@
 #ifndef PROF_ANALYSIS_SELECT_H
 #define PROF_ANALYSIS_SELECT_H
 
+#include "analysis/origins.h"
 #include "analysis/query.h"
 #include "profile/profile.h"
 
@@ -26,7 +27,17 @@ struct selection {
     struct cost total;
 };
 
+/* What is costly to work out, and the same for every type of one query. */
+struct groundwork {
+    struct origins origins;
+    struct leaks *leaks;
+};
+
 struct selection *selection_new(const struct profile *profile, const struct query *query);
+
+/* The same, for a caller that wants several types. */
+struct selection *selection_new_from(const struct profile *profile, const struct query *query,
+                                     const struct groundwork *groundwork);
 void selection_free(struct selection *selection);
 
 /* One standard deviation of a part of a total, in the type's unit; 0 when it is exact. */

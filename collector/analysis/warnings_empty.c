@@ -169,15 +169,13 @@ struct warning warning_for_leak_gap(const struct profile *profile, size_t judged
                    "Drop any filters, and keep LD_PRELOAD and the PROF_ variables set.");
 }
 
-static struct warning explain_nothing_lost(const struct profile *profile, const struct query *query)
+static struct warning explain_nothing_lost(const struct warning *gap)
 {
-    struct leaks *leaks = leaks_new(profile, query, NULL);
-    struct warning gap = leaks->gap;
-    leaks->gap = (struct warning){0};
-    leaks_free(leaks);
-    return gap.code ? gap
-                    : because("none-lost", "No block was found to be lost.",
-                              "Referenced memory can leak too: see `prof leaks`.");
+    if (gap->code)
+        return (struct warning){gap->code, memory_copy_string(gap->cause),
+                                memory_copy_string(gap->next_step), gap->types};
+    return because("none-lost", "No block was found to be lost.",
+                   "Referenced memory can leak too: see `prof leaks`.");
 }
 
 static struct warning explain(const struct findings *findings, const struct profile *profile,
@@ -187,7 +185,7 @@ static struct warning explain(const struct findings *findings, const struct prof
     if (blindness.code)
         return blindness;
     if (type == TYPE_LOST && findings->types[TYPE_LIVE].total.weight)
-        return explain_nothing_lost(profile, query);
+        return explain_nothing_lost(&findings->groundwork.leaks->gap);
     if (query_narrows(query))
         return explain_filters(findings, profile, *query);
     return explain_nothing_happened(findings, type);

@@ -1,5 +1,6 @@
 #include "formats/html.h"
 
+#include "base/order.h"
 #include "formats/page_assets.h"
 #include "formats/page_markup.h"
 #include "formats/page_overview.h"
@@ -20,13 +21,17 @@ static const char placeholder[] =
     "picture that needs no script, use <code>prof report --format svg</code>.</p>\n";
 
 /* A stack costs much the same in each process of a build, and like neighbours compress well. */
-static int by_stack_then_thread(const void *left, const void *right)
+static uint32_t *by_stack_then_thread(const struct profile *profile,
+                                      const struct selection *selection)
 {
-    const struct selected *first = left;
-    const struct selected *second = right;
-    int order = COMPARE(first->stack, second->stack);
-    order = order ? order : COMPARE(first->thread, second->thread);
-    return order ? order : COMPARE(first->wait, second->wait);
+    const struct selected *entries = selection->entries.items;
+    size_t count = selection->entries.count;
+    uint32_t *order = order_new(count);
+    if (type_table[selection->type].sample_kinds & SAMPLE_WAITING)
+        order_by_field(&order, count, entries, wait, profile->waits.count);
+    order_by_field(&order, count, entries, thread, profile->threads.count);
+    order_by_field(&order, count, entries, stack, profile->code.stacks.count);
+    return order;
 }
 
 /* The same selection that every other format sums, so the numbers are the same. */
@@ -35,16 +40,18 @@ static void add_costs(struct page_pack *pack, struct page_threads *threads,
 {
     struct query query = *report->query;
     query.type = type;
-    struct selection *selection = selection_new(report->profile, &query);
-    array_sort(&selection->entries, by_stack_then_thread);
+    struct selection *selection =
+        selection_new_from(report->profile, &query, &report->findings->groundwork);
+    uint32_t *order = by_stack_then_thread(report->profile, selection);
     struct page_table *table = page_costs_table(pack, type);
     for (size_t i = 0; i < selection->entries.count; i++) {
-        const struct selected *entry = &selection->entries.items[i];
+        const struct selected *entry = &selection->entries.items[order[i]];
         page_table_add(table, entry->thread,
                        page_threads_stack(threads, entry->thread, entry->stack),
                        page_threads_wait(threads, entry->wait), entry->cost.weight,
                        entry->cost.samples, page_log(entry->cost.variance));
     }
+    free(order);
     selection_free(selection);
 }
 

@@ -93,7 +93,7 @@ static json_t *describe_sites(struct page_code *tables, const struct code *code,
 
 static json_t *describe_leaks(struct page_code *tables, const struct report *report)
 {
-    struct leaks *leaks = leaks_new(report->profile, report->query, report->query->suppressions);
+    const struct leaks *leaks = report->findings->groundwork.leaks;
     json_t *described = memory_checked(json_object());
     json_t *sites = put_array(described, "sites");
     for (size_t i = 0; i < leaks->sites.count && i < MOST_LEAK_SITES; i++) {
@@ -108,7 +108,6 @@ static json_t *describe_leaks(struct page_code *tables, const struct report *rep
         json_array_append_new(sites, site);
     }
     leaks_json_put_totals(described, leaks);
-    leaks_free(leaks);
     return described;
 }
 
