@@ -1,9 +1,10 @@
 // Times the page, and speedscope, on 100,000 stacks and a million samples.
 // Not a test: times depend on the machine.
-// Usage: node tests/web/measure_speed.mjs [RUNS]
+// Usage: node tests/web/measure_speed.mjs [--no-speedscope] [RUNS]
 import fs from "node:fs";
 import os from "node:os";
 import { pathToFileURL } from "node:url";
+import { parseArgs } from "node:util";
 import { launch, write } from "./browser.mjs";
 import { measureSpeedscope, speedscopeAddress } from "./measure_speedscope.mjs";
 import { largeRecording } from "./recording.mjs";
@@ -53,9 +54,13 @@ async function measure() {
   return times;
 }
 
+const { values: options, positionals } = parseArgs({
+  options: { "no-speedscope": { type: "boolean" } },
+  allowPositionals: true,
+});
 const recording = largeRecording(100_000, 1_000_000);
 const file = write(recording, "html");
-const speedscope = speedscopeAddress(recording);
+const speedscope = options["no-speedscope"] ? null : speedscopeAddress(recording);
 const browser = await launch();
 
 async function visit(address, measurer) {
@@ -67,9 +72,9 @@ async function visit(address, measurer) {
 }
 
 const runs = [];
-for (let run = 0; run < Number(process.argv[2] ?? 7); run++) {
+for (let run = 0; run < Number(positionals[0] ?? 7); run++) {
   const ours = await visit(pathToFileURL(file).href, measure);
-  runs.push({ ...ours, ...(await visit(speedscope, measureSpeedscope)) });
+  runs.push({ ...ours, ...(speedscope && (await visit(speedscope, measureSpeedscope))) });
 }
 console.log(
   `Chromium ${browser.version()}, ${os.cpus().length} cores, load ${os.loadavg()[0].toFixed(1)}`,
@@ -83,5 +88,7 @@ for (const name of Object.keys(runs[0])) {
   medians[name] = times[times.length >> 1];
   console.log(`${name}: median ${medians[name]} ms, from ${times[0]} to ${times.at(-1)}`);
 }
-const ratio = medians["speedscope, first paint"] / medians["first paint"];
-console.log(`speedscope takes ${ratio.toFixed(2)} times as long to first paint`);
+if (speedscope) {
+  const ratio = medians["speedscope, first paint"] / medians["first paint"];
+  console.log(`speedscope takes ${ratio.toFixed(2)} times as long to first paint`);
+}

@@ -1,11 +1,43 @@
 // What is known about a frame beyond its width: its function's sums, its lines, its uncertainty.
-// Each answer is a pass or two over the columns. That is quick enough to follow the pointer, where
+// Each answer is a scan or two of the columns. That is quick enough to follow the pointer, where
 // an index of every answer would stall the first one.
+import { rememberLast } from "../base/remember.js";
 import { DROPPED } from "./tree.js";
 
 /** @import { Profile, Type } from "./profile.js" */
-/** @import { Tree } from "./tree.js" */
+/** @import { Selection, Tree } from "./tree.js" */
 /** @typedef {{ file: string, line: number, total: number }} Line */
+
+const NONE = -1;
+
+/**
+ * Where a value is, past row 0.
+ * @param {Int32Array | Uint8Array} column
+ * @param {number} value
+ */
+function rowsHolding(column, value) {
+  const rows = [];
+  for (let row = 0; (row = column.indexOf(value, row + 1)) > 0;) rows.push(row);
+  return rows;
+}
+
+/**
+ * For each of some rows of a tree, the nearest of them above it, or 0. No row is climbed twice.
+ * @param {ArrayLike<number>} parent
+ * @param {number[]} rows
+ */
+function nearestAbove(parent, rows) {
+  const nearest = new Int32Array(parent.length);
+  nearest[0] = NONE;
+  for (const row of rows) nearest[row] = row;
+  return rows.map((row) => {
+    let known = parent[row];
+    while (!nearest[known]) known = parent[known];
+    for (let step = parent[row]; step !== known; step = parent[step])
+      nearest[step] = nearest[known];
+    return nearest[known] === NONE ? 0 : nearest[known];
+  });
+}
 
 /**
  * The sums over all of a function's frames. A stack counts once, however often it recurses.
@@ -13,16 +45,13 @@ import { DROPPED } from "./tree.js";
  * @param {number} wanted  A function.
  */
 export function sumFunction({ size, parent, func, self, total }, wanted) {
-  const sum = { self: 0, total: 0, frames: 0 };
-  const inside = new Uint8Array(size);
-  for (let node = 1; node < size; node++) {
-    inside[node] = inside[parent[node]];
-    if (func[node] !== wanted) continue;
-    sum.frames++;
+  const nodes = rowsHolding(func.subarray(0, size), wanted);
+  const outer = nearestAbove(parent, nodes);
+  const sum = { self: 0, total: 0, frames: nodes.length };
+  nodes.forEach((node, index) => {
     sum.self += self[node];
-    if (!inside[node]) sum.total += total[node];
-    inside[node] = 1;
-  }
+    if (!outer[index]) sum.total += total[node];
+  });
   return sum;
 }
 
@@ -55,7 +84,7 @@ export function sumFunctions({ functions, parent, func, firstChild, nextSibling,
 export function markFrames({ size, func }, subject) {
   const marked = new Uint8Array(size);
   if ("node" in subject) marked[subject.node] = 1;
-  else for (let node = 1; node < size; node++) marked[node] = Number(func[node] === subject.func);
+  else for (const node of rowsHolding(func.subarray(0, size), subject.func)) marked[node] = 1;
   return marked;
 }
 
@@ -69,6 +98,15 @@ export function withCallees({ size, parent }, marked) {
   for (let node = marked.indexOf(1) + 1; node < size; node++) inside[node] |= inside[parent[node]];
   return inside;
 }
+
+const varianceOf = rememberLast((/** @type {Selection} */ { costs, stackOfRow }) => {
+  const variances = costs.column("variance");
+  let variance = 0;
+  for (let row = 0; row < variances.length; row++) {
+    if (stackOfRow[row] !== DROPPED) variance += variances[row];
+  }
+  return variance;
+});
 
 /**
  * The self cost of the marked frames, how many samples it rests on, and its error: one standard
@@ -87,16 +125,16 @@ export function weighEvidence(type, tree, marked, whole = tree) {
   let weight = 0;
   let samples = 0;
   let variance = 0;
-  let wholeVariance = 0;
-  for (let row = 0; row < costs.rows; row++) {
-    if (whole.selection.stackOfRow[row] !== DROPPED) wholeVariance += variances[row];
-    if (stackOfRow[row] === DROPPED || !marked[nodeOfStack[stackOfRow[row]]]) continue;
+  for (let row = 0; row < weights.length; row++) {
+    const stack = stackOfRow[row] | 0;
+    if (stack === DROPPED || !marked[nodeOfStack[stack]]) continue;
     weight += weights[row];
     samples += counts[row];
     variance += variances[row];
   }
   // Clocks fix the total of time, so only its division is in doubt.
   if (type.unit === "microseconds" && variance > 0) {
+    const wholeVariance = varianceOf(whole.selection);
     variance *= weight < whole.total[0] ? Math.max(1 - variance / wholeVariance, 0) : 0;
   }
   return { weight, samples, error: Math.sqrt(variance) };
@@ -113,6 +151,21 @@ export function countSamples({ selection: { costs, stackOfRow } }) {
 }
 
 /**
+ * The stacks that end in a marked frame, in order.
+ * @param {Tree} tree
+ * @param {Uint8Array} marked
+ */
+function markedStacks({ nodeOfStack }, marked) {
+  const nodes = rowsHolding(marked, 1);
+  if (nodes.length <= 1) return nodes.flatMap((node) => rowsHolding(nodeOfStack, node));
+  const stacks = [];
+  for (let stack = 1; stack < nodeOfStack.length; stack++) {
+    if (nodeOfStack[stack] && marked[nodeOfStack[stack]]) stacks.push(stack);
+  }
+  return stacks;
+}
+
+/**
  * The cost that passes through each line of the marked frames, costliest first. Where they recurse,
  * it goes to the innermost, so that the lines add up to the total.
  * @param {Profile} profile
@@ -120,20 +173,20 @@ export function countSamples({ selection: { costs, stackOfRow } }) {
  * @param {Uint8Array} marked
  * @returns {{ lines: Line[], inlined: "always" | "sometimes" | "never" }}
  */
-export function weighLines(profile, { nodeOfStack, stackTotal, selection: { stacks } }, marked) {
+export function weighLines(profile, tree, marked) {
+  const { stackTotal } = tree;
+  const { stacks } = tree.selection;
   const { frames } = profile.tables;
   /** @type {Map<number, number>} */
   const byFrame = new Map();
   /** @type {(frame: number, weight: number) => void} */
   const charge = (frame, weight) => void byFrame.set(frame, (byFrame.get(frame) ?? 0) + weight);
-  const innermost = new Int32Array(nodeOfStack.length);
-  for (let stack = 1; stack < innermost.length; stack++) {
-    const outer = (innermost[stack] = innermost[stacks.parent[stack]]);
-    if (!marked[nodeOfStack[stack]] || !nodeOfStack[stack] || !stacks.frame[stack]) continue;
-    innermost[stack] = stack;
+  const charged = markedStacks(tree, marked).filter((stack) => stacks.frame[stack]);
+  const outer = nearestAbove(stacks.parent, charged);
+  charged.forEach((stack, index) => {
     charge(stacks.frame[stack], stackTotal[stack]);
-    if (outer) charge(stacks.frame[outer], -stackTotal[stack]);
-  }
+    if (outer[index]) charge(stacks.frame[outer[index]], -stackTotal[stack]);
+  });
   /** @type {Map<string, Line>} */
   const lines = new Map();
   for (const [frame, weight] of byFrame) {

@@ -10,6 +10,9 @@ const HALF_DIGITS = 7;
 const RADIX = 36;
 const FUNCTION_MARK = "f-";
 
+/** @type {WeakMap<Tree, { key: string, node: number }>} A zoom reads back the key that it just made. */
+const lastNamed = new WeakMap();
+
 /**
  * @param {number} callerHash
  * @param {number} functionKey
@@ -29,10 +32,12 @@ export function keyOfNode(tree, node) {
   if (node === 0) return "";
   const path = pathTo(tree, node).slice(1);
   const keys = path.map((step) => tree.functions.keys[tree.func[step]]);
-  return MULTIPLIERS.map((multiplier) => {
-    const hash = keys.reduce((sum, key) => extend(sum, key, multiplier), 0);
+  const key = MULTIPLIERS.map((multiplier) => {
+    const hash = keys.reduce((sum, next) => extend(sum, next, multiplier), 0);
     return (hash >>> 0).toString(RADIX).padStart(HALF_DIGITS, "0");
   }).join("");
+  lastNamed.set(tree, { key, node });
+  return key;
 }
 
 /**
@@ -99,6 +104,8 @@ function hashEveryPath(tree) {
 export function nodeOfKey(tree, key) {
   if (!key) return 0;
   if (key.startsWith(FUNCTION_MARK)) return heaviestFrame(tree, functionOfKey(tree.functions, key));
+  const named = lastNamed.get(tree);
+  if (named?.key === key) return named.node;
   const hashes = firstHalves.get(tree) ?? hashEveryPath(tree);
   const wanted = parseInt(key.slice(0, HALF_DIGITS), RADIX) | 0;
   for (let node = hashes.indexOf(wanted); node >= 0; node = hashes.indexOf(wanted, node + 1)) {

@@ -16,19 +16,40 @@
  * @returns {Matches}
  */
 export function findMatches(tree, byFunction) {
-  const { size, parent, func, total } = tree;
-  const covered = new Uint8Array(size);
-  const outermost = [];
-  for (let node = 1; node < size; node++) {
-    covered[node] = covered[parent[node]] | byFunction[func[node]];
-    if (covered[node] && !covered[parent[node]]) outermost.push(node);
-  }
+  const within = sumWithin(tree, byFunction);
+  const outermost = findOutermost(tree, byFunction, within);
+  return { byFunction, within, outermost, total: within[0], sorted: false };
+}
+
+/**
+ * @param {Tree} tree
+ * @param {Uint8Array} byFunction
+ */
+function sumWithin({ size, parent, func, total }, byFunction) {
   const within = new Float64Array(size);
   for (let node = size - 1; node > 0; node--) {
     if (byFunction[func[node]]) within[node] = total[node];
     within[parent[node]] += within[node];
   }
-  return { byFunction, within, outermost, total: within[0], sorted: false };
+  return within;
+}
+
+/**
+ * Follows only the branches that lead to a match.
+ * @param {Tree} tree
+ * @param {Uint8Array} byFunction
+ * @param {Float64Array} within
+ */
+function findOutermost({ func, firstChild, nextSibling }, byFunction, within) {
+  const outermost = [];
+  const callers = [0];
+  for (let caller; (caller = callers.pop()) !== undefined;) {
+    for (let node = firstChild[caller]; node; node = nextSibling[node]) {
+      if (byFunction[func[node]]) outermost.push(node);
+      else if (within[node]) callers.push(node);
+    }
+  }
+  return outermost;
 }
 
 /**

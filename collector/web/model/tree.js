@@ -35,12 +35,13 @@
  * @property {Int32Array} nodeOfStack  0 for a stack that weighs nothing.
  * @property {Float64Array} stackTotal  By stack, with all that it calls.
  */
+/** @typedef {Map<number, Map<number, number>>} CalleeIndexes  By caller, then by function. */
 
 export const DROPPED = -1;
 
 const ROOT_NAME = "all";
-const PARENT_MIX = 0x9e3779b1;
-const FUNCTION_MIX = 0x85ebca6b;
+// Most frames have no more callees than this, and reading through them is quicker than hashing.
+const MOST_UNINDEXED_CALLEES = 16;
 
 /** @param {Selection} selection */
 export function weighStacks({ costs, stackOfRow, stacks }) {
@@ -80,11 +81,12 @@ export function buildTree(selection) {
     nodeOfStack: new Int32Array(totals.length),
     stackTotal: totals,
   };
-  const slots = new Int32Array(2 ** Math.ceil(Math.log2(2 * capacity)));
+  /** @type {CalleeIndexes} */
+  const indexes = new Map();
   for (let stack = 1; stack < totals.length; stack++) {
     if (totals[stack] <= 0) continue;
     const caller = tree.nodeOfStack[stacks.parent[stack]];
-    const node = stacks.func[stack] ? intern(tree, slots, caller, stacks.func[stack]) : caller;
+    const node = stacks.func[stack] ? intern(tree, indexes, caller, stacks.func[stack]) : caller;
     tree.nodeOfStack[stack] = node;
     tree.self[node] += weights[stack];
     if (node !== caller) tree.total[node] += totals[stack];
@@ -93,20 +95,41 @@ export function buildTree(selection) {
 }
 
 /**
- * Finds or adds a child, by open addressing: a Map of a million nodes would delay the first paint.
+ * Finds or adds a child.
  * @param {Tree} tree
- * @param {Int32Array} slots
+ * @param {CalleeIndexes} indexes
+ * @param {number} parent
+ * @param {number} func
+ * @returns {number}
+ */
+function intern(tree, indexes, parent, func) {
+  let child = tree.firstChild[parent];
+  for (let read = 0; child && read < MOST_UNINDEXED_CALLEES; read++) {
+    if (tree.func[child] === func) return child;
+    child = tree.nextSibling[child];
+  }
+  return child ? internAmongMany(tree, indexes, parent, func) : addChild(tree, parent, func);
+}
+
+/** @type {typeof intern} */
+function internAmongMany(tree, indexes, parent, func) {
+  let index = indexes.get(parent);
+  if (!index) {
+    index = new Map(childrenOf(tree, parent).map((child) => [tree.func[child], child]));
+    indexes.set(parent, index);
+  }
+  const node = index.get(func) ?? addChild(tree, parent, func);
+  index.set(func, node);
+  return node;
+}
+
+/**
+ * @param {Tree} tree
  * @param {number} parent
  * @param {number} func
  */
-function intern(tree, slots, parent, func) {
-  const mask = slots.length - 1;
-  const hash = Math.imul(parent, PARENT_MIX) ^ Math.imul(func, FUNCTION_MIX);
-  let slot = (hash ^ (hash >>> 15)) & mask;
-  for (let node; (node = slots[slot]) !== 0; slot = (slot + 1) & mask) {
-    if (tree.parent[node] === parent && tree.func[node] === func) return node;
-  }
-  const node = (slots[slot] = tree.size++);
+function addChild(tree, parent, func) {
+  const node = tree.size++;
   tree.parent[node] = parent;
   tree.func[node] = func;
   tree.nextSibling[node] = tree.firstChild[parent];

@@ -12,7 +12,7 @@ import { spanOf } from "./range.js";
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */
-/** @import { Lane } from "./lanes.js" */
+/** @import { Bar, Lane } from "./lanes.js" */
 /** @import { Content } from "./pane.js" */
 /** @import { Timeline } from "./timeline.js" */
 
@@ -27,6 +27,16 @@ function explainPositions({ sampleGrainUs }) {
   if (sampleGrainUs === 1)
     return `Bars are runs of samples, not calls, placed to within ${formatTime(MOST_DRIFT_US)}.`;
   return `Samples are merged within ${formatTime(sampleGrainUs)}, and their order inside that means nothing.`;
+}
+
+/**
+ * @param {Bar[]} bars
+ * @param {number} x
+ * @param {number} y  From the top of the lane.
+ */
+function barAt(bars, x, y) {
+  const depth = Math.floor((y - LANE_HEAD_PX) / ROW_PX);
+  return bars.find((bar) => bar.depth === depth && x >= bar.left && x < bar.right);
 }
 
 /**
@@ -49,8 +59,6 @@ export function flameChart(profile, store) {
 
   /** @type {Content["paint"]} */
   function paint(painter, scale, offset, pointer) {
-    /** @type {string[]} */
-    const colours = new Array(view.functions.names.length);
     for (const { lane, top, bottom } of placed) {
       if (offset + bottom < 0 || offset + top > painter.height) continue;
       const first = offset + top + LANE_HEAD_PX;
@@ -62,24 +70,19 @@ export function flameChart(profile, store) {
         5,
         first - ROW_PX - 1,
       );
-      for (const bar of layOutLane(lane, scale)) {
-        const y = first + bar.depth * ROW_PX;
-        if (y + ROW_PX < 0 || y > painter.height) continue;
-        colours[bar.func] ??= view.colourOf(bar.func);
-        painter.frame(colours[bar.func], view.functions.names[bar.func], bar, y);
-        const isLevel = pointer && Math.floor((offset + pointer.y - y) / ROW_PX) === 0;
-        if (isLevel && pointer.x >= bar.left && pointer.x < bar.right) painter.outline(bar, y);
-      }
+      const bars = layOutLane(lane, scale, Math.floor((painter.height - first) / ROW_PX) + 1);
+      painter.frames(bars, first, view.colourOf, view.functions.names);
+      const pointed = pointer && barAt(bars, pointer.x, pointer.y - top);
+      if (pointed) painter.outline(pointed, first + pointed.depth * ROW_PX);
     }
   }
 
   /** @type {Content["find"]} */
   function find(scale, { x, y }) {
     const { lane, top = 0 } = placed.find(({ bottom }) => y < bottom) ?? {};
-    const depth = Math.floor((y - top - LANE_HEAD_PX) / ROW_PX);
-    const bars = lane ? layOutLane(lane, scale) : [];
-    const bar = bars.find((one) => one.depth === depth && x >= one.left && x < one.right);
+    const bar = lane && barAt(layOutLane(lane, scale), x, y - top);
     if (!lane || !bar) return undefined;
+    const { depth } = bar;
     const under = sliceAfter(lane.slices, scale.time(x));
     const index = lane.slices[under]?.path[depth] === bar.func ? under : bar.slice;
     const run = runAround(lane, index, depth);

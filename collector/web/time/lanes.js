@@ -119,8 +119,9 @@ function sharedDepth(earlier, later, slackUs = 0) {
  * follows the width and not the number of samples.
  * @param {Lane} lane
  * @param {Scale} scale
+ * @param {number} [rows]  How many to lay out, from the root.
  */
-export function layOutLane({ slices }, scale) {
+export function layOutLane({ slices }, scale, rows = Infinity) {
   /** @type {Bar[]} */
   const bars = [];
   /** @type {Bar[]} */
@@ -131,9 +132,13 @@ export function layOutLane({ slices }, scale) {
     const slice = slices[index];
     const left = Math.max(scale.x(slice.from), open[0]?.right ?? 0);
     const right = Math.max(scale.x(slice.to), left + 1);
-    open.length = previous ? sharedDepth(previous, slice, 2 * scale.usPerPx) : 0;
+    const depthShown = Math.min(rows, slice.path.length);
+    open.length = Math.min(
+      open.length,
+      previous ? sharedDepth(previous, slice, 2 * scale.usPerPx) : 0,
+    );
     for (const bar of open) bar.right = right;
-    for (let depth = open.length; depth < slice.path.length; depth++) {
+    for (let depth = open.length; depth < depthShown; depth++) {
       open.push({ func: slice.path[depth], depth, left, right, slice: index });
       bars.push(open[depth]);
     }

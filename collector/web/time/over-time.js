@@ -127,7 +127,7 @@ export function overTime(profile, store) {
       dragged = undefined;
       if (shown && span && span.to - span.from >= 1 && !isCancelled)
         store.go(stateOf(shown.timeline, span));
-      else draw();
+      draw();
     },
   });
   frame.addEventListener("keydown", (event) => {
@@ -138,6 +138,8 @@ export function overTime(profile, store) {
     store.go(stateOf(shown.timeline, span));
   });
   watchSize(frame, draw);
+  /** @type {(plot: Plot, from: number, to: number, theme: string) => void} */
+  const drawIfChanged = rememberLast(draw);
 
   /** @param {View} view */
   function update(view) {
@@ -156,7 +158,7 @@ export function overTime(profile, store) {
     const highest = `Scale: 0 to ${measure.format(Math.max(...plot.totals))}`;
     const summary = element("span", {}, plot.series.length ? highest : "None was recorded");
     fill(legend, summary, ...(split.name ? plot.series.map(keyOf) : []));
-    draw();
+    drawIfChanged(plot, shown.range.from, shown.range.to, view.theme);
   }
 
   return { root, update };

@@ -1,9 +1,12 @@
 // Paints the time views. Colours come from the page's style, and so follow its theme.
 import { unqualified } from "../base/format.js";
+import { rememberLast } from "../base/remember.js";
 import { FONT, shorten } from "../draw/flame.js";
 import { ROW_PX } from "../draw/measures.js";
+import { BarRows, pixelOf } from "./bar-rows.js";
 
 /** @import { Scale } from "./axis.js" */
+/** @import { Bar } from "./lanes.js" */
 /** @import { Plot, Series } from "./series.js" */
 /** @import { Span } from "./timeline.js" */
 
@@ -11,6 +14,12 @@ export const AXIS_PX = 20;
 const PADDING_PX = 5;
 const NARROWEST_LABEL_PX = 28;
 const VEIL_OPACITY = 0.7;
+
+/** By function, 0 until it is first drawn. Kept for as long as the colouring is. */
+const knownPixels = rememberLast(
+  /** @type {(colourOf: (func: number) => string, functions: number) => Int32Array} */
+  (_, functions) => new Int32Array(functions),
+);
 
 /**
  * The name of a series' colour in time.css.
@@ -77,14 +86,44 @@ export class Painter {
   }
 
   /**
-   * @param {string} colour
+   * A lane's bars, each with its name if there is room.
+   * @param {Bar[]} bars
+   * @param {number} top  Of depth 0.
+   * @param {(func: number) => string} colourOf
+   * @param {string[]} names  By function.
+   */
+  frames(bars, top, colourOf, names) {
+    const first = Math.max(0, Math.floor(-top / ROW_PX));
+    const last = bars.reduce((deepest, { depth }) => Math.max(deepest, depth), -1);
+    if (last < first) return;
+    const device = (/** @type {number} */ px) => Math.round(px * this.#density);
+    const rows = new BarRows(this.context.canvas.width, last - first + 1);
+    const pixels = knownPixels(colourOf, names.length);
+    const labelled = [];
+    for (const bar of bars) {
+      if (bar.depth < first) continue;
+      pixels[bar.func] ||= pixelOf(colourOf(bar.func));
+      rows.fill(pixels[bar.func], bar.depth - first, device(bar.left), device(this.#filledTo(bar)));
+      if (bar.right - bar.left >= NARROWEST_LABEL_PX) labelled.push(bar);
+    }
+    rows.stretchOnto(this.context, (row) => {
+      const y = top + (first + row) * ROW_PX;
+      return [device(y), device(y + ROW_PX - 1)];
+    });
+    for (const bar of labelled) this.#label(names[bar.func], bar, top + bar.depth * ROW_PX);
+  }
+
+  /** @param {{ left: number, right: number }} bar  One that is wide enough ends in a hairline gap. */
+  #filledTo({ left, right }) {
+    return right - left > 2 ? right - 1 / this.#density : right;
+  }
+
+  /**
    * @param {string} name
    * @param {{ left: number, right: number }} bar
    * @param {number} top
    */
-  frame(colour, name, { left, right }, top) {
-    const gap = right - left > 2 ? 1 / this.#density : 0;
-    this.box(colour, left, top, right - gap, top + ROW_PX - 1);
+  #label(name, { left, right }, top) {
     if (right - left < NARROWEST_LABEL_PX) return;
     const room = right - left - 2 * PADDING_PX;
     const fits = this.context.measureText(name).width <= room;
