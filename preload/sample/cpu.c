@@ -5,6 +5,7 @@
 #include "base/hash.h"
 #include "base/message.h"
 #include "base/ring.h"
+#include "unwind/module.h"
 
 /* Threads share the ring, because samples come no faster than there are cores to take them. */
 enum { RING_BYTES = 512 << 10 };
@@ -125,6 +126,10 @@ void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
     registers_from_context(&walk->registers, context);
     thread_aim_walk(thread, walk);
     walk_stack(walk);
+    const struct module *module =
+        walk->trace.depth ? module_by_id(frame_module_id(walk->trace.frames[0])) : NULL;
+    if (module && (module->flags & WIRE_MODULE_VDSO))
+        atomic_store(&thread->reads_clock, true);
 
     uint64_t time_us = clock_now_us();
     size_t frames_bytes = walk->trace.depth * sizeof *walk->trace.frames;

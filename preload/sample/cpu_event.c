@@ -91,7 +91,7 @@ static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t e
     watch->reviewed_cpu_ns = sampled_ns;
     if (period_us < tick_us)
         return busy_us > 0;
-    return busy_us * MIN_BUSY_SHARE >= elapsed_us &&
+    return atomic_load(&thread->reads_clock) && busy_us * MIN_BUSY_SHARE >= elapsed_us &&
            wait_read_sleeps(thread, &watch->reviewed_sleeps) &&
            (watch->reviewed_sleeps - sleeps_before) * US_PER_SECOND <=
                MAX_SLEEPS_PER_SECOND * busy_us;

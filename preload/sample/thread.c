@@ -113,6 +113,7 @@ void thread_begin(struct thread *thread, struct address_range stack)
     atomic_store(&thread->sampled_cpu_ns, thread->start_cpu_ns);
     atomic_store(&thread->event_period_ns, 0);
     atomic_store(&thread->event_fd, -1);
+    atomic_store(&thread->reads_clock, false);
     int running = atomic_fetch_add(&running_count, 1) + 1;
     if (running > atomic_load(&most_running))
         atomic_store(&most_running, running);
