@@ -1,5 +1,8 @@
 #include "analysis/census.h"
 
+/* In a brief process most changes have a stack of their own. In a long one they repeat. */
+enum { MOST_RESERVED = 1 << 13 };
+
 uint64_t census_place_key(const struct code *code, struct blame blame)
 {
     const struct frame *frame = &code->frames.items[blame.frame];
@@ -11,15 +14,16 @@ uint32_t census_site(struct census *census, uint32_t stack, bool is_mapped)
     uint32_t *known = map_at(&census->sites_by_stack, stack, is_mapped);
     if (*known != MAP_ABSENT)
         return *known;
-    struct census_site site = {.blame = blamer_find(census->blamer, stack),
-                               .is_mapped = is_mapped,
-                               .is_suppressed = census->is_suppressed[stack]};
+    struct blame blame = blamer_find(census->blamer, stack);
+    bool is_suppressed = census->is_suppressed[stack];
     uint32_t *index =
-        map_at(&census->sites_by_place, census_place_key(&census->profile->code, site.blame),
-               (uint32_t)site.is_suppressed << 1 | is_mapped);
+        map_at(&census->sites_by_place, census_place_key(&census->profile->code, blame),
+               (uint32_t)is_suppressed << 1 | is_mapped);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)census->sites.count;
-        array_push(&census->sites, site);
+        array_push(&census->sites, (struct census_site){.blame = blame,
+                                                        .is_mapped = is_mapped,
+                                                        .is_suppressed = is_suppressed});
     }
     return *known = *index;
 }
@@ -119,6 +123,10 @@ static void backdate_if_inherited(const struct census *census, struct entry *ent
 
 void census_take(struct census *census, const uint32_t *changes, size_t count)
 {
+    size_t expected = count < MOST_RESERVED ? count : MOST_RESERVED;
+    map_reserve(&census->sites_by_stack, expected);
+    map_reserve(&census->cohorts_by_key, expected);
+    array_reserve(&census->cohorts, expected);
     double sampled_start_bytes = 0;
     for (size_t i = 0; i < count; i++) {
         const struct heap_change *change =

@@ -1,5 +1,6 @@
 #include "base/map.h"
 
+#include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -13,7 +14,7 @@ struct map_slot {
     uint32_t value;
 };
 
-static struct map_slot *find(const struct map *map, uint64_t wide_key, uint32_t narrow_key)
+static inline struct map_slot *find(const struct map *map, uint64_t wide_key, uint32_t narrow_key)
 {
     size_t mask = map->capacity - 1;
     for (size_t i = hash_mix(hash_mix(0, wide_key), narrow_key) & mask;; i = (i + 1) & mask) {
@@ -24,10 +25,18 @@ static struct map_slot *find(const struct map *map, uint64_t wide_key, uint32_t 
     }
 }
 
-static void grow(struct map *map)
+static bool is_crowded(size_t count, size_t capacity)
 {
+    return count * 4 >= capacity * 3;
+}
+
+void map_reserve(struct map *map, size_t count)
+{
+    if (!is_crowded(count, map->capacity))
+        return;
     struct map old = *map;
-    map->capacity = old.capacity ? old.capacity * 2 : FIRST_CAPACITY;
+    while (is_crowded(count, map->capacity))
+        map->capacity = map->capacity ? map->capacity * 2 : FIRST_CAPACITY;
     map->slots = memory_resize(NULL, map->capacity, sizeof *map->slots);
     memset(map->slots, ALL_ONES, map->capacity * sizeof *map->slots);
     for (size_t i = 0; i < old.capacity; i++) {
@@ -44,8 +53,8 @@ uint32_t map_get(const struct map *map, uint64_t wide_key, uint32_t narrow_key)
 
 uint32_t *map_at(struct map *map, uint64_t wide_key, uint32_t narrow_key)
 {
-    if (map->count * 4 >= map->capacity * 3)
-        grow(map);
+    if (is_crowded(map->count, map->capacity))
+        map_reserve(map, map->count);
     struct map_slot *slot = find(map, wide_key, narrow_key);
     if (slot->value == MAP_ABSENT) {
         slot->wide_key = wide_key;

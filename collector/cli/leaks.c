@@ -143,7 +143,7 @@ static int judge(struct capture *capture, struct suppressions *suppressions)
         !gather(capture, &error))
         return terminal_fail(&error, STATUS_ERROR);
 
-    struct leaks *leaks = leaks_new(capture->loaded.profile, &options->query, suppressions);
+    const struct leaks *leaks = capture->loaded.findings->groundwork.leaks;
     int status;
     if (!write_verdicts(capture, leaks, &error))
         status = terminal_fail(&error, STATUS_ERROR);
@@ -151,7 +151,6 @@ static int judge(struct capture *capture, struct suppressions *suppressions)
         status = terminal_fail(&capture->recorder.failure, STATUS_ERROR);
     else
         status = apply_gate(capture, leaks);
-    leaks_free(leaks);
     return status;
 }
 

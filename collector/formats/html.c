@@ -7,6 +7,8 @@
 #include "formats/page_sources.h"
 #include "formats/page_timeline.h"
 
+enum { LOOK_AHEAD = 16 };
+
 /* The policy makes "no network use" something that the browser enforces. */
 static const char head[] =
     "<!doctype html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
@@ -45,6 +47,8 @@ static void add_costs(struct page_pack *pack, struct page_threads *threads,
     uint32_t *order = by_stack_then_thread(report->profile, selection);
     struct page_table *table = page_costs_table(pack, type);
     for (size_t i = 0; i < selection->entries.count; i++) {
+        if (i + LOOK_AHEAD < selection->entries.count)
+            __builtin_prefetch(&selection->entries.items[order[i + LOOK_AHEAD]].cost);
         const struct selected *entry = &selection->entries.items[order[i]];
         page_table_add(table, entry->thread,
                        page_threads_stack(threads, entry->thread, entry->stack),

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <zlib.h>
 
+#include "base/array.h"
 #include "base/map.h"
 #include "base/memory.h"
 #include "base/text.h"
@@ -23,7 +24,7 @@ enum {
 };
 
 struct column_data {
-    struct text bytes;
+    ARRAY(uint8_t) bytes;
     int64_t previous;
 };
 
@@ -60,7 +61,7 @@ void page_pack_free(struct page_pack *pack)
         struct page_table *table = pack->tables;
         pack->tables = table->next;
         for (size_t i = 0; i < table->column_count; i++)
-            text_free(&table->data[i].bytes);
+            array_free(&table->data[i].bytes);
         free(table->name);
         free(table);
     }
@@ -98,15 +99,15 @@ struct page_table *page_pack_table(struct page_pack *pack, const char *name,
     return table;
 }
 
-static void add_varint(struct text *bytes, int64_t value)
+static void add_varint(struct column_data *column, int64_t value)
 {
     uint64_t zigzag = value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
-    uint8_t encoded[VARINT_MAX_BYTES];
-    size_t length = 0;
+    array_reserve(&column->bytes, column->bytes.count + VARINT_MAX_BYTES);
+    uint8_t *next = column->bytes.items + column->bytes.count;
     for (; zigzag >= VARINT_MORE; zigzag >>= VARINT_BITS)
-        encoded[length++] = (uint8_t)(zigzag | VARINT_MORE);
-    encoded[length++] = (uint8_t)zigzag;
-    text_add_bytes(bytes, encoded, length);
+        *next++ = (uint8_t)(zigzag | VARINT_MORE);
+    *next++ = (uint8_t)zigzag;
+    column->bytes.count = (size_t)(next - column->bytes.items);
 }
 
 uint32_t page_table_add_row(struct page_table *table, const int64_t *values, size_t count)
@@ -114,7 +115,7 @@ uint32_t page_table_add_row(struct page_table *table, const int64_t *values, siz
     assert(count == table->column_count);
     for (size_t i = 0; i < count; i++) {
         struct column_data *column = &table->data[i];
-        add_varint(&column->bytes, (int64_t)((uint64_t)values[i] - (uint64_t)column->previous));
+        add_varint(column, (int64_t)((uint64_t)values[i] - (uint64_t)column->previous));
         if (table->columns[i].coding == PAGE_DELTA)
             column->previous = values[i];
     }
@@ -142,9 +143,9 @@ static json_t *place_table(struct page_table *table, struct text *bytes)
         json_t *place = json_pack("{sI ss}", "offset", (json_int_t)bytes->length, "coding",
                                   coding_names[table->columns[i].coding]);
         json_object_set_new(columns, table->columns[i].name, memory_checked(place));
-        struct text *column = &table->data[i].bytes;
-        text_add_bytes(bytes, text_string(column), column->length);
-        text_free(column);
+        struct column_data *column = &table->data[i];
+        text_add_bytes(bytes, column->bytes.items, column->bytes.count);
+        array_free(&column->bytes);
     }
     return memory_checked(
         json_pack("{sI so}", "rows", (json_int_t)table->rows, "columns", columns));

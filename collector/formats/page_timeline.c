@@ -11,7 +11,7 @@ enum { MOST_SAMPLES = 1 << 15, MOST_HEAP_CHANGES = 1 << 14, MOST_RESIDENTS = 1 <
  * coarse to use. They are left out, and the page says that it cannot range the heap. */
 enum { MOST_MERGED_HEAP_CHANGES = 1 << 17 };
 
-enum { NEVER = -1 };
+enum { NEVER = -1, RECENT_TOTALS = 4 };
 
 static const struct page_column sample_columns[] = {
     {"thread", PAGE_DELTA}, {"start", PAGE_DELTA},   {"length", PAGE_PLAIN},
@@ -48,6 +48,13 @@ static bool keeps_change(const struct page_threads *threads, const struct report
            overlaps_query(report, change->birth_us, change->birth_us);
 }
 
+/* Known without merging: changes from different threads or stacks stay apart at any grain. */
+static bool has_too_many_origins(const struct report *report)
+{
+    return !query_narrows(report->query) &&
+           report->findings->groundwork.origins.count > MOST_MERGED_HEAP_CHANGES;
+}
+
 /* What the query keeps, merged to fit. The caller frees it. */
 static struct timeline condense(const struct page_threads *threads, const struct report *report)
 {
@@ -63,7 +70,8 @@ static struct timeline condense(const struct page_threads *threads, const struct
             overlaps_query(report, sample->start_us, sample->end_us))
             timeline_add_sample(&kept, sample);
     }
-    for (size_t i = 0; i < whole->heap_changes.count; i++) {
+    size_t change_count = has_too_many_origins(report) ? 0 : whole->heap_changes.count;
+    for (size_t i = 0; i < change_count; i++) {
         const struct heap_change *change = &whole->heap_changes.items[i];
         if (keeps_change(threads, report, change))
             timeline_add_heap_change(&kept, change);
@@ -75,6 +83,22 @@ static struct timeline condense(const struct page_threads *threads, const struct
             timeline_add_resident(&kept, resident);
     }
     return kept;
+}
+
+/* A flush's changes come together, with one time and few effects, so most match a recent total. */
+static void add_to_totals(struct timeline *totals, const struct heap_change *change)
+{
+    size_t count = totals->heap_changes.count;
+    int shift = totals->heap_grain.shift;
+    for (size_t back = 1; back <= count && back <= RECENT_TOTALS; back++) {
+        struct heap_change *total = &totals->heap_changes.items[count - back];
+        if (total->effects == change->effects && total->thread == change->thread &&
+            total->heap == change->heap && total->time_us >> shift == change->time_us >> shift) {
+            total->bytes += change->bytes;
+            return;
+        }
+    }
+    timeline_add_heap_change(totals, change);
 }
 
 /* The heap's changes without their stacks, which merge at a far finer grain. The caller frees it.
@@ -89,12 +113,12 @@ static struct timeline total_heap(const struct page_threads *threads, const stru
         const struct heap_change *change = &whole->heap_changes.items[i];
         if (change->effects & HEAP_MAPPED || !keeps_change(threads, report, change))
             continue;
-        timeline_add_heap_change(
-            &totals, &(struct heap_change){.time_us = change->time_us,
-                                           .bytes = change->bytes,
-                                           .thread = change->thread,
-                                           .heap = change->heap,
-                                           .effects = change->effects & ~(uint32_t)HEAP_BRIEF});
+        add_to_totals(&totals,
+                      &(struct heap_change){.time_us = change->time_us,
+                                            .bytes = change->bytes,
+                                            .thread = change->thread,
+                                            .heap = change->heap,
+                                            .effects = change->effects & ~(uint32_t)HEAP_BRIEF});
     }
     return totals;
 }
@@ -233,7 +257,7 @@ struct page_pack *page_timeline_new(struct page_threads *threads, const struct r
     int64_t zero_us = report->profile->start_us;
     widen_to_grain(&timeline, zero_us, report->profile->end_us);
     add_samples(pack, threads, &timeline, zero_us);
-    if (timeline.heap_changes.count <= MOST_MERGED_HEAP_CHANGES)
+    if (!has_too_many_origins(report) && timeline.heap_changes.count <= MOST_MERGED_HEAP_CHANGES)
         add_heap_changes(pack, threads, &timeline, report->profile);
     struct timeline totals = total_heap(threads, report);
     add_heap_totals(pack, &totals, zero_us);

@@ -115,10 +115,20 @@ uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location)
     uint32_t *index = map_at(&code->stack_index, parent, location);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)code->stacks.count;
-        struct stack stack = {parent, location, code->stacks.items[parent].depth + 1};
+        struct stack stack = {parent, location, code->stacks.items[parent].depth + 1, 0};
         array_push(&code->stacks, stack);
     }
     return *index;
+}
+
+uint32_t code_call(struct code *code, uint32_t parent, uint32_t module, uint64_t address)
+{
+    uint32_t callee = code->stacks.items[parent].last_callee;
+    const struct location *last = &code->locations.items[code->stacks.items[callee].location];
+    if (callee && last->address == address && last->module == module)
+        return callee;
+    callee = code_stack(code, parent, code_location(code, module, address, false));
+    return code->stacks.items[parent].last_callee = callee;
 }
 
 uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *label)

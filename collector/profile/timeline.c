@@ -10,8 +10,12 @@ enum {
     USUAL_MERGE_AT = 1 << 18,
     FIRST_SHIFT = 14,  /* 16 ms. */
     FEWEST_GRAINS = 8, /* Past this, keep the order of events and let the array grow. */
-    KEY_WORDS = 4
+    KEY_WORDS = 4,
+    LOOK_AHEAD = 16
 };
+
+/* Compiled once for each merger, so that its functions are not called through pointers. */
+#define PASS static inline __attribute__((always_inline))
 
 struct key {
     uint64_t words[KEY_WORDS];
@@ -43,7 +47,7 @@ static int64_t round_down(int64_t time_us, int shift)
     return (int64_t)((uint64_t)time_us >> shift << shift);
 }
 
-static struct key sample_key(const struct timeline *timeline, void *item, int shift)
+static inline struct key sample_key(const struct timeline *timeline, void *item, int shift)
 {
     (void)timeline;
     const struct sample *sample = item;
@@ -72,7 +76,7 @@ static void round_heap_change(struct heap_change *change, int shift)
     change->birth_us = round_down(change->birth_us, shift);
 }
 
-static struct key heap_key(const struct timeline *timeline, void *item, int shift)
+static inline struct key heap_key(const struct timeline *timeline, void *item, int shift)
 {
     struct heap_change *change = item;
     round_heap_change(change, shift);
@@ -123,39 +127,48 @@ static void footprint_absorb(void *into, const void *item)
 
 static uint64_t hash_key(const struct key *key)
 {
-    uint64_t hash = 0;
-    for (size_t i = 0; i < KEY_WORDS; i++)
-        hash = hash_mix(hash, key->words[i]);
-    return hash;
+    const uint64_t *words = key->words;
+    return hash_mix(hash_mix(hash_mix(hash_mix(0, words[0]), words[1]), words[2]), words[3]);
 }
 
+/* The tag, from the hash, saves a look at most entries that do not match. */
+struct slot {
+    uint32_t tag;
+    uint32_t kept_number;
+};
+
 /* Merges in place, keeping the order of first appearance. Gives the new count. */
-static size_t merge_once(const struct timeline *timeline, const struct merger *merger, char *items,
-                         size_t count, int shift)
+PASS size_t merge_once(const struct timeline *timeline, const struct merger *merger, char *items,
+                       size_t count, int shift)
 {
     size_t slot_count = 2;
     while (slot_count < count + count / 2)
         slot_count *= 2;
-    /* The tag, from the hash, saves a look at most entries that do not match. */
-    struct slot {
-        uint32_t tag;
-        uint32_t kept_number;
-    } *slots = memory_zeroed(slot_count, sizeof *slots);
+    struct slot *slots = memory_zeroed(slot_count, sizeof *slots);
+    /* The table outgrows the caches, so each slot is fetched some entries before it is needed. */
+    uint64_t hashes[LOOK_AHEAD] = {0};
+    size_t hashed = 0;
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
+        for (; hashed < count && hashed < i + LOOK_AHEAD; hashed++) {
+            struct key key = merger->key(timeline, items + hashed * merger->item_bytes, shift);
+            hashes[hashed % LOOK_AHEAD] = hash_key(&key);
+            __builtin_prefetch(&slots[hashes[hashed % LOOK_AHEAD] & (slot_count - 1)]);
+        }
         char *item = items + i * merger->item_bytes;
-        struct key key = merger->key(timeline, item, shift);
-        uint64_t hash = hash_key(&key);
+        uint64_t hash = hashes[i % LOOK_AHEAD];
         for (size_t probe = hash;; probe++) {
             struct slot *slot = &slots[probe & (slot_count - 1)];
             if (!slot->kept_number) {
-                memmove(items + kept * merger->item_bytes, item, merger->item_bytes);
+                if (kept != i)
+                    memcpy(items + kept * merger->item_bytes, item, merger->item_bytes);
                 *slot = (struct slot){(uint32_t)hash, (uint32_t)++kept};
                 break;
             }
             if (slot->tag != (uint32_t)hash)
                 continue;
             char *earlier = items + (slot->kept_number - 1) * merger->item_bytes;
+            struct key key = merger->key(timeline, item, shift);
             struct key earlier_key = merger->key(timeline, earlier, shift);
             if (memcmp(&key, &earlier_key, sizeof key) == 0) {
                 merger->absorb(earlier, item);
@@ -180,8 +193,8 @@ static int64_t span_us(const char *items, size_t count, size_t item_bytes)
     return last_us - first_us;
 }
 
-static void merge_if_long(const struct timeline *timeline, const struct merger *merger, void *items,
-                          size_t *count, struct grain *grain)
+PASS void merge_if_long(const struct timeline *timeline, const struct merger *merger, void *items,
+                        size_t *count, struct grain *grain)
 {
     size_t merge_at = grain->merge_at ? grain->merge_at : USUAL_MERGE_AT;
     if (*count < merge_at)

@@ -67,8 +67,8 @@ void stream_forget(struct stream *stream)
     array_free(&stream->accounts);
     array_free(&stream->used_accounts);
     scan_clear(&stream->open_scan);
-    map_free(&stream->modules);
-    map_free(&stream->stacks);
+    id_map_free(&stream->modules);
+    id_map_free(&stream->stacks);
     map_free(&stream->accounts_by_id);
     map_free(&stream->threads_by_tid);
 }

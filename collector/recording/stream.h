@@ -3,6 +3,7 @@
 #ifndef PROF_RECORDING_STREAM_H
 #define PROF_RECORDING_STREAM_H
 
+#include "base/id_map.h"
 #include "recording/cursor.h"
 #include "recording/wall_account.h"
 
@@ -32,8 +33,8 @@ struct stream {
     struct scan open_scan;              /* Lost and held records that await their scan record. */
     uint64_t drops[WIRE_DROP_CAUSES];
     struct cpu_account cpu;
-    struct map modules;        /* From the stream's ids to the profile's indices. */
-    struct map stacks;         /* Likewise. */
+    struct id_map modules;     /* From the stream's ids to the profile's indices. */
+    struct id_map stacks;      /* Likewise. */
     struct map accounts_by_id; /* From the stream's thread ids to `accounts`. */
     struct map threads_by_tid;
     ARRAY(struct wall_account) accounts;

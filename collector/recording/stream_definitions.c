@@ -33,19 +33,19 @@ void stream_read_module(struct stream *stream, struct cursor *in)
     cursor_number(in);
     uint32_t module = stream_read_module_identity(stream->profile, in, flags);
     if (module && id)
-        *map_at(&stream->modules, id, 0) = module;
+        id_map_set(&stream->modules, id, module);
 }
 
 uint32_t stream_stack(struct stream *stream, uint32_t id)
 {
     if (id == WIRE_STACK_NONE)
         return 0;
-    uint32_t stack = map_get(&stream->stacks, id, 0);
+    uint32_t stack = id_map_get(&stream->stacks, id);
     if (stack != MAP_ABSENT)
         return stack;
     /* Either WIRE_STACK_CUT, or a frame whose definition was lost. */
     stack = code_labelled_stack(&stream->profile->code, 0, LABEL_TRUNCATED);
-    *map_at(&stream->stacks, id, 0) = stack;
+    id_map_set(&stream->stacks, id, stack);
     return stack;
 }
 
@@ -54,7 +54,7 @@ void stream_read_frame(struct stream *stream, struct cursor *in)
     struct code *code = &stream->profile->code;
     uint32_t id = (uint32_t)cursor_at_most(in, MAX_FRAME_ID);
     uint32_t parent_id = cursor_u32(in);
-    uint32_t module = map_get(&stream->modules, cursor_u32(in), 0);
+    uint32_t module = id_map_get(&stream->modules, cursor_u32(in));
     uint64_t address = cursor_number(in);
     if (id <= WIRE_STACK_CUT)
         cursor_fail(in);
@@ -63,8 +63,8 @@ void stream_read_frame(struct stream *stream, struct cursor *in)
     uint32_t parent = stream_stack(stream, parent_id);
     if (code->stacks.items[parent].depth > WIRE_STACK_MAX_FRAMES)
         parent = stream_stack(stream, WIRE_STACK_CUT);
-    uint32_t location = code_location(code, module == MAP_ABSENT ? 0 : module, address, false);
-    *map_at(&stream->stacks, id, 0) = code_stack(code, parent, location);
+    id_map_set(&stream->stacks, id,
+               code_call(code, parent, module == MAP_ABSENT ? 0 : module, address));
 }
 
 struct wall_account *stream_account(struct stream *stream, uint32_t id)

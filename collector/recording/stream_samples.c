@@ -56,7 +56,7 @@ static void read_blocked(struct stream *stream, struct cursor *in, struct wall_r
     uint32_t call_number = cursor_u32(in);
     uint64_t object_kind = cursor_number(in);
     struct bytes object = cursor_string(in);
-    uint32_t lock_module = map_get(&stream->modules, cursor_u32(in), 0);
+    uint32_t lock_module = id_map_get(&stream->modules, cursor_u32(in));
     uint64_t lock_address = cursor_number(in);
     uint32_t holder_tid = cursor_u32(in);
     if (in->failed)

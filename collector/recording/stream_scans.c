@@ -33,7 +33,7 @@ void stream_read_lost(struct stream *stream, struct cursor *in)
 void stream_read_held(struct stream *stream, struct cursor *in)
 {
     uint32_t stack_id = cursor_u32(in);
-    uint32_t module = map_get(&stream->modules, cursor_u32(in), 0);
+    uint32_t module = id_map_get(&stream->modules, cursor_u32(in));
     uint64_t address = cursor_number(in);
     struct held_bytes held = {.bytes = cursor_amount(in)};
     if (in->failed || module == MAP_ABSENT)
