@@ -49,6 +49,7 @@ static void study_types(struct findings *findings, const struct profile *profile
                         struct query query)
 {
     _Static_assert(TYPE_WALL < TYPE_OFFCPU, "wall time tells which threads are idle");
+    enum type_id asked = query.type;
     for (query.type = 0; query.type < TYPE_COUNT; query.type++) {
         struct selection *selection = selection_new_from(profile, &query, &findings->groundwork);
         if (query.type == TYPE_CPU)
@@ -60,7 +61,10 @@ static void study_types(struct findings *findings, const struct profile *profile
         type->total = selection->total;
         sites_find(&type->sites, profile, selection, has_waits ? findings->is_idle : NULL,
                    MAX_SITES);
-        selection_free(selection);
+        if (query.type == asked)
+            findings->selection = selection;
+        else
+            selection_free(selection);
     }
 }
 
@@ -218,6 +222,7 @@ void findings_free(struct findings *findings)
     array_free(&findings->warnings);
     origins_free(&findings->groundwork.origins);
     leaks_free(findings->groundwork.leaks);
+    selection_free(findings->selection);
     jobs_free(&findings->jobs);
     free(findings->is_idle);
     free(findings->headline);

@@ -36,6 +36,7 @@ struct findings {
     int64_t hidden_wait_us;
     struct type_findings types[TYPE_COUNT];
     struct groundwork groundwork; /* For selection_new_from(). */
+    struct selection *selection;  /* Of the query's own type. */
     struct jobs jobs;
     ARRAY(struct warning) warnings; /* Gravest first; without those in types[].empty. */
 };

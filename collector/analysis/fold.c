@@ -24,17 +24,22 @@ static uint32_t add_function(struct fold *fold, struct function function)
     return (uint32_t)fold->functions.count - 1;
 }
 
+/* Most nodes have one child. Until siblings are linked, first_child is the earliest, and only the
+ * others are in the map. */
 static uint32_t child_of(struct folder *folder, uint32_t parent, uint32_t function, bool is_inlined)
 {
     struct fold *fold = folder->fold;
-    uint32_t *child = map_at(&folder->children, parent, function);
-    if (*child == MAP_ABSENT) {
-        *child = (uint32_t)fold->nodes.count;
+    uint32_t *known = &fold->nodes.items[parent].first_child;
+    if (*known && fold->nodes.items[*known].function != function)
+        known = map_at(&folder->children, parent, function);
+    uint32_t child = *known;
+    if (!child || child == MAP_ABSENT) {
+        child = *known = (uint32_t)fold->nodes.count;
         array_push(&fold->nodes,
                    (struct fold_node){.function = function, .parent = parent, .is_inlined = true});
     }
-    fold->nodes.items[*child].is_inlined &= is_inlined;
-    return *child;
+    fold->nodes.items[child].is_inlined &= is_inlined;
+    return child;
 }
 
 static uint32_t descend(struct folder *folder, uint32_t node, const struct location *location)
@@ -142,6 +147,7 @@ static void link_siblings(struct fold *fold)
     struct fold_node *nodes = fold->nodes.items;
     uint32_t *first_node = memory_zeroed(fold->functions.count, sizeof *first_node);
     for (uint32_t i = 1; i < fold->nodes.count; i++) {
+        nodes[nodes[i].parent].first_child = 0;
         nodes[i].next_sibling = first_node[nodes[i].function];
         first_node[nodes[i].function] = i;
     }
@@ -199,14 +205,15 @@ static void sum_functions(struct fold *fold)
     free(open_calls);
 }
 
-struct fold *fold_new(const struct profile *profile, const struct query *query)
+struct fold *fold_new_from(const struct profile *profile, const struct selection *selection,
+                           enum grouping group_by)
 {
     const struct code *code = &profile->code;
     struct fold *fold = memory_zeroed(1, sizeof *fold);
     struct folder folder = {
         .profile = profile,
         .fold = fold,
-        .group_by = query->group_by,
+        .group_by = group_by,
         .functions = memory_zeroed(code->functions.count, sizeof *folder.functions),
         .stack_nodes = memory_zeroed(code->stacks.count, sizeof *folder.stack_nodes),
         .stack_roots = memory_zeroed(code->stacks.count, sizeof *folder.stack_roots),
@@ -214,8 +221,7 @@ struct fold *fold_new(const struct profile *profile, const struct query *query)
     add_function(fold, (struct function){.name = "all", .file = "", .kind = FUNCTION_GROUP});
     array_push(&fold->nodes, (struct fold_node){0});
 
-    struct selection *selection = selection_new(profile, query);
-    fold->type = query->type;
+    fold->type = selection->type;
     fold->total = selection->total;
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];
@@ -223,7 +229,6 @@ struct fold *fold_new(const struct profile *profile, const struct query *query)
             node_of_stack(&folder, root_of_thread(&folder, entry->thread), entry->stack);
         cost_add(&fold->nodes.items[node].self, &entry->cost);
     }
-    selection_free(selection);
     array_free(&folder.unplaced);
     map_free(&folder.groups);
     map_free(&folder.children);
@@ -234,6 +239,14 @@ struct fold *fold_new(const struct profile *profile, const struct query *query)
     link_siblings(fold);
     sum_nodes(fold);
     sum_functions(fold);
+    return fold;
+}
+
+struct fold *fold_new(const struct profile *profile, const struct query *query)
+{
+    struct selection *selection = selection_new(profile, query);
+    struct fold *fold = fold_new_from(profile, selection, query->group_by);
+    selection_free(selection);
     return fold;
 }
 

@@ -32,6 +32,8 @@ struct fold {
 };
 
 struct fold *fold_new(const struct profile *profile, const struct query *query);
+struct fold *fold_new_from(const struct profile *profile, const struct selection *selection,
+                           enum grouping group_by);
 void fold_free(struct fold *fold);
 
 /* The name of the root frame that a grouping gives to a thread. The caller frees it. */

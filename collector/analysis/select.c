@@ -8,6 +8,8 @@
 #include "analysis/leaks.h"
 #include "base/memory.h"
 
+enum { BATCH_SAMPLES = 64 };
+
 /* What a heap entry needs before it is rounded. */
 struct heap_sum {
     double blocks;
@@ -110,19 +112,41 @@ static struct cost cost_in_range(const struct selector *selector, const struct s
                          cost.variance * part};
 }
 
-static void select_samples(struct selector *selector)
+/* The index and the entries outgrow the caches. So samples go in batches, and what one step needs
+ * is fetched during the step before. */
+static void select_batch(struct selector *selector, const struct sample *samples, size_t count)
 {
-    const struct timeline *timeline = &selector->profile->timeline;
-    for (size_t i = 0; i < timeline->samples.count; i++) {
-        const struct sample *sample = &timeline->samples.items[i];
+    struct {
+        const struct sample *sample;
+        struct cost cost;
+        size_t entry;
+    } picks[BATCH_SAMPLES];
+    size_t picked = 0;
+    for (const struct sample *sample = samples; sample < samples + count; sample++) {
         if (!(sample->kinds & selector->type->sample_kinds) ||
             !selector->keeps_thread[sample->thread])
             continue;
-        struct cost cost = cost_in_range(selector, sample);
-        if (!cost.weight)
-            continue;
-        size_t entry = entry_for(selector, sample->thread, sample->stack, sample->wait);
-        cost_add(&selector->selection->entries.items[entry].cost, &cost);
+        picks[picked].sample = sample;
+        picks[picked].cost = cost_in_range(selector, sample);
+        picked += picks[picked].cost.weight != 0;
+        map_prefetch(&selector->index, map_pair(sample->thread, sample->stack), sample->wait);
+    }
+    for (size_t i = 0; i < picked; i++) {
+        const struct sample *sample = picks[i].sample;
+        picks[i].entry = entry_for(selector, sample->thread, sample->stack, sample->wait);
+        __builtin_prefetch(&selector->selection->entries.items[picks[i].entry].cost.samples);
+    }
+    for (size_t i = 0; i < picked; i++)
+        cost_add(&selector->selection->entries.items[picks[i].entry].cost, &picks[i].cost);
+}
+
+static void select_samples(struct selector *selector)
+{
+    const struct timeline *timeline = &selector->profile->timeline;
+    for (size_t first = 0; first < timeline->samples.count; first += BATCH_SAMPLES) {
+        size_t left = timeline->samples.count - first;
+        select_batch(selector, &timeline->samples.items[first],
+                     left < BATCH_SAMPLES ? left : BATCH_SAMPLES);
     }
 }
 

@@ -163,9 +163,11 @@ static int compare_tallies(const void *left, const void *right)
 void sites_find(struct sites *sites, const struct profile *profile,
                 const struct selection *selection, const bool *skipped, size_t max_sites)
 {
+    *sites = (struct sites){0};
+    if (!selection->entries.count)
+        return;
     struct finder finder = {.profile = profile, .type = &type_table[selection->type]};
     struct blamer *blamer = blamer_new(&profile->code, !finder.type->sample_kinds);
-    *sites = (struct sites){0};
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];
         if (skipped && skipped[entry->thread])

@@ -2,6 +2,13 @@
 
 enum { SLOTS_PER_ENTRY = 8 };
 
+/* Not inline: gcc drops the call to a function that it can see does nothing but prefetch. */
+void id_map_prefetch(const struct id_map *map, uint32_t id)
+{
+    if (id < map->near.count)
+        __builtin_prefetch(&map->near.items[id]);
+}
+
 void id_map_set(struct id_map *map, uint32_t id, uint32_t value)
 {
     map->set_count++;

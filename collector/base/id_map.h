@@ -22,6 +22,9 @@ static inline uint32_t id_map_get(const struct id_map *map, uint32_t id)
     return is_near ? map->near.items[id] - 1 : map_get(&map->far, id, 0);
 }
 
+/* Starts to fetch the memory that a look-up will soon need. */
+void id_map_prefetch(const struct id_map *map, uint32_t id);
+
 void id_map_set(struct id_map *map, uint32_t id, uint32_t value);
 void id_map_free(struct id_map *map);
 

@@ -14,10 +14,15 @@ struct map_slot {
     uint32_t value;
 };
 
+static size_t home_of(const struct map *map, uint64_t wide_key, uint32_t narrow_key)
+{
+    return hash_mix(hash_mix(0, wide_key), narrow_key) & (map->capacity - 1);
+}
+
 static inline struct map_slot *find(const struct map *map, uint64_t wide_key, uint32_t narrow_key)
 {
     size_t mask = map->capacity - 1;
-    for (size_t i = hash_mix(hash_mix(0, wide_key), narrow_key) & mask;; i = (i + 1) & mask) {
+    for (size_t i = home_of(map, wide_key, narrow_key);; i = (i + 1) & mask) {
         struct map_slot *slot = &map->slots[i];
         if (slot->value == MAP_ABSENT ||
             (slot->wide_key == wide_key && slot->narrow_key == narrow_key))
@@ -62,6 +67,12 @@ uint32_t *map_at(struct map *map, uint64_t wide_key, uint32_t narrow_key)
         map->count++;
     }
     return &slot->value;
+}
+
+void map_prefetch(const struct map *map, uint64_t wide_key, uint32_t narrow_key)
+{
+    if (map->count)
+        __builtin_prefetch(&map->slots[home_of(map, wide_key, narrow_key)]);
 }
 
 void map_free(struct map *map)

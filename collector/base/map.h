@@ -22,6 +22,9 @@ uint32_t map_get(const struct map *map, uint64_t wide_key, uint32_t narrow_key);
  * caller must then store a value. */
 uint32_t *map_at(struct map *map, uint64_t wide_key, uint32_t narrow_key);
 
+/* Starts to fetch the memory that a look-up will soon need. */
+void map_prefetch(const struct map *map, uint64_t wide_key, uint32_t narrow_key);
+
 /* Saves growing step by step to this many keys. */
 void map_reserve(struct map *map, size_t count);
 

@@ -21,7 +21,7 @@ static void add_name(struct text *line, const char *name)
 bool folded_write(FILE *out, const struct report *report, struct error *error)
 {
     (void)error;
-    struct fold *fold = fold_new(report->profile, report->query);
+    struct fold *fold = report_fold(report);
     struct text line = {0};
     ARRAY(size_t) lengths = {0}; /* Of the line, by depth. */
     array_push(&lengths, 0);

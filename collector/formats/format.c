@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/fold.h"
 #include "formats/folded.h"
 #include "formats/html.h"
 #include "formats/json.h"
@@ -35,4 +36,12 @@ const struct format *format_for_path(const char *path)
             return &format_table[i];
     }
     return NULL;
+}
+
+struct fold *report_fold(const struct report *report)
+{
+    const struct selection *known = report->findings->selection;
+    return known->type == report->query->type
+               ? fold_new_from(report->profile, known, report->query->group_by)
+               : fold_new(report->profile, report->query);
 }

@@ -32,6 +32,9 @@ struct format {
     bool (*write)(FILE *out, const struct report *report, struct error *error);
 };
 
+/* The call tree for the report's query. The caller frees it. */
+struct fold *report_fold(const struct report *report);
+
 extern const struct format format_table[];
 extern const size_t format_table_length;
 

@@ -6,7 +6,7 @@
 
 static void put_functions(json_t *root, const struct report *report)
 {
-    struct fold *fold = fold_new(report->profile, report->query);
+    struct fold *fold = report_fold(report);
     uint32_t *ranked = fold_rank_functions(fold);
     put_number(root, "function_count", (int64_t)fold->functions.count - 1);
     json_t *array = put_array(root, "functions");

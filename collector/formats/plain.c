@@ -79,7 +79,7 @@ static void write_functions(FILE *out, const struct report *report, const struct
 
 static void write_tables(FILE *out, const struct report *report, size_t usual_rows)
 {
-    struct fold *fold = fold_new(report->profile, report->query);
+    struct fold *fold = report_fold(report);
     size_t max_rows = report->limit ? report->limit : usual_rows;
     if (fold->total.weight && report->query->group_by != GROUP_NONE)
         write_groups(out, report, fold, max_rows);

@@ -25,7 +25,7 @@ static void add_nodes(struct page_pack *pack, struct page_code *tables, const st
 
 bool svg_write(FILE *out, const struct report *report, struct error *error)
 {
-    struct fold *fold = fold_new(report->profile, report->query);
+    struct fold *fold = report_fold(report);
     struct page_pack *pack = page_pack_new();
     struct page_code *tables = page_code_new(pack, &report->profile->code);
     page_overview_add(pack, tables, report, false);

@@ -110,25 +110,38 @@ void code_add_frame(struct code *code, uint32_t location, uint32_t function, con
     array_push(&code->frames, frame);
 }
 
+static uint32_t add_stack(struct code *code, uint32_t parent, uint32_t location)
+{
+    uint32_t index = (uint32_t)code->stacks.count;
+    struct stack *caller = &code->stacks.items[parent];
+    struct stack stack = {parent, location, caller->depth + 1, 0};
+    if (!caller->first_callee)
+        caller->first_callee = index;
+    array_push(&code->stacks, stack);
+    return index;
+}
+
 uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location)
 {
+    uint32_t first = code->stacks.items[parent].first_callee;
+    if (!first)
+        return add_stack(code, parent, location);
+    if (code->stacks.items[first].location == location)
+        return first;
     uint32_t *index = map_at(&code->stack_index, parent, location);
-    if (*index == MAP_ABSENT) {
-        *index = (uint32_t)code->stacks.count;
-        struct stack stack = {parent, location, code->stacks.items[parent].depth + 1, 0};
-        array_push(&code->stacks, stack);
-    }
+    if (*index == MAP_ABSENT)
+        *index = add_stack(code, parent, location);
     return *index;
 }
 
 uint32_t code_call(struct code *code, uint32_t parent, uint32_t module, uint64_t address)
 {
-    uint32_t callee = code->stacks.items[parent].last_callee;
-    const struct location *last = &code->locations.items[code->stacks.items[callee].location];
-    if (callee && last->address == address && last->module == module)
-        return callee;
-    callee = code_stack(code, parent, code_location(code, module, address, false));
-    return code->stacks.items[parent].last_callee = callee;
+    uint32_t first = code->stacks.items[parent].first_callee;
+    const struct location *known = &code->locations.items[code->stacks.items[first].location];
+    /* Outside every module, a label's location could have the same address. */
+    if (module && known->module == module && known->address == address && !known->is_data)
+        return first;
+    return code_stack(code, parent, code_location(code, module, address, false));
 }
 
 uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *label)

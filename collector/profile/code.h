@@ -76,8 +76,8 @@ struct location {
 struct stack {
     uint32_t parent;
     uint32_t location;
-    uint32_t depth;       /* Its number of locations. */
-    uint32_t last_callee; /* The stack that code_call() last gave for this parent, or 0. */
+    uint32_t depth;        /* Its number of locations. */
+    uint32_t first_callee; /* Or 0. Most stacks have no other, and it is not in stack_index. */
 };
 
 struct code {
@@ -116,7 +116,7 @@ void code_add_frame(struct code *code, uint32_t location, uint32_t function, con
 
 uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location);
 
-/* code_stack() of a code_location(), and quicker when a parent mostly has one callee. */
+/* code_stack() of a code_location(), and quicker for a first callee. */
 uint32_t code_call(struct code *code, uint32_t parent, uint32_t module, uint64_t address);
 
 /* The stack with a label added as its innermost location. */

@@ -11,7 +11,7 @@ enum {
     FIRST_SHIFT = 14,  /* 16 ms. */
     FEWEST_GRAINS = 8, /* Past this, keep the order of events and let the array grow. */
     KEY_WORDS = 4,
-    LOOK_AHEAD = 16
+    LOOK_AHEAD = 32
 };
 
 /* Compiled once for each merger, so that its functions are not called through pointers. */
@@ -145,7 +145,8 @@ PASS size_t merge_once(const struct timeline *timeline, const struct merger *mer
     while (slot_count < count + count / 2)
         slot_count *= 2;
     struct slot *slots = memory_zeroed(slot_count, sizeof *slots);
-    /* The table outgrows the caches, so each slot is fetched some entries before it is needed. */
+    /* The table outgrows the caches, so each slot is fetched some entries before it is needed,
+     * and then the entry that it leads to. */
     uint64_t hashes[LOOK_AHEAD] = {0};
     size_t hashed = 0;
     size_t kept = 0;
@@ -154,6 +155,13 @@ PASS size_t merge_once(const struct timeline *timeline, const struct merger *mer
             struct key key = merger->key(timeline, items + hashed * merger->item_bytes, shift);
             hashes[hashed % LOOK_AHEAD] = hash_key(&key);
             __builtin_prefetch(&slots[hashes[hashed % LOOK_AHEAD] & (slot_count - 1)]);
+        }
+        const struct slot *soon =
+            &slots[hashes[(i + LOOK_AHEAD / 2) % LOOK_AHEAD] & (slot_count - 1)];
+        const char *likely_end = items + soon->kept_number * merger->item_bytes;
+        if (soon->kept_number) {
+            __builtin_prefetch(likely_end - merger->item_bytes);
+            __builtin_prefetch(likely_end - 1);
         }
         char *item = items + i * merger->item_bytes;
         uint64_t hash = hashes[i % LOOK_AHEAD];

@@ -13,6 +13,8 @@ static const double max_amount_total = 0x1p61;
  * A real entry differs from the one before, and so takes several bytes. */
 enum { FREE_ENTRIES = 1 << 18, ENTRIES_PER_BYTE = 1 };
 
+enum { PREFETCHED_RECORDS = 32 };
+
 struct decoder {
     struct profile *profile;
     struct streams streams;
@@ -106,13 +108,29 @@ static int64_t count_entries(const struct decoder *decoder, const struct stream 
                      stream->open_scan.held.count);
 }
 
+/* A large stream's table of stacks outgrows the caches, and a CPU record would wait for it. */
+static void prefetch_stacks(const struct stream *stream, struct cursor ahead)
+{
+    for (int i = 0; i < PREFETCHED_RECORDS && ahead.next < ahead.end; i++) {
+        uint64_t kind = cursor_number(&ahead);
+        struct cursor fields = cursor_part(&ahead, WIRE_CHUNK_MAX_BYTES);
+        if (kind != WIRE_CPU)
+            return;
+        cursor_number(&fields); /* The thread and the time. */
+        cursor_number(&fields);
+        id_map_prefetch(&stream->stacks, cursor_u32(&fields));
+    }
+}
+
 static bool read_records(struct decoder *decoder, uint32_t index, struct cursor *in,
                          struct error *error)
 {
     uint32_t symbol_module = 0;
     in->base_us = (int64_t)cursor_at_most(in, MAX_TIME_US) + decoder->time_shift_us;
     decoder->profile->losses.bad_records += in->failed;
-    while (in->next < in->end) {
+    for (size_t count = 0; in->next < in->end; count++) {
+        if (count % PREFETCHED_RECORDS == 0)
+            prefetch_stacks(decoder->streams.list.items[index], *in);
         uint64_t kind = cursor_number(in);
         struct cursor fields = cursor_part(in, WIRE_CHUNK_MAX_BYTES);
         if (!decoder->is_placed && (kind == WIRE_PROCESS || kind == OWN_LAUNCH))
