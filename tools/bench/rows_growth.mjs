@@ -53,8 +53,14 @@ export const GROWTH_ROWS = [
     const few = await addedResidentBytes({ blocks: 1e6 });
     return (await addedResidentBytes({ blocks: 1e6 * FACTOR })) / few;
   }),
+  growth("duration, from 300,000 samples of 1,000 stacks: collector memory", LEVEL, () => {
+    const [short, long] = [3e5, 3e5 * FACTOR].map((samples) =>
+      intakeOf(largeRecording(1000, samples)),
+    );
+    return long.peakBytes / short.peakBytes;
+  }),
   growth(
-    "duration, from 1 million samples: collector memory",
+    "duration, from 1 million samples of 100,000 stacks: collector memory",
     LEVEL,
     () => intakeOf(largeFile()).peakBytes / intakeOf(shortFile()).peakBytes,
   ),

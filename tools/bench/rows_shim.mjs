@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { collector, report, run } from "../../tests/e2e/harness.mjs";
 import { statusOf } from "../soak/growth.mjs";
 import { built, cpuSecondsOf, eachRound, launch, output, stopAll, switchesOf } from "./measure.mjs";
-import { exact, gperftools, newFile, perf, plain, shimmed } from "./profilers.mjs";
+import { gperftools, newFile, perf, plain, shimmed } from "./profilers.mjs";
 import { redisRatio } from "./redis.mjs";
 import { KIB, MEBIBYTES, MIB, RATIO, median, unit } from "./table.mjs";
 
@@ -82,6 +82,12 @@ function perfBytesPerSample() {
   return fs.statSync(file).size / Number(samples[1]);
 }
 
+/** @type {(heap: string) => number[]} */
+const unwindingNs = (heap) =>
+  output(shimmed([built("unwind_cost")], `PROF_HEAP=${heap}`))
+    .split("\n")
+    .map(Number);
+
 async function longestPauseMs() {
   const target = launch(shimmed([built("scan_pause"), "1024"], "PROF_MODE=standby"));
   await target.printed(/pause/);
@@ -104,12 +110,16 @@ export const SHIM_ROWS = [
   {
     title: "Unwinding and storing a stack, per frame",
     async measure() {
-      const rounds = await eachRound(() => output(exact([built("unwind_cost")])).split("\n"));
-      const peer = median(rounds.map(([, theirs]) => Number(theirs)));
+      // Exact mode would know the stack from the call before, and not walk it.
+      const rounds = await eachRound(() => unwindingNs("1"));
+      const peer = median(rounds.map(([, theirs]) => theirs));
       return {
-        values: rounds.map(([ours]) => Number(ours)),
+        values: rounds.map(([ours]) => ours),
         unit: unit(1, " ns"),
-        peers: { "`unw_backtrace`": peer },
+        peers: {
+          "`unw_backtrace`": peer,
+          "a repeated stack in exact mode": unwindingNs("exact")[0],
+        },
         atMost: peer / 3,
         basis: "a third of `unw_backtrace`",
       };
