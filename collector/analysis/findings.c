@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "analysis/idle.h"
-#include "analysis/leaks.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
 #include "recording/wait_names.h"
@@ -166,8 +165,7 @@ static char *make_headline(const struct findings *findings)
 struct findings *findings_new(const struct profile *profile, const struct query *query)
 {
     struct findings *findings = memory_zeroed(1, sizeof *findings);
-    findings->groundwork =
-        (struct groundwork){origins_find(profile), leaks_new(profile, query, query->suppressions)};
+    findings->groundwork = groundwork_for_all_types(profile, query);
     study_types(findings, profile, *query);
     count_threads(findings, profile, query);
     measure_times(findings, profile, query);
@@ -220,8 +218,7 @@ void findings_free(struct findings *findings)
     for (size_t i = 0; i < findings->warnings.count; i++)
         warning_free(&findings->warnings.items[i]);
     array_free(&findings->warnings);
-    origins_free(&findings->groundwork.origins);
-    leaks_free(findings->groundwork.leaks);
+    groundwork_free(&findings->groundwork);
     selection_free(findings->selection);
     jobs_free(&findings->jobs);
     free(findings->is_idle);

@@ -131,3 +131,8 @@ bool query_narrows(const struct query *query)
 {
     return query->from_us || query->to_us || query->process || query->thread;
 }
+
+bool query_is_of_verdict(const struct query *query)
+{
+    return query->type == TYPE_LOST || query->type == TYPE_GROWING;
+}

@@ -69,4 +69,7 @@ bool query_check(const struct query *query, struct error *error);
 /* Whether it leaves out any process, thread or time. */
 bool query_narrows(const struct query *query);
 
+/* Whether its type comes from the leak analysis. */
+bool query_is_of_verdict(const struct query *query);
+
 #endif

@@ -1,9 +1,6 @@
 #include "analysis/select.h"
 
 #include <math.h>
-#include <regex.h>
-#include <stdio.h>
-#include <string.h>
 
 #include "analysis/leaks.h"
 #include "base/memory.h"
@@ -21,66 +18,11 @@ struct selector {
     const struct type *type;
     struct selection *selection;
     bool *keeps_thread;
-    bool *is_highest; /* By heap, for the peak. */
+    bool *is_highest; /* By heap; NULL unless the type is the peak. */
     int64_t from_us;
     int64_t to_us;
     struct map index;
 };
-
-struct matcher {
-    const char *source; /* NULL matches everything. */
-    regex_t pattern;
-};
-
-static void matcher_init(struct matcher *matcher, const char *source)
-{
-    bool is_valid = source && regcomp(&matcher->pattern, source, REG_EXTENDED | REG_NOSUB) == 0;
-    matcher->source = is_valid ? source : NULL;
-}
-
-static bool matches_text(const struct matcher *matcher, const char *text)
-{
-    return !matcher->source || regexec(&matcher->pattern, text, 0, NULL, 0) == 0;
-}
-
-/* An id must be given whole, or a pattern such as "2" would match threads by chance. */
-static bool matches(const struct matcher *matcher, const char *name, uint32_t id)
-{
-    if (matches_text(matcher, name))
-        return true;
-    char digits[QUANTITY_MAX_BYTES];
-    snprintf(digits, sizeof digits, "%u", id);
-    return strcmp(digits, matcher->source) == 0;
-}
-
-static void matcher_free(struct matcher *matcher)
-{
-    if (matcher->source)
-        regfree(&matcher->pattern);
-}
-
-bool *selection_threads(const struct profile *profile, const struct query *query)
-{
-    struct matcher matcher;
-    bool *keeps_process = memory_zeroed(profile->processes.count, sizeof *keeps_process);
-    matcher_init(&matcher, query->process);
-    for (size_t i = 0; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-        keeps_process[i] = matches(&matcher, process->name, process->pid) ||
-                           matches_text(&matcher, process->command);
-    }
-    matcher_free(&matcher);
-
-    bool *keeps = memory_zeroed(profile->threads.count, sizeof *keeps);
-    matcher_init(&matcher, query->thread);
-    for (size_t i = 0; i < profile->threads.count; i++) {
-        const struct thread *thread = &profile->threads.items[i];
-        keeps[i] = keeps_process[thread->process] && matches(&matcher, thread->name, thread->tid);
-    }
-    matcher_free(&matcher);
-    free(keeps_process);
-    return keeps;
-}
 
 static size_t entry_for(struct selector *selector, uint32_t thread, uint32_t stack, uint32_t wait)
 {
@@ -188,7 +130,7 @@ static int sign_of(const struct selector *selector, const struct heap_change *ch
     if (((change->effects & HEAP_MAPPED) != 0) != (type == TYPE_MAPPED) ||
         !selector->keeps_thread[change->thread] || !is_in_range(selector, change->birth_us))
         return 0;
-    if (type == TYPE_PEAK)
+    if (selector->is_highest)
         return selector->is_highest[change->heap] && is_before_peak(timeline, change)
                    ? heap_change_sign(change)
                    : 0;
@@ -260,11 +202,6 @@ static void keep_positive(struct selection *selection)
     selection->entries.count = kept;
 }
 
-static bool is_verdict(enum type_id type)
-{
-    return type == TYPE_LOST || type == TYPE_GROWING;
-}
-
 struct selection *selection_new_from(const struct profile *profile, const struct query *query,
                                      const struct groundwork *groundwork)
 {
@@ -280,7 +217,7 @@ struct selection *selection_new_from(const struct profile *profile, const struct
     selector.selection->type = query->type;
     if (selector.type->sample_kinds)
         select_samples(&selector);
-    else if (is_verdict(query->type))
+    else if (query_is_of_verdict(query))
         select_verdict(&selector, groundwork->leaks,
                        query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
     else
@@ -294,14 +231,9 @@ struct selection *selection_new_from(const struct profile *profile, const struct
 
 struct selection *selection_new(const struct profile *profile, const struct query *query)
 {
-    struct groundwork needed = {0};
-    if (is_verdict(query->type))
-        needed.leaks = leaks_new(profile, query, query->suppressions);
-    else if (!type_table[query->type].sample_kinds)
-        needed.origins = origins_find(profile);
+    struct groundwork needed = groundwork_for_one_type(profile, query);
     struct selection *selection = selection_new_from(profile, query, &needed);
-    origins_free(&needed.origins);
-    leaks_free(needed.leaks);
+    groundwork_free(&needed);
     return selection;
 }
 

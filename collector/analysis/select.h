@@ -3,7 +3,7 @@
 #ifndef PROF_ANALYSIS_SELECT_H
 #define PROF_ANALYSIS_SELECT_H
 
-#include "analysis/origins.h"
+#include "analysis/groundwork.h"
 #include "analysis/query.h"
 #include "profile/profile.h"
 
@@ -25,12 +25,6 @@ struct selection {
     enum type_id type;
     ARRAY(struct selected) entries;
     struct cost total;
-};
-
-/* What is costly to work out, and the same for every type of one query. */
-struct groundwork {
-    struct origins origins;
-    struct leaks *leaks;
 };
 
 struct selection *selection_new(const struct profile *profile, const struct query *query);

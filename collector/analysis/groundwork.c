@@ -1,9 +1,10 @@
-#include "analysis/origins.h"
+#include "analysis/groundwork.h"
 
+#include "analysis/leaks.h"
 #include "base/memory.h"
 #include "base/order.h"
 
-struct origins origins_find(const struct profile *profile)
+static struct origins find_origins(const struct profile *profile)
 {
     const struct heap_change *changes = profile->timeline.heap_changes.items;
     size_t count = profile->timeline.heap_changes.count;
@@ -26,7 +27,24 @@ struct origins origins_find(const struct profile *profile)
     return origins;
 }
 
-void origins_free(struct origins *origins)
+struct groundwork groundwork_for_all_types(const struct profile *profile, const struct query *query)
 {
-    free(origins->by_change);
+    return (struct groundwork){find_origins(profile),
+                               leaks_new(profile, query, query->suppressions)};
+}
+
+struct groundwork groundwork_for_one_type(const struct profile *profile, const struct query *query)
+{
+    struct groundwork groundwork = {0};
+    if (query_is_of_verdict(query))
+        groundwork.leaks = leaks_new(profile, query, query->suppressions);
+    else if (!type_table[query->type].sample_kinds)
+        groundwork.origins = find_origins(profile);
+    return groundwork;
+}
+
+void groundwork_free(struct groundwork *groundwork)
+{
+    free(groundwork->origins.by_change);
+    leaks_free(groundwork->leaks);
 }

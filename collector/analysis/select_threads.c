@@ -1,0 +1,62 @@
+/* The threads that a query's patterns keep. */
+#include <regex.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "analysis/select.h"
+#include "base/memory.h"
+
+struct matcher {
+    const char *source; /* NULL matches everything. */
+    regex_t pattern;
+};
+
+static void matcher_init(struct matcher *matcher, const char *source)
+{
+    bool is_valid = source && regcomp(&matcher->pattern, source, REG_EXTENDED | REG_NOSUB) == 0;
+    matcher->source = is_valid ? source : NULL;
+}
+
+static bool matches_text(const struct matcher *matcher, const char *text)
+{
+    return !matcher->source || regexec(&matcher->pattern, text, 0, NULL, 0) == 0;
+}
+
+/* An id must be given whole, or a pattern such as "2" would match threads by chance. */
+static bool matches(const struct matcher *matcher, const char *name, uint32_t id)
+{
+    if (matches_text(matcher, name))
+        return true;
+    char digits[QUANTITY_MAX_BYTES];
+    snprintf(digits, sizeof digits, "%u", id);
+    return strcmp(digits, matcher->source) == 0;
+}
+
+static void matcher_free(struct matcher *matcher)
+{
+    if (matcher->source)
+        regfree(&matcher->pattern);
+}
+
+bool *selection_threads(const struct profile *profile, const struct query *query)
+{
+    struct matcher matcher;
+    bool *keeps_process = memory_zeroed(profile->processes.count, sizeof *keeps_process);
+    matcher_init(&matcher, query->process);
+    for (size_t i = 0; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        keeps_process[i] = matches(&matcher, process->name, process->pid) ||
+                           matches_text(&matcher, process->command);
+    }
+    matcher_free(&matcher);
+
+    bool *keeps = memory_zeroed(profile->threads.count, sizeof *keeps);
+    matcher_init(&matcher, query->thread);
+    for (size_t i = 0; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        keeps[i] = keeps_process[thread->process] && matches(&matcher, thread->name, thread->tid);
+    }
+    matcher_free(&matcher);
+    free(keeps_process);
+    return keeps;
+}
