@@ -51,7 +51,7 @@ if (chosen.length === 0 || !Number.isInteger(ROUNDS) || ROUNDS < 1) {
 process.on("exit", stopAll);
 for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
-console.log(`${describeMachine()}. A figure with a range is the median of ${ROUNDS} rounds.`);
+console.log(`${describeMachine()}. A figure with a range is a median (ROUNDS=${ROUNDS}).`);
 for (const { name, rows } of chosen) {
   console.log(`\n${heading(name)}`);
   for (const row of rows) await measureRow(row);

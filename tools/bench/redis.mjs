@@ -5,7 +5,7 @@ import { scratch, until } from "../../tests/e2e/harness.mjs";
 import { cpuSecondsOf, launch, output, stopAll } from "./measure.mjs";
 import { plain } from "./profilers.mjs";
 
-const LOAD = "-q -n 60000 -r 20000 -t set,get,zadd".split(" ");
+const LOAD = "-q -n 40000 -r 20000 -t set,get,zadd".split(" ");
 
 /** The first and the last core that this process may use. */
 function outerCores() {

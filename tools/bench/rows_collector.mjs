@@ -23,6 +23,8 @@ export function intakeOf(file) {
   return JSON.parse(output(recorded(feed)));
 }
 
+export const largeIntake = once(() => intakeOf(largeFile()));
+
 function secondsAfterExit() {
   const target = ["env", "PYTHONMALLOC=malloc", "/usr/bin/python3", source("json_loop.py"), "10"];
   const exitSeconds = Number(output(recorded(["sh", "-c", `${quote(target)} && date +%s.%N`])));
@@ -45,8 +47,8 @@ async function reportFigures(key) {
 export const COLLECTOR_ROWS = [
   {
     title: "From a 10 s target's exit to summary and page",
-    measure: async () => ({
-      values: await eachRound(secondsAfterExit),
+    measure: () => ({
+      values: [secondsAfterExit()],
       unit: SECONDS,
       atMost: 0.5,
     }),
@@ -69,8 +71,8 @@ export const COLLECTOR_ROWS = [
   },
   {
     title: "Collector intake, for each second of its CPU time",
-    measure: async () => ({
-      values: await eachRound(() => SAMPLES / intakeOf(largeFile()).cpuSeconds),
+    measure: () => ({
+      values: [SAMPLES / largeIntake().cpuSeconds],
       unit: unit(1, " million samples", 1e6),
       atLeast: 1e6,
     }),

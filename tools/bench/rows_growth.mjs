@@ -2,7 +2,7 @@
 import { largeRecording } from "../../tests/web/recording.mjs";
 import { cpuRatio, once } from "./measure.mjs";
 import { recorded } from "./profilers.mjs";
-import { SAMPLES, STACKS, intakeOf, largeFile, reporting } from "./rows_collector.mjs";
+import { SAMPLES, STACKS, intakeOf, largeFile, largeIntake, reporting } from "./rows_collector.mjs";
 import { addedResidentBytes, holding } from "./rows_shim.mjs";
 import { starting } from "./rows_trees.mjs";
 import { TIMES } from "./table.mjs";
@@ -62,6 +62,6 @@ export const GROWTH_ROWS = [
   growth(
     "duration, from 1 million samples of 100,000 stacks: collector memory",
     LEVEL,
-    () => intakeOf(largeFile()).peakBytes / intakeOf(shortFile()).peakBytes,
+    () => largeIntake().peakBytes / intakeOf(shortFile()).peakBytes,
   ),
 ];

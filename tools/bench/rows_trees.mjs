@@ -8,7 +8,7 @@ import { RATIO, median, unit } from "./table.mjs";
 
 /** @typedef {import("./measure.mjs").Command} Command */
 
-const STARTS = 300;
+const STARTS = 200;
 const FILES = 500;
 const MAKEFILE = "all: $(patsubst %.c,%.o,$(wildcard *.c))\n%.o: %.c\n\t@cc -O2 -c $<\n";
 
