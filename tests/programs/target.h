@@ -59,26 +59,15 @@ INLINE int64_t around(int64_t mean)
     return mean / 2 + random() % mean;
 }
 
-/* Uses this much CPU time, nearly all of it outside the kernel. It reads its clock rarely: on a
- * shared core, each read lets the kernel switch threads between two ticks, and a thread that is
- * never running at a tick gets no sample. */
+/* Uses this much CPU time, nearly all of it outside the kernel. */
 FRAME void burn(int64_t duration_ns)
 {
-    enum { FEWEST_STEPS = 10000, MOST_GROWTH = 16 };
-    int64_t now_ns = thread_cpu_ns();
-    int64_t end_ns = now_ns + duration_ns;
-    int64_t steps = FEWEST_STEPS;
+    enum { STEPS_BETWEEN_CLOCK_READS = 10000 };
+    int64_t end_ns = thread_cpu_ns() + duration_ns;
     do {
-        int64_t before_ns = now_ns;
-        for (int64_t step = 0; step < steps; step++)
+        for (int step = 0; step < STEPS_BETWEEN_CLOCK_READS; step++)
             USE(step);
-        now_ns = thread_cpu_ns();
-        /* Enough for a third of what is left. */
-        int64_t wanted = (int64_t)((double)steps * (double)(end_ns - now_ns) / 3 /
-                                   (double)(now_ns - before_ns + 1));
-        steps = wanted < steps * MOST_GROWTH ? wanted : steps * MOST_GROWTH;
-        steps = steps > FEWEST_STEPS ? steps : FEWEST_STEPS;
-    } while (now_ns < end_ns);
+    } while (thread_cpu_ns() < end_ns);
 }
 
 FRAME void doze(int64_t duration_ns)
