@@ -108,6 +108,13 @@ static uint64_t claim_for_sample(struct thread *thread, const siginfo_t *info,
     if (period_ns && cpu_ns > claimed_ns)
         cpu_ns = is_tick ? cpu_ns - (cpu_ns - claimed_ns) % period_ns
                          : LESSER(cpu_ns, claimed_ns + period_ns);
+    /* A long system call delays the signal to its end. If that sample took all the time up to
+     * then, the call would gain half a period from what ran before it, and the next sample would
+     * fall short by as much. */
+    uint64_t timer_ns = atomic_load(&period_us) * NS_PER_US;
+    if (!period_ns && timer_ns && cpu_ns > claimed_ns + timer_ns &&
+        context_is_leaving_kernel(context))
+        cpu_ns -= (cpu_ns - claimed_ns) % timer_ns;
     return cpu_claim_us(thread, cpu_ns);
 }
 
