@@ -11,7 +11,8 @@ enum {
     PROGRAMS = 4,
     BAR_CELLS = 24,
     COMMAND_CHARACTERS = 48,
-    PROGRAM_CHARACTERS = 20
+    PROGRAM_CHARACTERS = 20,
+    NOTABLE_OWN_SHARE = 100
 };
 
 static struct quantity show_time(int64_t time_us)
@@ -87,6 +88,18 @@ static void write_programs(FILE *out, const struct jobs *jobs)
     text_free(&line);
 }
 
+/* `time` counts the shim's threads too, and in a build of brief commands that shows. */
+static void write_own_time(FILE *out, const struct report *report)
+{
+    int64_t own_us = 0;
+    for (size_t i = 1; i < report->profile->processes.count; i++)
+        own_us += report->profile->processes.items[i].helper_cpu_us;
+    int64_t total_us = report->findings->cpu_us + own_us;
+    if (!query_narrows(report->query) && own_us > total_us / NOTABLE_OWN_SHARE)
+        fprintf(out, "With %s in the profiler's own threads, the tree used %s.\n",
+                show_time(own_us).text, show_time(total_us).text);
+}
+
 void summary_jobs_write(FILE *out, const struct report *report)
 {
     const struct jobs *jobs = &report->findings->jobs;
@@ -95,4 +108,5 @@ void summary_jobs_write(FILE *out, const struct report *report)
     write_longest(out, report);
     write_alone(out, report->profile, jobs);
     write_programs(out, jobs);
+    write_own_time(out, report);
 }
