@@ -12,7 +12,7 @@ enum { REUSE_SEARCH = 32 };
 
 /* If the helper falls behind by this many more threads than have ever run at once, a thread's last
  * moments go unreported. Otherwise the records would grow for as long as it was held up. */
-enum { MAX_AWAITING_REPORT = 256 };
+enum { MAX_AWAITING_REPORT = 2048 };
 
 _Thread_local struct thread *current_thread;
 

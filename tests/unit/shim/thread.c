@@ -15,7 +15,7 @@ static void *live_briefly(void *unused)
 TEST(records_stay_bounded_while_the_helper_is_held_up)
 {
     threads_set_watched(true);
-    for (int i = 0; i < 5000; i++) {
+    for (int i = 0; i < 20000; i++) {
         pthread_t handle;
         assert_int_equal(pthread_create(&handle, NULL, live_briefly, NULL), 0);
         pthread_join(handle, NULL);
@@ -23,7 +23,7 @@ TEST(records_stay_bounded_while_the_helper_is_held_up)
     size_t count = 0;
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
         count++;
-    assert_in_range(count, 256, 1000);
+    assert_in_range(count, 2048, 5000);
 }
 
 int main(void)
