@@ -199,15 +199,17 @@ static void add_unseen_cpu(struct profile *profile, uint32_t index, const struct
         return;
     profile->amount_total += (double)unseen_us;
     process->cpu_us += unseen_us;
+    /* Exiting comes after the shim's last word. */
+    int64_t end_us = process->end_us + unseen_us < profile->end_us ? process->end_us + unseen_us
+                                                                   : profile->end_us;
     if (process->obstacle)
         process->missing_cpu_us = unseen_us;
     else if (process->cpu_hz)
         timeline_add_sample(
             &profile->timeline,
-            &(struct sample){.start_us = process->end_us - unseen_us > process->start_us
-                                             ? process->end_us - unseen_us
-                                             : process->start_us,
-                             .end_us = process->end_us,
+            &(struct sample){.start_us = end_us - unseen_us > process->start_us ? end_us - unseen_us
+                                                                                : process->start_us,
+                             .end_us = end_us,
                              .weight_us = unseen_us,
                              .variance = (float)unseen_us * (float)unseen_us,
                              .thread = thread,
