@@ -31,10 +31,10 @@ uint32_t census_site(struct census *census, uint32_t stack, bool is_mapped)
 /* On a long timeline's grain, but never rounded to before the program that allocated it. */
 static int64_t birth_of(const struct census *census, const struct heap_change *change)
 {
-    int64_t within_grain = (INT64_C(1) << census->profile->timeline.heap_grain.shift) - 1;
-    int64_t birth_us = change->birth_us & ~within_grain;
+    const struct timeline *timeline = &census->profile->timeline;
+    int64_t birth_us = timeline_heap_time_us(timeline, change->birth_us);
     int64_t start_us = census->period.program_start_us;
-    return birth_us == (start_us & ~within_grain) ? start_us : birth_us;
+    return birth_us == timeline_heap_time_us(timeline, start_us) ? start_us : birth_us;
 }
 
 struct cohort *census_cohort(struct census *census, const struct heap_change *like)

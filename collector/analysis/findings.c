@@ -175,6 +175,7 @@ struct findings *findings_new(const struct profile *profile, const struct query 
     warnings_explain_empty(findings, profile, query);
     warnings_add_losses(findings, profile);
     warnings_add_doubts(findings, profile);
+    warnings_add_coarse_range(findings, profile, query);
     return findings;
 }
 

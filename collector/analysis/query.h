@@ -69,6 +69,17 @@ bool query_check(const struct query *query, struct error *error);
 /* Whether it leaves out any process, thread or time. */
 bool query_narrows(const struct query *query);
 
+/* The ends of its range, on the clock of a profile that starts at start_us. */
+static inline int64_t query_from_us(const struct query *query, int64_t start_us)
+{
+    return query->from_us ? start_us + query->from_us : INT64_MIN;
+}
+
+static inline int64_t query_to_us(const struct query *query, int64_t start_us)
+{
+    return query->to_us ? start_us + query->to_us : INT64_MAX;
+}
+
 /* Whether its type comes from the leak analysis. */
 bool query_is_of_verdict(const struct query *query);
 

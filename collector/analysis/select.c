@@ -211,8 +211,8 @@ struct selection *selection_new_from(const struct profile *profile, const struct
         .selection = memory_zeroed(1, sizeof *selector.selection),
         .keeps_thread = selection_threads(profile, query),
         .is_highest = query->type == TYPE_PEAK ? selection_highest_heaps(profile) : NULL,
-        .from_us = query->from_us ? profile->start_us + query->from_us : INT64_MIN,
-        .to_us = query->to_us ? profile->start_us + query->to_us : INT64_MAX,
+        .from_us = query_from_us(query, profile->start_us),
+        .to_us = query_to_us(query, profile->start_us),
     };
     selector.selection->type = query->type;
     if (selector.type->sample_kinds)

@@ -36,6 +36,10 @@ void warnings_add_unprofiled(struct findings *findings, const struct profile *pr
 /* What is there but uncertain or unnamed. In warnings_doubts.c. */
 void warnings_add_doubts(struct findings *findings, const struct profile *profile);
 
+/* That a range's ends fall where times were merged. In warnings_doubts.c. */
+void warnings_add_coarse_range(struct findings *findings, const struct profile *profile,
+                               const struct query *query);
+
 /* The warning for one of the shim's notes, which the profile must hold. The caller owns it. */
 struct warning warning_for_note(const struct profile *profile, enum wire_note note);
 

@@ -19,6 +19,7 @@ static const double low_complete_share = 0.9;
 static const double high_heap_error_share = 0.15;
 static const double notable_site_share = 0.02;
 static const double notable_hidden_share = 0.05;
+static const double notable_blur_share = 0.01;
 
 /* The lowest rate that any process asked for, so that merged recordings raise no false alarm. */
 static uint32_t asked_cpu_hz(const struct profile *profile)
@@ -184,4 +185,34 @@ void warnings_add_doubts(struct findings *findings, const struct profile *profil
     add_heap_doubt(findings, TYPE_ALLOC, ON_ALLOCATED);
     add_heap_doubt(findings, TYPE_LIVE, ON_LIVE);
     add_symbol_doubts(findings, &profile->code);
+}
+
+static int64_t blur_at_us(const struct profile *profile, const struct grain *grain,
+                          int64_t offset_us)
+{
+    int64_t time_us = profile->start_us + offset_us;
+    return offset_us && time_us <= profile->end_us
+               ? timeline_blur_us(&profile->timeline, grain, time_us)
+               : 0;
+}
+
+static void add_coarse_grain(struct findings *findings, const struct profile *profile,
+                             const struct query *query, const struct grain *grain, uint32_t types)
+{
+    double blur_us = fmax((double)blur_at_us(profile, grain, query->from_us),
+                          (double)blur_at_us(profile, grain, query->to_us));
+    if (blur_us > notable_blur_share * (double)findings->elapsed_us)
+        warnings_add(findings, "coarse-range", types,
+                     memory_format("The range is an estimate: in a run this long, times are kept "
+                                   "only to %s.",
+                                   units_show(UNIT_MICROSECONDS, blur_us).text),
+                     "For an exact range, save the recording and give `prof report` its path.");
+}
+
+void warnings_add_coarse_range(struct findings *findings, const struct profile *profile,
+                               const struct query *query)
+{
+    const struct timeline *timeline = &profile->timeline;
+    add_coarse_grain(findings, profile, query, &timeline->sample_grain, ON_CPU | ON_WAITS);
+    add_coarse_grain(findings, profile, query, &timeline->heap_grain, ON_HEAP | ON_MAPPED);
 }

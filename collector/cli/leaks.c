@@ -57,7 +57,7 @@ static bool gather(struct capture *capture, struct error *error)
 {
     const struct options *options = capture->options;
     if (!options->pid && !options->operands_follow_dashes)
-        return loaded_read(&capture->loaded, options, error);
+        return loaded_read(&capture->loaded, options, SAMPLE_TIMES_SHOWN, error);
 
     const char *heap = getenv("PROF_HEAP");
     if (!heap || !*heap)

@@ -1,6 +1,7 @@
 #include "cli/load.h"
 
 #include <signal.h>
+#include <string.h>
 
 #include "ingest/program.h"
 #include "recording/file.h"
@@ -17,14 +18,54 @@ void loaded_analyse(struct loaded *loaded, const struct options *options, const 
                                      .embeds_source = options->embeds_source};
 }
 
-bool loaded_read(struct loaded *loaded, const struct options *options, struct error *error)
+static bool read_operands(struct profile *profile, const struct options *options,
+                          struct error *error)
 {
-    *loaded = (struct loaded){.profile = profile_new()};
-    loaded->profile->show_secrets = options->show_secrets;
+    profile->show_secrets = options->show_secrets;
     for (size_t i = 0; i < options->operands.count; i++) {
-        if (!recording_read(loaded->profile, options->operands.items[i], error))
+        if (!recording_read(profile, options->operands.items[i], error))
             return false;
     }
+    return true;
+}
+
+static bool can_read_again(const struct options *options)
+{
+    for (size_t i = 0; i < options->operands.count; i++) {
+        const char *path = options->operands.items[i];
+        if (strcmp(path, "-") == 0 || !recording_is_at(path))
+            return false;
+    }
+    return true;
+}
+
+/* A range counts from the earliest time in any record, which only a first reading can tell. */
+static bool sharpen_range(struct loaded *loaded, const struct options *options, struct error *error)
+{
+    const struct timeline *timeline = &loaded->profile->timeline;
+    if (!timeline->sample_grain.shift && !timeline->heap_grain.shift)
+        return true;
+    int64_t start_us = loaded->profile->start_us;
+    bool is_timeless = timeline->sample_grain.is_timeless;
+    profile_free(loaded->profile);
+    loaded->profile = profile_new();
+    loaded->profile->timeline.sample_grain.is_timeless = is_timeless;
+    timeline_cut_at(&loaded->profile->timeline, query_from_us(&options->query, start_us),
+                    query_to_us(&options->query, start_us));
+    return read_operands(loaded->profile, options, error);
+}
+
+bool loaded_read(struct loaded *loaded, const struct options *options, enum sample_times times,
+                 struct error *error)
+{
+    bool has_range = options->query.from_us || options->query.to_us;
+    bool can_sharpen = has_range && can_read_again(options);
+    *loaded = (struct loaded){.profile = profile_new()};
+    loaded->profile->timeline.sample_grain.is_timeless =
+        times == SAMPLE_TIMES_UNUSED && (!has_range || can_sharpen);
+    if (!read_operands(loaded->profile, options, error) ||
+        (can_sharpen && !sharpen_range(loaded, options, error)))
+        return false;
     program_explain_unprofiled(loaded->profile);
     struct symbols *symbols = symbols_new(loaded->profile, getenv(SYMBOL_PATH_VARIABLE));
     symbols_resolve(symbols);

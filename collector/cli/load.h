@@ -10,8 +10,12 @@ struct loaded {
     struct report report; /* Borrows the two above, and the options. */
 };
 
+/* Whether the output can show when each sample was taken, as the page does. */
+enum sample_times { SAMPLE_TIMES_UNUSED, SAMPLE_TIMES_SHOWN };
+
 /* Reads the operands. Free it whether or not it succeeds. */
-bool loaded_read(struct loaded *loaded, const struct options *options, struct error *error);
+bool loaded_read(struct loaded *loaded, const struct options *options, enum sample_times times,
+                 struct error *error);
 
 /* Fills in the rest, for a profile whose symbols are resolved. */
 void loaded_analyse(struct loaded *loaded, const struct options *options, const char *recording);

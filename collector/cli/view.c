@@ -78,8 +78,9 @@ int view_run(const struct options *options)
 {
     struct loaded loaded;
     struct error error;
-    char *path =
-        loaded_read(&loaded, options, &error) ? write_page(options, &loaded.report, &error) : NULL;
+    char *path = loaded_read(&loaded, options, SAMPLE_TIMES_SHOWN, &error)
+                     ? write_page(options, &loaded.report, &error)
+                     : NULL;
     if (!path) {
         loaded_free(&loaded);
         return terminal_fail(&error, STATUS_ERROR);

@@ -59,9 +59,10 @@ static bool has_too_many_origins(const struct report *report)
 static struct timeline condense(const struct page_threads *threads, const struct report *report)
 {
     const struct timeline *whole = &report->profile->timeline;
-    struct timeline kept = {.sample_grain = {whole->sample_grain.shift, MOST_SAMPLES},
-                            .heap_grain = {whole->heap_grain.shift, MOST_HEAP_CHANGES},
-                            .resident_grain = {whole->resident_grain.shift, MOST_RESIDENTS}};
+    struct timeline kept = {
+        .sample_grain = {.shift = whole->sample_grain.shift, .merge_at = MOST_SAMPLES},
+        .heap_grain = {.shift = whole->heap_grain.shift, .merge_at = MOST_HEAP_CHANGES},
+        .resident_grain = {.shift = whole->resident_grain.shift, .merge_at = MOST_RESIDENTS}};
     for (size_t i = 0; i < whole->heaps.count; i++)
         array_push(&kept.heaps, whole->heaps.items[i]);
     for (size_t i = 0; i < whole->samples.count; i++) {
@@ -106,7 +107,8 @@ static void add_to_totals(struct timeline *totals, const struct heap_change *cha
 static struct timeline total_heap(const struct page_threads *threads, const struct report *report)
 {
     const struct timeline *whole = &report->profile->timeline;
-    struct timeline totals = {.heap_grain = {whole->heap_grain.shift, MOST_HEAP_CHANGES}};
+    struct timeline totals = {
+        .heap_grain = {.shift = whole->heap_grain.shift, .merge_at = MOST_HEAP_CHANGES}};
     for (size_t i = 0; i < whole->heaps.count; i++)
         array_push(&totals.heaps, (struct heap){0});
     for (size_t i = 0; i < whole->heap_changes.count; i++) {

@@ -4,30 +4,10 @@
 #include <string.h>
 
 #include "base/map.h"
-#include "base/memory.h"
+#include "profile/merger.h"
 
-enum {
-    USUAL_MERGE_AT = 1 << 18,
-    FIRST_SHIFT = 14,  /* 16 ms. */
-    FEWEST_GRAINS = 8, /* Past this, keep the order of events and let the array grow. */
-    KEY_WORDS = 4,
-    LOOK_AHEAD = 32
-};
-
-/* Compiled once for each merger, so that its functions are not called through pointers. */
-#define PASS static inline __attribute__((always_inline))
-
-struct key {
-    uint64_t words[KEY_WORDS];
-};
-
-/* How one kind of entry is merged. Each starts with its time. */
-struct merger {
-    size_t item_bytes;
-    /* May also round the entry's times to the grain. */
-    struct key (*key)(const struct timeline *timeline, void *item, int shift);
-    void (*absorb)(void *into, const void *item);
-};
+/* 48 MiB. Only distinct threads, stacks and waits can make more. */
+enum { MOST_SAMPLES = 1 << 20 };
 
 static float variance_of(double estimate, double seen, int64_t samples)
 {
@@ -47,13 +27,36 @@ static int64_t round_down(int64_t time_us, int shift)
     return (int64_t)((uint64_t)time_us >> shift << shift);
 }
 
+/* The start of the time's grain, or the last cut before the time if that is later. */
+static inline int64_t round_to_cut(const struct timeline *timeline, int64_t time_us, int shift)
+{
+    int64_t rounded_us = round_down(time_us, shift);
+    for (size_t i = 0; i < timeline->cut_count; i++) {
+        if (rounded_us < timeline->cuts_us[i] && timeline->cuts_us[i] <= time_us)
+            rounded_us = timeline->cuts_us[i];
+    }
+    return rounded_us;
+}
+
+static inline bool spans_cut(const struct timeline *timeline, const struct sample *sample)
+{
+    for (size_t i = 0; i < timeline->cut_count; i++) {
+        if (sample->start_us < timeline->cuts_us[i] && timeline->cuts_us[i] < sample->end_us)
+            return true;
+    }
+    return false;
+}
+
 static inline struct key sample_key(const struct timeline *timeline, void *item, int shift)
 {
-    (void)timeline;
     const struct sample *sample = item;
-    return (struct key){
-        {(uint64_t)round_down(sample->start_us, shift), (uint64_t)round_down(sample->end_us, shift),
-         map_pair(sample->thread, sample->stack), map_pair(sample->wait, sample->kinds)}};
+    /* It is shared between the two sides by its own times. */
+    if (spans_cut(timeline, sample))
+        shift = 0;
+    return (struct key){{(uint64_t)round_to_cut(timeline, sample->start_us, shift),
+                         (uint64_t)round_down(sample->end_us, shift),
+                         map_pair(sample->thread, sample->stack),
+                         map_pair(sample->wait, sample->kinds)}};
 }
 
 static void sample_absorb(void *into, const void *item)
@@ -70,16 +73,17 @@ static void sample_absorb(void *into, const void *item)
 }
 
 /* A block's allocation and its free must keep the same birth, or a time range could split them. */
-static void round_heap_change(struct heap_change *change, int shift)
+static void round_heap_change(const struct timeline *timeline, struct heap_change *change,
+                              int shift)
 {
-    change->time_us = round_down(change->time_us, shift);
-    change->birth_us = round_down(change->birth_us, shift);
+    change->time_us = round_to_cut(timeline, change->time_us, shift);
+    change->birth_us = round_to_cut(timeline, change->birth_us, shift);
 }
 
 static inline struct key heap_key(const struct timeline *timeline, void *item, int shift)
 {
     struct heap_change *change = item;
-    round_heap_change(change, shift);
+    round_heap_change(timeline, change, shift);
     bool is_in_peak = change->peaks_before < timeline->heaps.items[change->heap].peak_count;
     return (struct key){{(uint64_t)change->time_us, (uint64_t)change->birth_us,
                          map_pair(change->thread, change->stack),
@@ -125,136 +129,70 @@ static void footprint_absorb(void *into, const void *item)
     memcpy(into, item, sizeof(struct footprint));
 }
 
-static uint64_t hash_key(const struct key *key)
+void timeline_cut_at(struct timeline *timeline, int64_t from_us, int64_t to_us)
 {
-    const uint64_t *words = key->words;
-    return hash_mix(hash_mix(hash_mix(hash_mix(0, words[0]), words[1]), words[2]), words[3]);
-}
-
-/* The tag, from the hash, saves a look at most entries that do not match. */
-struct slot {
-    uint32_t tag;
-    uint32_t kept_number;
-};
-
-/* Merges in place, keeping the order of first appearance. Gives the new count. */
-PASS size_t merge_once(const struct timeline *timeline, const struct merger *merger, char *items,
-                       size_t count, int shift)
-{
-    size_t slot_count = 2;
-    while (slot_count < count + count / 2)
-        slot_count *= 2;
-    struct slot *slots = memory_zeroed(slot_count, sizeof *slots);
-    /* The table outgrows the caches, so each slot is fetched some entries before it is needed,
-     * and then the entry that it leads to. */
-    uint64_t hashes[LOOK_AHEAD] = {0};
-    size_t hashed = 0;
-    size_t kept = 0;
-    for (size_t i = 0; i < count; i++) {
-        for (; hashed < count && hashed < i + LOOK_AHEAD; hashed++) {
-            struct key key = merger->key(timeline, items + hashed * merger->item_bytes, shift);
-            hashes[hashed % LOOK_AHEAD] = hash_key(&key);
-            __builtin_prefetch(&slots[hashes[hashed % LOOK_AHEAD] & (slot_count - 1)]);
-        }
-        const struct slot *soon =
-            &slots[hashes[(i + LOOK_AHEAD / 2) % LOOK_AHEAD] & (slot_count - 1)];
-        const char *likely_end = items + soon->kept_number * merger->item_bytes;
-        if (soon->kept_number) {
-            __builtin_prefetch(likely_end - merger->item_bytes);
-            __builtin_prefetch(likely_end - 1);
-        }
-        char *item = items + i * merger->item_bytes;
-        uint64_t hash = hashes[i % LOOK_AHEAD];
-        for (size_t probe = hash;; probe++) {
-            struct slot *slot = &slots[probe & (slot_count - 1)];
-            if (!slot->kept_number) {
-                if (kept != i)
-                    memcpy(items + kept * merger->item_bytes, item, merger->item_bytes);
-                *slot = (struct slot){(uint32_t)hash, (uint32_t)++kept};
-                break;
-            }
-            if (slot->tag != (uint32_t)hash)
-                continue;
-            char *earlier = items + (slot->kept_number - 1) * merger->item_bytes;
-            struct key key = merger->key(timeline, item, shift);
-            struct key earlier_key = merger->key(timeline, earlier, shift);
-            if (memcmp(&key, &earlier_key, sizeof key) == 0) {
-                merger->absorb(earlier, item);
-                break;
-            }
-        }
-    }
-    free(slots);
-    return kept;
-}
-
-static int64_t span_us(const char *items, size_t count, size_t item_bytes)
-{
-    int64_t first_us = INT64_MAX;
-    int64_t last_us = INT64_MIN;
-    for (size_t i = 0; i < count; i++) {
-        int64_t time_us;
-        memcpy(&time_us, items + i * item_bytes, sizeof time_us);
-        first_us = time_us < first_us ? time_us : first_us;
-        last_us = time_us > last_us ? time_us : last_us;
-    }
-    return last_us - first_us;
-}
-
-PASS void merge_if_long(const struct timeline *timeline, const struct merger *merger, void *items,
-                        size_t *count, struct grain *grain)
-{
-    size_t merge_at = grain->merge_at ? grain->merge_at : USUAL_MERGE_AT;
-    if (*count < merge_at)
+    timeline->cut_count = 0;
+    timeline->cuts_us[timeline->cut_count++] = from_us;
+    if (to_us == INT64_MAX)
         return;
-    int64_t whole_span_us = span_us(items, *count, merger->item_bytes);
-    if (!grain->shift)
-        grain->shift = FIRST_SHIFT;
-    for (;; grain->shift++) {
-        *count = merge_once(timeline, merger, items, *count, grain->shift);
-        if (*count <= merge_at / 2)
-            return;
-        if (whole_span_us >> grain->shift < FEWEST_GRAINS)
-            break;
+    timeline->cuts_us[timeline->cut_count++] = to_us;
+    /* A block that is freed at to_us itself is not live then, so later frees stay later. */
+    timeline->cuts_us[timeline->cut_count++] = to_us + 1;
+}
+
+int64_t timeline_blur_us(const struct timeline *timeline, const struct grain *grain,
+                         int64_t time_us)
+{
+    for (size_t i = 0; i < timeline->cut_count; i++) {
+        if (timeline->cuts_us[i] == time_us)
+            return 0;
     }
-    grain->merge_at = *count * 2;
+    return grain->shift ? INT64_C(1) << grain->shift : 0;
+}
+
+int64_t timeline_heap_time_us(const struct timeline *timeline, int64_t time_us)
+{
+    return round_to_cut(timeline, time_us, timeline->heap_grain.shift);
 }
 
 void timeline_add_sample(struct timeline *timeline, const struct sample *sample)
 {
-    static const struct merger merger = {sizeof *sample, sample_key, sample_absorb};
+    static const struct merger merger = {sizeof *sample, sample_key, sample_absorb, MOST_SAMPLES};
     array_push(&timeline->samples, *sample);
-    merge_if_long(timeline, &merger, timeline->samples.items, &timeline->samples.count,
-                  &timeline->sample_grain);
+    merger_run(timeline, &merger, timeline->samples.items, &timeline->samples.count,
+               &timeline->sample_grain);
 }
 
 void timeline_add_heap_change(struct timeline *timeline, const struct heap_change *change)
 {
-    static const struct merger merger = {sizeof *change, heap_key, heap_absorb};
+    static const struct merger merger = {sizeof *change, heap_key, heap_absorb, MERGER_UNBOUNDED};
     array_push(&timeline->heap_changes, *change);
-    round_heap_change(array_last(&timeline->heap_changes), timeline->heap_grain.shift);
-    merge_if_long(timeline, &merger, timeline->heap_changes.items, &timeline->heap_changes.count,
-                  &timeline->heap_grain);
+    round_heap_change(timeline, array_last(&timeline->heap_changes), timeline->heap_grain.shift);
+    merger_run(timeline, &merger, timeline->heap_changes.items, &timeline->heap_changes.count,
+               &timeline->heap_grain);
 }
 
 void timeline_add_resident(struct timeline *timeline, const struct resident *resident)
 {
-    static const struct merger merger = {sizeof *resident, resident_key, resident_absorb};
+    static const struct merger merger = {sizeof *resident, resident_key, resident_absorb,
+                                         MERGER_UNBOUNDED};
     array_push(&timeline->residents, *resident);
-    merge_if_long(timeline, &merger, timeline->residents.items, &timeline->residents.count,
-                  &timeline->resident_grain);
+    merger_run(timeline, &merger, timeline->residents.items, &timeline->residents.count,
+               &timeline->resident_grain);
 }
 
 void timeline_add_footprint(struct timeline *timeline, const struct footprint *footprint)
 {
-    static const struct merger merger = {sizeof *footprint, footprint_key, footprint_absorb};
+    static const struct merger merger = {sizeof *footprint, footprint_key, footprint_absorb,
+                                         MERGER_UNBOUNDED};
     array_push(&timeline->footprints, *footprint);
-    merge_if_long(timeline, &merger, timeline->footprints.items, &timeline->footprints.count,
-                  &timeline->footprint_grain);
+    merger_run(timeline, &merger, timeline->footprints.items, &timeline->footprints.count,
+               &timeline->footprint_grain);
 }
 
 void timeline_free(struct timeline *timeline)
 {
+    grain_drop_index(&timeline->sample_grain);
     array_free(&timeline->samples);
     array_free(&timeline->heap_changes);
     array_free(&timeline->heaps);

@@ -1,7 +1,8 @@
 /* What was measured, and when: samples of time, changes to the heap, and resident memory.
  * Entries are in order of arrival, which is only roughly the order of their times. Once an array
  * is long, entries that differ only in time are merged within a grain that keeps doubling, so
- * memory follows the number of distinct stacks. Merging never changes a total. */
+ * memory follows the number of distinct stacks. Merging never changes a total, and never crosses a
+ * cut. */
 #ifndef PROF_PROFILE_TIMELINE_H
 #define PROF_PROFILE_TIMELINE_H
 
@@ -16,18 +17,20 @@ enum sample_kind {
     SAMPLE_WAITING = 1 << 2  /* Counts in the wall and off-CPU profiles. */
 };
 
+enum { SAMPLE_KIND_BITS = 4, SAMPLE_WAIT_BITS = 28 };
+
 /* weight_us of one thread's time, spent somewhere between start_us and end_us. A negative weight
  * takes back part of an earlier sample with the same thread, stack and wait. */
 struct sample {
     int64_t start_us;
     int64_t end_us;
     int64_t weight_us;
-    float variance; /* Of weight_us. */
-    uint32_t count; /* Observations; 0 for time that only a clock saw. */
+    double variance; /* Of weight_us. A float would stop growing after millions of merges. */
+    uint32_t count;  /* Observations; 0 for time that only a clock saw. */
     uint32_t thread;
     uint32_t stack; /* A waiting sample's innermost location is its "[wait: ...]" label. */
-    uint32_t wait;
-    uint32_t kinds; /* enum sample_kind. */
+    uint32_t wait : SAMPLE_WAIT_BITS;
+    uint32_t kinds : SAMPLE_KIND_BITS; /* enum sample_kind. */
 };
 
 enum heap_effect {
@@ -83,9 +86,17 @@ struct footprint {
 };
 
 struct grain {
-    int shift;       /* Times are merged within 2^shift microseconds; 0 before any merge. */
-    size_t merge_at; /* The length that sets off the next merge; 0 for the usual one. */
+    int shift;        /* Times are merged within 2^shift microseconds; 0 before any merge. */
+    size_t merge_at;  /* The length that sets off the next merge; 0 for the usual one. */
+    bool is_timeless; /* Nothing will read the times, so the first merge keeps only the cuts. */
+    /* The rest is merger.h's. */
+    bool merges_on_arrival;
+    struct merge_slot *slots;
+    size_t slot_count;
+    size_t indexed_count;
 };
+
+enum { TIMELINE_MOST_CUTS = 3 };
 
 struct timeline {
     ARRAY(struct sample) samples;
@@ -97,6 +108,8 @@ struct timeline {
     struct grain heap_grain;
     struct grain resident_grain;
     struct grain footprint_grain;
+    int64_t cuts_us[TIMELINE_MOST_CUTS];
+    size_t cut_count;
 };
 
 /* Works them out from its other amounts. */
@@ -107,6 +120,17 @@ static inline int heap_change_sign(const struct heap_change *change)
 {
     return ((change->effects & HEAP_ADDS) != 0) - ((change->effects & HEAP_REMOVES) != 0);
 }
+
+/* Keeps the samples and heap changes of one range exact, however coarse the grain gets. Call it
+ * before adding any. An open end is INT64_MIN or INT64_MAX. */
+void timeline_cut_at(struct timeline *timeline, int64_t from_us, int64_t to_us);
+
+/* How far entries of one of its grains may have moved across the time; 0 if none has. */
+int64_t timeline_blur_us(const struct timeline *timeline, const struct grain *grain,
+                         int64_t time_us);
+
+/* The time as a heap change would hold it. */
+int64_t timeline_heap_time_us(const struct timeline *timeline, int64_t time_us);
 
 void timeline_add_sample(struct timeline *timeline, const struct sample *sample);
 void timeline_add_heap_change(struct timeline *timeline, const struct heap_change *change);
