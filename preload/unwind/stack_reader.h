@@ -27,13 +27,20 @@ bool stack_reader_copy(struct stack_reader *reader, uintptr_t address);
 
 bool stack_reader_refill(struct stack_reader *reader, uintptr_t address);
 
-PROF_INLINE bool stack_reader_load(struct stack_reader *reader, uintptr_t address, uint64_t *value)
+/* Reads only what needs no system call. */
+PROF_INLINE bool stack_reader_try(const struct stack_reader *reader, uintptr_t address,
+                                  uint64_t *value)
 {
-    if (unlikely(address - reader->start >= reader->span_bytes) &&
-        !stack_reader_refill(reader, address))
+    if (unlikely(address - reader->start >= reader->span_bytes))
         return false;
     memcpy(value, (const void *)(address + reader->shift), sizeof *value);
     return true;
+}
+
+PROF_INLINE bool stack_reader_load(struct stack_reader *reader, uintptr_t address, uint64_t *value)
+{
+    return likely(stack_reader_try(reader, address, value)) ||
+           (stack_reader_refill(reader, address) && stack_reader_try(reader, address, value));
 }
 
 #endif

@@ -8,15 +8,6 @@ enum { MAX_STEPS = 2 * WIRE_STACK_MAX_FRAMES, MAX_LIBUNWIND_STEPS = 48 };
 
 enum outcome { STEPPED, ENDED, FAILED };
 
-/* The three registers that nearly every rule needs. */
-struct position {
-    uintptr_t address; /* Inside the frame's current instruction. */
-    uintptr_t sp;
-    uintptr_t bp;
-    bool knows_bp;
-    bool interrupted; /* Not at a call. */
-};
-
 struct walker {
     struct walk *walk;
     struct position at;
@@ -218,11 +209,18 @@ void walk_stack(struct walk *walk)
     enum outcome outcome = STEPPED;
     uint32_t depth = 0;
     uint32_t loaded_module_id = 0;
+    trail_begin(&walk->trail);
     move_to_registers(&walker, !walk->pc_is_return_address);
 
     /* The loop works on a copy of the position, which the compiler can keep in registers. */
     struct position at = walker.at;
     for (int steps = 0; outcome == STEPPED && steps < MAX_STEPS; steps++) {
+        if (trail_is_met(&walk->trail, &at) && depth + TRAIL_STEPS <= WIRE_STACK_MAX_FRAMES) {
+            walker.at = at;
+            depth +=
+                trail_follow(&walk->trail, &walker.at, &walk->stack, &walk->trace.frames[depth]);
+            at = walker.at;
+        }
         struct rule rule = {0};
         uint64_t frame = cache_find(cache, at.address, &rule);
         if (unlikely(frame && (rule.flags & RULE_UNLOADABLE) &&
@@ -248,6 +246,7 @@ void walk_stack(struct walk *walk)
             break;
 
         if (likely(rule.form == RULE_FROM_SP || (rule.form == RULE_FROM_BP && at.knows_bp))) {
+            trail_add(&walk->trail, (struct trail_step){frame, rule, at.sp});
             outcome = step_by_offsets(&at, &walk->stack, rule);
         } else {
             walker.at = at;
@@ -257,6 +256,7 @@ void walk_stack(struct walk *walk)
             at = walker.at;
         }
     }
+    trail_end(&walk->trail);
     walk->trace.depth = depth;
     walk->trace.cut = outcome != ENDED;
     if (walk->trace.cut)

@@ -5,6 +5,7 @@
 
 #include "unwind/lock.h"
 #include "unwind/stack_reader.h"
+#include "unwind/trail.h"
 #include "unwind/x86_64.h"
 #include "wire/wire.h"
 
@@ -15,7 +16,7 @@ struct trace {
     uint64_t frames[WIRE_STACK_MAX_FRAMES];
 };
 
-/* The caller fills in all but the trace. */
+/* It starts as all zeroes. The caller fills in what comes before the trail. */
 struct walk {
     enum unwind_caller caller;
     bool pc_is_return_address;
@@ -23,6 +24,7 @@ struct walk {
         hide_shim_callees; /* The thread was doing the shim's work, so all that it called is too. */
     struct registers registers; /* At least sp and pc. The walk uses them up. */
     struct stack_reader stack;
+    struct trail trail;
     struct trace trace;
 };
 
