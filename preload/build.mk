@@ -9,6 +9,8 @@ SHIM_FLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt \
 # Sorting by alignment keeps the small variables together, apart from the large buffers. Each page
 # that a brief process touches costs it a fault.
 SHIM_FLAGS += -fdata-sections -ffunction-sections
+# A wide load of fields that were just stored one by one stalls, and the hooks do little else.
+SHIM_FLAGS += -fno-tree-slp-vectorize
 SHIM_LINK_FLAGS := -shared -Wl,-soname,libprof.so -Wl,-z,now,-z,defs,-z,nodelete \
 	-Wl,--exclude-libs,ALL -Wl,--gc-sections,--sort-section=alignment -Wl,-Bsymbolic-functions
 

@@ -6,6 +6,7 @@
 /* On a declaration of data, spares the hooks' fast paths a load from the offset table. */
 #define PROF_HIDDEN __attribute__((visibility("hidden")))
 #define PROF_NOINLINE __attribute__((noinline))
+#define PROF_FLATTEN __attribute__((flatten))
 #define PROF_INLINE static inline __attribute__((always_inline))
 
 #define likely(condition) __builtin_expect(!!(condition), 1)

@@ -130,7 +130,8 @@ static void record(struct thread *thread, void *address, size_t size_bytes,
     live_table_prefetch((uintptr_t)address);
     struct live_origin origin = {now_us, heap_capture_stack(thread, site), thread->id};
     /* A record of this address means that its block was freed where no hook could see. */
-    if (live_table_may_hold(address) && live_table_remove((uintptr_t)address, &block))
+    if ((!max_live_blocks || live_table_may_hold(address)) &&
+        live_table_remove((uintptr_t)address, &block))
         heap_freed(thread, &block);
 
     block = (struct live_block){
@@ -150,8 +151,8 @@ static void draw_gap(struct thread *thread, unsigned level)
     thread->heap_gap_rest_bytes = gap_bytes;
 }
 
-void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
-                    const struct call_site *site)
+PROF_FLATTEN void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
+                                 const struct call_site *site)
 {
     uint64_t now_us = heap_birth_us();
     if (heap_mode() == WIRE_HEAP_EXACT) {

@@ -70,7 +70,7 @@ bool heap_account_enter(struct ledger *ledger, struct ledger_key key, struct hea
 {
     if (!key.epoch || key.epoch != heap_account_epoch())
         return false;
-    if (ledger && ledger_add(ledger, key, amount, heap_account_peak_serial()))
+    if (ledger && ledger_add(ledger, key, &amount, heap_account_peak_serial()))
         return true;
     drops_add(WIRE_DROP_LEDGER_FULL, 1);
     atomic_store(&stale, true);
@@ -86,8 +86,8 @@ static void enter(struct thread *thread, struct ledger_key key, struct heap_amou
     follow_peak(thread, freed ? -(int64_t)amount.bytes : (int64_t)amount.bytes);
 }
 
-void heap_account_block(struct thread *thread, enum wire_heap_change change,
-                        const struct live_block *block)
+PROF_FLATTEN void heap_account_block(struct thread *thread, enum wire_heap_change change,
+                                     const struct live_block *block)
 {
     if (block->state.epoch)
         enter(thread, heap_account_key(change, WIRE_POOL_HEAP, block->origin, block->state),

@@ -97,7 +97,7 @@ static struct ledger_entry *find_or_add(struct ledger *ledger, struct ledger_pag
     return entry;
 }
 
-bool ledger_add(struct ledger *ledger, struct ledger_key key, struct heap_amount amount,
+bool ledger_add(struct ledger *ledger, struct ledger_key key, const struct heap_amount *amount,
                 uint64_t peak_serial)
 {
     struct ledger_page *pages = atomic_exchange(&ledger->pages, &in_use);
@@ -109,7 +109,7 @@ bool ledger_add(struct ledger *ledger, struct ledger_key key, struct heap_amount
             entry->peak_serial = peak_serial;
             entry->at_peak = entry->amount;
         }
-        amount_add(&entry->amount, amount);
+        amount_add(&entry->amount, *amount);
     }
     atomic_store_explicit(&ledger->pages, pages, memory_order_release);
     return entry != NULL;

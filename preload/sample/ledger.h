@@ -41,7 +41,7 @@ struct ledger {
 void ledger_allow_bytes(size_t more_bytes);
 
 /* False when that bound is reached. */
-bool ledger_add(struct ledger *ledger, struct ledger_key key, struct heap_amount amount,
+bool ledger_add(struct ledger *ledger, struct ledger_key key, const struct heap_amount *amount,
                 uint64_t peak_serial);
 
 /* Moves the ledger's pages to the front of a list that the caller owns. */

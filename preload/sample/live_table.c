@@ -2,6 +2,7 @@
  * neighbouring records, and a full bucket spills into four children. It grows with no rehashing. */
 #include "sample/live_table.h"
 
+#include <emmintrin.h>
 #include <string.h>
 
 #include "base/arena.h"
@@ -107,6 +108,21 @@ static struct bucket *child_of(struct bucket *children, uintptr_t address, unsig
     return children ? &children[hash_index(address, CHILD_BITS * (depth + 1)) % CHILDREN] : NULL;
 }
 
+/* A bit for each slot that holds the address. A loop that stopped at the first would be
+ * mispredicted every time. The caller checks a slot again before it relies on it. */
+PROF_INLINE unsigned slots_holding(const struct bucket *bucket, uintptr_t address)
+{
+    const __m128i *pairs = (const __m128i *)(const void *)bucket;
+    __m128i wanted = _mm_set1_epi64x((long long)address);
+    __m128i first =
+        _mm_packs_epi32(_mm_cmpeq_epi32(pairs[0], wanted), _mm_cmpeq_epi32(pairs[1], wanted));
+    __m128i second =
+        _mm_packs_epi32(_mm_cmpeq_epi32(pairs[2], wanted), _mm_cmpeq_epi32(pairs[3], wanted));
+    __m128i both_halves = _mm_cmpeq_epi16(_mm_packs_epi16(first, second), _mm_set1_epi16(-1));
+    unsigned slots = (unsigned)_mm_movemask_epi8(_mm_packs_epi16(both_halves, both_halves));
+    return slots & ((1U << BUCKET_SLOTS) - 1);
+}
+
 static struct bucket *ensure_children(struct bucket *bucket)
 {
     struct bucket *none = NULL;
@@ -124,10 +140,10 @@ bool live_table_add(const struct live_block *block)
     if (!atomic_load_explicit(used, memory_order_relaxed))
         atomic_store(used, true);
     for (unsigned depth = 0; bucket && depth < MAX_DEPTH; depth++) {
-        for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
+        for (unsigned slots = slots_holding(bucket, 0); slots; slots &= slots - 1) {
+            int slot = __builtin_ctz(slots);
             uintptr_t vacant = 0;
-            if (atomic_load_explicit(&bucket->addresses[slot], memory_order_relaxed) ||
-                !atomic_compare_exchange_strong(&bucket->addresses[slot], &vacant, block->address))
+            if (!atomic_compare_exchange_strong(&bucket->addresses[slot], &vacant, block->address))
                 continue;
             count_block(block->address, 1);
             bucket->slots[slot].origin = block->origin;
@@ -165,9 +181,8 @@ bool live_table_remove(uintptr_t address, struct live_block *block)
     for (unsigned depth = 0; bucket; depth++) {
         if (every_block)
             prefetch(bucket);
-        for (int slot = 0; slot < BUCKET_SLOTS; slot++) {
-            if (atomic_load_explicit(&bucket->addresses[slot], memory_order_relaxed) == address &&
-                take(bucket, slot, address, block))
+        for (unsigned slots = slots_holding(bucket, address); slots; slots &= slots - 1) {
+            if (take(bucket, __builtin_ctz(slots), address, block))
                 return true;
         }
         bucket =

@@ -120,8 +120,9 @@ static void add_to_snapshot(const struct live_block *block, struct live_visit *v
         return;
     struct ledger_key key =
         heap_account_key(WIRE_HEAP_PRESENT, WIRE_POOL_HEAP, block->origin, reported);
-    if (!ledger_add(&snapshot_sums, key, heap_account_amount(reported), 0))
-        write_heap(batch->time_us, key, heap_account_amount(reported));
+    struct heap_amount amount = heap_account_amount(reported);
+    if (!ledger_add(&snapshot_sums, key, &amount, 0))
+        write_heap(batch->time_us, key, amount);
     /* The threads need the ledger pages too. */
     if (++batch->blocks % SNAPSHOT_PART_BLOCKS == 0)
         write_ledger(&snapshot_sums, batch);
