@@ -73,6 +73,7 @@ void stream_read_thread_end(struct stream *stream, struct cursor *in);
 
 /* In stream_samples.c. */
 void stream_read_cpu(struct stream *stream, struct cursor *in);
+void stream_read_cpu_run(struct stream *stream, struct cursor *in);
 void stream_read_wall(struct stream *stream, struct cursor *in);
 void stream_read_heap(struct stream *stream, struct cursor *in);
 void stream_read_peak(struct stream *stream, struct cursor *in);

@@ -2,6 +2,7 @@
 #include "recording/stream.h"
 
 #include "recording/wait_names.h"
+#include <stdlib.h>
 
 static uint32_t thread_of(const struct stream *stream, const struct wall_account *account)
 {
@@ -28,14 +29,10 @@ static void add_running(struct stream *stream, struct sample sample)
         timeline_add_sample(&stream->profile->timeline, &sample);
 }
 
-void stream_read_cpu(struct stream *stream, struct cursor *in)
+static void add_cpu(struct stream *stream, uint32_t thread_id, int64_t time_us, uint32_t stack_id,
+                    int64_t weight_us)
 {
-    struct wall_account *account = stream_use_account(stream, cursor_u32(in));
-    int64_t time_us = cursor_time(in);
-    uint32_t stack_id = cursor_u32(in);
-    int64_t weight_us = cursor_amount(in);
-    if (in->failed)
-        return;
+    struct wall_account *account = stream_use_account(stream, thread_id);
     struct sample sample = {.end_us = time_us,
                             .weight_us = weight_us,
                             .thread = thread_of(stream, account),
@@ -47,6 +44,32 @@ void stream_read_cpu(struct stream *stream, struct cursor *in)
     add_running(stream, sample);
     if (account && sample.stack && stream->wall_hz)
         wall_account_ran(account, stream->profile, sample.stack, weight_us, time_us);
+}
+
+void stream_read_cpu(struct stream *stream, struct cursor *in)
+{
+    uint32_t thread_id = cursor_u32(in);
+    int64_t time_us = cursor_time(in);
+    uint32_t stack_id = cursor_u32(in);
+    int64_t weight_us = cursor_amount(in);
+    if (!in->failed)
+        add_cpu(stream, thread_id, time_us, stack_id, weight_us);
+}
+
+void stream_read_cpu_run(struct stream *stream, struct cursor *in)
+{
+    int64_t first_us = in->base_us;
+    for (int i = 0; i < WIRE_RUN_MAX_SAMPLES && in->next < in->end; i++) {
+        uint32_t thread_id = cursor_u32(in);
+        uint32_t stack_id = cursor_u32(in);
+        int64_t weight_us = cursor_amount(in);
+        in->base_us += weight_us;
+        in->base_us = cursor_time(in);
+        if (llabs(in->base_us - first_us) > (int64_t)MAX_TIME_US)
+            cursor_fail(in);
+        if (!in->failed)
+            add_cpu(stream, thread_id, in->base_us, stack_id, weight_us);
+    }
 }
 
 static void read_blocked(struct stream *stream, struct cursor *in, struct wall_record *record)

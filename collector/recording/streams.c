@@ -143,6 +143,7 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         [WIRE_LOST] = stream_read_lost,
         [WIRE_HELD] = stream_read_held,
         [WIRE_SCAN] = stream_read_scan,
+        [WIRE_CPU_RUN] = stream_read_cpu_run,
     };
     struct stream *stream = streams->list.items[index];
     struct process *process = &streams->profile->processes.items[stream->process];

@@ -23,10 +23,16 @@ static _Atomic bool watched;
 static _Atomic int awaiting_report;
 static _Atomic int running_count;
 static _Atomic int most_running;
+static _Atomic uint64_t change_count;
 
 struct thread *threads_first(void)
 {
     return atomic_load(&first);
+}
+
+uint64_t threads_change_count(void)
+{
+    return atomic_load(&change_count);
 }
 
 static bool claim(struct thread *thread)
@@ -119,6 +125,7 @@ void thread_begin(struct thread *thread, struct address_range stack)
         atomic_store(&most_running, running);
     current_thread = thread;
     atomic_store(&thread->state, THREAD_RUNNING);
+    atomic_fetch_add(&change_count, 1);
 }
 
 void thread_end(struct thread *thread)
@@ -131,6 +138,7 @@ void thread_end(struct thread *thread)
     atomic_fetch_sub(&running_count, 1);
     atomic_fetch_add(&awaiting_report, awaits);
     atomic_store(&thread->state, awaits ? THREAD_ENDED : THREAD_RETIRED);
+    atomic_fetch_add(&change_count, 1);
 }
 
 void thread_retire(struct thread *thread)

@@ -75,6 +75,8 @@ struct thread {
     int moving_mapping; /* What its mremap is moving; the table of mappings owns this. */
 
     struct thread_watch watch;
+    struct thread *next_restless; /* These two belong to the helper's rota. */
+    bool is_restless;
     struct ledger ledger;
 
     /* Two of each, because a CPU sample can interrupt a heap sample. */
@@ -103,6 +105,9 @@ void thread_retire(struct thread *thread);
 
 /* The first of all records, vacant ones too. */
 struct thread *threads_first(void);
+
+/* Changes after any thread has begun or ended. */
+uint64_t threads_change_count(void);
 
 /* Whether the helper reports threads that end. When it does not, they retire at once. */
 void threads_set_watched(bool watched);

@@ -24,10 +24,15 @@ void chunk_add_number(struct chunk *chunk, uint64_t value)
     chunk->size_bytes += encode_number(chunk->bytes + chunk->size_bytes, value);
 }
 
+void chunk_add_time_from(struct chunk *chunk, uint64_t from_us, uint64_t time_us)
+{
+    uint64_t doubled = (time_us - from_us) << 1;
+    chunk_add_number(chunk, time_us >= from_us ? doubled : ~doubled);
+}
+
 void chunk_add_time(struct chunk *chunk, uint64_t time_us)
 {
-    uint64_t doubled = (time_us - chunk->base_us) << 1;
-    chunk_add_number(chunk, time_us >= chunk->base_us ? doubled : ~doubled);
+    chunk_add_time_from(chunk, chunk->base_us, time_us);
 }
 
 void chunk_add_bytes(struct chunk *chunk, const void *bytes, size_t size_bytes)

@@ -30,6 +30,7 @@ struct sealed_chunk {
 void chunk_begin_record(struct chunk *chunk, enum wire_record_kind kind);
 void chunk_add_number(struct chunk *chunk, uint64_t value);
 void chunk_add_time(struct chunk *chunk, uint64_t time_us);
+void chunk_add_time_from(struct chunk *chunk, uint64_t from_us, uint64_t time_us);
 void chunk_add_bytes(struct chunk *chunk, const void *bytes, size_t size_bytes);
 void chunk_add_text(struct chunk *chunk, const char *text);
 void chunk_end_record(struct chunk *chunk);

@@ -4,6 +4,7 @@
 #include "sample/cpu.h"
 #include "sample/cpu_event.h"
 #include "sample/wait.h"
+#include "stream/rota.h"
 #include "stream/writer.h"
 
 enum {
@@ -11,15 +12,19 @@ enum {
     /* Threads are mostly named just after they start, so names are read ever less often. */
     NAME_MIN_US = 10 * US_PER_MS,
     NAME_MAX_US = 10 * US_PER_SECOND,
-    /* Beyond this many threads, those that have long been idle are looked at in turns. */
-    THREADS_PER_LOOK = 128,
-    MAX_TURNS = 16,
+    /* Each thread puts off the next pass over all their names and events by this much. */
+    UPKEEP_US_PER_THREAD = 200,
     LONG_IDLE_LOOKS = 8,
     FEW_THREADS = 1
 };
 
 static struct thread_coverage covered;
 static uint32_t thread_count;
+static uint32_t record_count;
+static uint64_t next_upkeep_us;
+/* What threads_change_count() was when no start, and no end, was left to write. */
+static uint64_t announced_changes;
+static uint64_t retired_changes;
 
 static void write_thread(const struct thread *thread)
 {
@@ -28,16 +33,6 @@ static void write_thread(const struct thread *thread)
     chunk_add_number(out, (uint64_t)thread->tid);
     chunk_add_time(out, GREATER(thread->start_us, covered.since_us));
     chunk_add_text(out, thread->watch.name);
-    writer_end_record();
-}
-
-static void write_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, uint64_t cpu_us)
-{
-    struct chunk *out = writer_begin_record(WIRE_CPU);
-    chunk_add_number(out, thread_id);
-    chunk_add_time(out, time_us);
-    chunk_add_number(out, stack);
-    chunk_add_number(out, cpu_us);
     writer_end_record();
 }
 
@@ -83,6 +78,7 @@ static void announce(struct thread *thread, bool ended)
     watch->announced = true;
     watch->blocked = false;
     watch->idle_ticks = 0;
+    rota_add(thread);
     watch->accounted_us = from_its_start ? thread->start_us : covered.since_us;
     watch->still_until_us = watch->accounted_us;
     watch->next_name_us = clock_now_us() + NAME_MIN_US;
@@ -145,7 +141,7 @@ static void close_account(struct thread *thread, uint64_t now_us, uint64_t cpu_n
     cpu_event_close(thread);
     uint64_t unsampled_us = cpu_claim_us(thread, cpu_ns);
     if (covered.cpu_hz && unsampled_us)
-        write_cpu(thread->watch.thread_id, now_us, WIRE_STACK_NONE, unsampled_us);
+        writer_add_cpu(thread->watch.thread_id, now_us, WIRE_STACK_NONE, unsampled_us);
     if (thread->watch.blocked && cpu_ns == thread->watch.cpu_ns)
         thread->watch.still_until_us = GREATER(now_us, thread->watch.still_until_us);
     if (covered.wall)
@@ -176,9 +172,15 @@ static bool is_watched(struct thread *thread)
 
 static void announce_new_threads(void)
 {
+    uint64_t changes = threads_change_count();
+    if (changes == announced_changes)
+        return;
+    announced_changes = changes;
     thread_count = 0;
+    record_count = 0;
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         int state = atomic_load(&thread->state);
+        record_count++;
         thread_count += state == THREAD_RUNNING;
         if (state == THREAD_ENDED && thread->end_us < covered.since_us && !is_announced(thread))
             thread_retire(thread);
@@ -192,7 +194,43 @@ void thread_records_begin(struct thread_coverage coverage)
     covered = coverage;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         thread->watch.announced = false;
+    announced_changes = retired_changes = next_upkeep_us = 0;
+    rota_reset();
     announce_new_threads();
+}
+
+static void retire_ended_threads(uint64_t by_us)
+{
+    if (retired_changes == announced_changes)
+        return;
+    bool is_done = true;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (atomic_load(&thread->state) != THREAD_ENDED || !is_announced(thread))
+            continue;
+        if (thread->end_us > by_us) {
+            is_done = false;
+            continue;
+        }
+        set_name(thread, thread->end_name);
+        retire(thread, thread->end_us, thread->end_cpu_ns);
+    }
+    if (is_done)
+        retired_changes = announced_changes;
+}
+
+static void keep_up_threads(uint64_t now_us)
+{
+    if (now_us < next_upkeep_us)
+        return;
+    next_upkeep_us = now_us + (uint64_t)thread_count * UPKEEP_US_PER_THREAD;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (!is_watched(thread))
+            continue;
+        cpu_event_review(thread, covered.cpu_hz, now_us);
+        /* A sleeper's name can wait until it wakes, or until its account is closed. */
+        if (now_us >= thread->watch.next_name_us && thread->watch.idle_ticks < LONG_IDLE_LOOKS)
+            refresh_name(thread, now_us);
+    }
 }
 
 /* Readers must know a thread before its samples, and have its samples before its end. So only
@@ -204,21 +242,12 @@ void thread_records_collect(void)
     for (const struct cpu_sample *sample;
          (sample = cpu_samples_peek()) && sample->time_us <= began_us; cpu_samples_pop()) {
         if (covered.cpu_hz)
-            write_cpu(sample->thread_id, sample->time_us,
-                      writer_stack_of_frames(sample->frames, sample->depth, sample->cut),
-                      sample->cpu_us);
+            writer_add_cpu(sample->thread_id, sample->time_us,
+                           writer_stack_of_frames(sample->frames, sample->depth, sample->cut),
+                           sample->cpu_us);
     }
-    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        if (atomic_load(&thread->state) == THREAD_ENDED && is_announced(thread) &&
-            thread->end_us <= began_us) {
-            set_name(thread, thread->end_name);
-            retire(thread, thread->end_us, thread->end_cpu_ns);
-        } else if (is_watched(thread)) {
-            cpu_event_review(thread, covered.cpu_hz, began_us);
-            if (began_us >= thread->watch.next_name_us)
-                refresh_name(thread, began_us);
-        }
-    }
+    retire_ended_threads(began_us);
+    keep_up_threads(began_us);
 }
 
 static void look_at(struct thread *thread)
@@ -250,17 +279,18 @@ static void look_at(struct thread *thread)
     }
 }
 
+static bool visit(struct thread *thread)
+{
+    if (!is_watched(thread))
+        return false;
+    look_at(thread);
+    return thread->watch.idle_ticks < LONG_IDLE_LOOKS;
+}
+
 uint64_t thread_records_look(void)
 {
-    static uint32_t looks;
-    uint32_t turns = LESSER(thread_count / THREADS_PER_LOOK + 1, MAX_TURNS);
-    looks++;
     uint64_t before_ns = thread_count > FEW_THREADS ? clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
-    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        if (is_watched(thread) &&
-            (thread->watch.idle_ticks < LONG_IDLE_LOOKS || (thread->id + looks) % turns == 0))
-            look_at(thread);
-    }
+    rota_run(thread_count, record_count, visit);
     return before_ns ? (clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / NS_PER_US : 0;
 }
 

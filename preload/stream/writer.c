@@ -26,6 +26,19 @@ static uint32_t checkpoint;
 static uint32_t module_sent_in[MODULE_MAX_ID + 1];
 static struct stacks time_stacks;
 
+/* The run of CPU samples that is the chunk's last record, and is still open. */
+static struct {
+    uint32_t length;
+    uint64_t time_us;
+} run;
+
+static void end_run(void)
+{
+    if (run.length)
+        chunk_end_record(&chunk);
+    run.length = 0;
+}
+
 bool writer_init(void)
 {
     return stacks_init(&time_stacks, TIME_CHAIN_BITS, TIME_STACK_NODES);
@@ -33,6 +46,7 @@ bool writer_init(void)
 
 void writer_reset(void)
 {
+    run.length = 0;
     chunk.size_bytes = 0;
     sequence = 0;
     samples = 0;
@@ -41,6 +55,7 @@ void writer_reset(void)
 
 void writer_flush(void)
 {
+    end_run();
     if (chunk.size_bytes == 0)
         return;
     struct sealed_chunk sealed = chunk_seal(&chunk, sequence++, opens_checkpoint, sealed_bytes);
@@ -59,9 +74,10 @@ void writer_begin_checkpoint(void)
 
 struct chunk *writer_begin_record(enum wire_record_kind kind)
 {
+    end_run();
     if (chunk.size_bytes + CHUNK_RECORD_MAX_BYTES > sizeof records)
         writer_flush();
-    samples += kind == WIRE_CPU || kind == WIRE_WALL || kind == WIRE_HEAP;
+    samples += kind == WIRE_WALL || kind == WIRE_HEAP;
     chunk_begin_record(&chunk, kind);
     return &chunk;
 }
@@ -69,6 +85,20 @@ struct chunk *writer_begin_record(enum wire_record_kind kind)
 void writer_end_record(void)
 {
     chunk_end_record(&chunk);
+}
+
+/* A busy thread's sample comes its own CPU time after the last, so its time takes one byte. */
+void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, uint64_t cpu_us)
+{
+    if (!run.length || run.length == WIRE_RUN_MAX_SAMPLES)
+        run.time_us = writer_begin_record(WIRE_CPU_RUN)->base_us;
+    chunk_add_number(&chunk, thread_id);
+    chunk_add_number(&chunk, stack);
+    chunk_add_number(&chunk, cpu_us);
+    chunk_add_time_from(&chunk, run.time_us + cpu_us, time_us);
+    run.time_us = time_us;
+    run.length++;
+    samples++;
 }
 
 struct path_search {

@@ -18,6 +18,9 @@ void writer_begin_checkpoint(void);
 struct chunk *writer_begin_record(enum wire_record_kind kind);
 void writer_end_record(void);
 
+/* Samples that follow one another share a record. */
+void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, uint64_t cpu_us);
+
 void writer_flush(void);
 
 /* These give the ids that readers know a stack by. */

@@ -14,6 +14,7 @@ enum {
     WIRE_STRING_MAX_BYTES = 16384,
     WIRE_STACK_MAX_FRAMES = 1024,
     WIRE_BUILD_ID_MAX_BYTES = 64,
+    WIRE_RUN_MAX_SAMPLES = 32,
     WIRE_BLOCK_SCALE = 256,     /* Estimated block counts are in 256ths. */
     WIRE_HEAP_SLICE_US = 100000 /* Birth times are rounded down to this, from the stream's start. */
 };
@@ -57,6 +58,7 @@ enum wire_record_kind {
     WIRE_SCAN = 18,
     WIRE_PROGRAM = 19,
     WIRE_REAPED = 20,
+    WIRE_CPU_RUN = 21,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 

@@ -21,6 +21,22 @@ static void what_the_clock_gained_beyond_the_samples_is_unsampled(void **state)
     profile_free(profile);
 }
 
+static void each_sample_of_a_run_is_timed_from_the_one_before(void **state)
+{
+    (void)state;
+    struct fake_shim shim = shim_start(1, PID, 0);
+    uint32_t early = shim_frame(&shim, 0, PROGRAM_MODULE, "early");
+    uint32_t late = shim_frame(&shim, 0, PROGRAM_MODULE, "late");
+    const int64_t gap_us = 20 * MS;
+    shim_record(&shim, WIRE_CPU_RUN, MAIN_THREAD, early, 10 * MS, AT(0), MAIN_THREAD, late, 4 * MS,
+                2 * gap_us);
+    struct profile *profile = profile_of(&shim);
+    assert_folded(profile, cpu, "early 10000\nlate 4000\n");
+    assert_folded(profile, (struct query){.from_us = 5 * MS, .to_us = 31 * MS},
+                  "early 5000\nlate 1000\n");
+    profile_free(profile);
+}
+
 static void exec_continues_a_process_and_a_reused_pid_does_not(void **state)
 {
     (void)state;
@@ -120,6 +136,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_the_clock_gained_beyond_the_samples_is_unsampled),
+        cmocka_unit_test(each_sample_of_a_run_is_timed_from_the_one_before),
         cmocka_unit_test(exec_continues_a_process_and_a_reused_pid_does_not),
         cmocka_unit_test(a_failed_exec_is_withdrawn),
         cmocka_unit_test(a_late_reader_owns_only_what_it_saw_while_sampling_was_on),
