@@ -6,36 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "analysis/types.h"
 #include "base/error.h"
-#include "base/units.h"
-
-enum type_id {
-    TYPE_CPU,
-    TYPE_WALL,
-    TYPE_OFFCPU,
-    TYPE_ALLOC,
-    TYPE_ALLOC_COUNT,
-    TYPE_LIVE,
-    TYPE_LIVE_COUNT,
-    TYPE_PEAK,
-    TYPE_LOST,
-    TYPE_GROWING,
-    TYPE_MAPPED,
-    TYPE_SHORT_LIVED,
-    TYPE_COUNT
-};
-
-struct type {
-    const char *name;  /* "alloc-count". */
-    const char *title; /* "Allocations". */
-    const char *meaning;
-    enum unit unit;
-    uint32_t sample_kinds; /* The samples that count (enum sample_kind); 0 for a heap type. */
-    bool is_live;
-    bool is_optional; /* Often empty, and then left off the page. */
-};
-
-extern const struct type type_table[TYPE_COUNT];
 
 enum grouping { GROUP_NONE, GROUP_PROCESS, GROUP_THREAD };
 
