@@ -190,14 +190,16 @@ static void select_heap(struct selector *selector, const struct origins *origins
     free(entry_numbers);
 }
 
-static void keep_positive(struct selection *selection)
+static void keep_shown(struct selection *selection, const struct shown *shown)
 {
     size_t kept = 0;
     for (size_t i = 0; i < selection->entries.count; i++) {
-        if (selection->entries.items[i].cost.weight <= 0)
+        struct selected entry = selection->entries.items[i];
+        entry.stack = shown_stack(shown, entry.thread, entry.stack);
+        if (entry.cost.weight <= 0 || entry.stack == STACK_DROPPED)
             continue;
-        cost_add(&selection->total, &selection->entries.items[i].cost);
-        selection->entries.items[kept++] = selection->entries.items[i];
+        cost_add(&selection->total, &entry.cost);
+        selection->entries.items[kept++] = entry;
     }
     selection->entries.count = kept;
 }
@@ -222,7 +224,7 @@ struct selection *selection_new_from(const struct profile *profile, const struct
                        query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
     else
         select_heap(&selector, &groundwork->origins);
-    keep_positive(selector.selection);
+    keep_shown(selector.selection, &profile->shown);
     map_free(&selector.index);
     free(selector.is_highest);
     free(selector.keeps_thread);

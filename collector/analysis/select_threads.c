@@ -54,7 +54,9 @@ bool *selection_threads(const struct profile *profile, const struct query *query
     matcher_init(&matcher, query->thread);
     for (size_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
-        keeps[i] = keeps_process[thread->process] && matches(&matcher, thread->name, thread->tid);
+        bool is_dropped = profile->shown.drops_thread && profile->shown.drops_thread[i];
+        keeps[i] = !is_dropped && keeps_process[thread->process] &&
+                   matches(&matcher, thread->name, thread->tid);
     }
     matcher_free(&matcher);
     free(keeps_process);

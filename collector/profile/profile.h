@@ -8,6 +8,7 @@
 
 #include "profile/code.h"
 #include "profile/scan.h"
+#include "profile/shown.h"
 #include "profile/timeline.h"
 #include "wire/wire.h"
 
@@ -111,6 +112,7 @@ struct losses {
 struct profile {
     struct code code;
     struct timeline timeline;
+    struct shown shown;
     ARRAY(struct process) processes;
     ARRAY(struct thread) threads;
     ARRAY(struct wait) waits;
