@@ -25,6 +25,11 @@ bool output_flush(FILE *out, const char *name, struct error *error)
 static bool write_stream(FILE *out, const char *name, const struct format *format,
                          struct report *report, struct error *error)
 {
+    if (format->is_binary && isatty(fileno(out))) {
+        error_set(error, "the format %s is binary, and would garble the terminal", format->name);
+        return error_advise(error, "Name a file, as in -o profile%s, or pipe the output.",
+                            format->extensions[0]);
+    }
     terminal_fit_report(report, fileno(out));
     return format->write(out, report, error) && output_flush(out, name, error);
 }

@@ -14,7 +14,7 @@ int report_run(const struct options *options)
         error_advise(&error, "Ask for the page, with -o page.html or --format html.");
         return terminal_fail(&error, STATUS_ERROR);
     }
-    enum sample_times times = is_page ? SAMPLE_TIMES_SHOWN : SAMPLE_TIMES_UNUSED;
+    enum sample_times times = format->shows_times ? SAMPLE_TIMES_SHOWN : SAMPLE_TIMES_UNUSED;
     bool ok = loaded_read(&loaded, options, times, &error) &&
               output_write(options->output, format, loaded.report, &error);
     if (ok && !format->shows_warnings)

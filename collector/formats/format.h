@@ -22,11 +22,16 @@ struct report {
     const struct leaks *leaks; /* For `prof leaks`; otherwise NULL. */
 };
 
+enum { FORMAT_MAX_EXTENSIONS = 4 };
+
 struct format {
     const char *name;
-    const char *extension; /* With its dot. */
+    const char *extensions[FORMAT_MAX_EXTENSIONS]; /* With their dots. Those left over are NULL. */
+    const char *prefix; /* Of a file name with no known extension; may be NULL. */
     const char *meaning;
     bool shows_warnings; /* If not, the caller shows them some other way. */
+    bool shows_times;    /* It needs to know when each sample was taken. */
+    bool is_binary;
     /* The caller checks the stream for write errors. Each writer is declared in a header of its
      * own: html_write in formats/html.h, and so on. */
     bool (*write)(FILE *out, const struct report *report, struct error *error);
@@ -34,6 +39,9 @@ struct format {
 
 /* The call tree for the report's query. The caller frees it. */
 struct fold *report_fold(const struct report *report);
+
+/* The costs that the report's query picks. The caller frees them. */
+struct selection *report_selection(const struct report *report);
 
 extern const struct format format_table[];
 extern const size_t format_table_length;

@@ -1,0 +1,243 @@
+#include "formats/pprof.h"
+
+#include "formats/gzip.h"
+#include "formats/pprof_tables.h"
+#include "formats/protobuf.h"
+
+enum { MICROSECOND_NS = 1000 };
+enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2 };
+enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
+enum { LABEL_KEY = 1, LABEL_STRING = 2, LABEL_NUMBER = 3 };
+
+/* The columns of a Go heap profile, in its order. */
+static const enum type_id heap_types[] = {TYPE_ALLOC_COUNT, TYPE_ALLOC, TYPE_LIVE_COUNT, TYPE_LIVE};
+
+/* Other types keep their own names. */
+static const char *const customary_names[TYPE_COUNT] = {
+    [TYPE_ALLOC_COUNT] = "alloc_objects",
+    [TYPE_ALLOC] = "alloc_space",
+    [TYPE_LIVE_COUNT] = "inuse_objects",
+    [TYPE_LIVE] = "inuse_space",
+};
+
+struct row {
+    uint32_t thread; /* Any of those that it stands for. */
+    uint32_t stack;
+};
+
+struct encoder {
+    const struct profile *profile;
+    const struct query *query;
+    const struct pprof_options *options;
+    struct catalogue catalogue;
+    struct pprof_strings strings;
+    size_t column_count;
+    ARRAY(struct row) rows;
+    ARRAY(int64_t) values; /* Row after row. */
+    struct map row_index;
+    struct text message;
+    struct text sample;
+    struct text part;
+};
+
+static const char *column_name(enum type_id type)
+{
+    return customary_names[type] ? customary_names[type] : type_table[type].name;
+}
+
+static void add_value_type(struct encoder *encoder, enum pprof_field field, const char *name,
+                           const char *unit)
+{
+    protobuf_add_number(&encoder->part, VALUE_TYPE_NAME, pprof_string(&encoder->strings, name));
+    protobuf_add_number(&encoder->part, VALUE_TYPE_UNIT, pprof_string(&encoder->strings, unit));
+    protobuf_move(&encoder->message, field, &encoder->part);
+}
+
+static int64_t *values_of(struct encoder *encoder, const struct selected *entry)
+{
+    uint32_t owner = encoder->options->has_thread_labels
+                         ? entry->thread
+                         : catalogue_group(&encoder->catalogue, entry->thread);
+    uint32_t *row = map_at(&encoder->row_index, owner, entry->stack);
+    if (*row == MAP_ABSENT) {
+        *row = (uint32_t)encoder->rows.count;
+        array_push(&encoder->rows, (struct row){entry->thread, entry->stack});
+        array_extend(&encoder->values, encoder->rows.count * encoder->column_count);
+    }
+    return &encoder->values.items[*row * encoder->column_count];
+}
+
+static void add_column(struct encoder *encoder, const struct groundwork *groundwork, size_t index)
+{
+    bool has_counts = encoder->options->has_sample_counts;
+    struct query query = *encoder->query;
+    query.type = encoder->options->types[index];
+    struct selection *selection = selection_new_from(encoder->profile, &query, groundwork);
+    enum unit unit = type_table[query.type].unit;
+    /* Readers expect nanoseconds, of which 64 bits hold only 292 years. */
+    bool is_scaled =
+        unit == UNIT_MICROSECONDS && selection->total.weight <= INT64_MAX / MICROSECOND_NS;
+    add_value_type(encoder, PPROF_SAMPLE_TYPE, column_name(query.type),
+                   is_scaled ? "nanoseconds" : units_name(unit));
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        const struct selected *entry = &selection->entries.items[i];
+        int64_t *values = values_of(encoder, entry);
+        values[has_counts + index] += entry->cost.weight * (is_scaled ? MICROSECOND_NS : 1);
+        if (has_counts && !index)
+            values[0] += entry->cost.samples;
+    }
+    selection_free(selection);
+}
+
+/* It has a string or a number. With neither, it is left out. */
+static void add_label(struct encoder *encoder, const char *key, const char *string, uint32_t number)
+{
+    if (!*string && !number)
+        return;
+    protobuf_add_number(&encoder->part, LABEL_KEY, pprof_string(&encoder->strings, key));
+    protobuf_add_number(&encoder->part, LABEL_STRING, pprof_string(&encoder->strings, string));
+    protobuf_add_number(&encoder->part, LABEL_NUMBER, number);
+    protobuf_move(&encoder->sample, SAMPLE_LABEL, &encoder->part);
+}
+
+/* Every label of a sample is made here. */
+static void add_labels(struct encoder *encoder, const struct thread *thread)
+{
+    if (!encoder->options->has_thread_labels)
+        return;
+    const struct process *process = &encoder->profile->processes.items[thread->process];
+    add_label(encoder, "process", process->name, 0);
+    add_label(encoder, "pid", "", process->pid);
+    add_label(encoder, "thread", thread->name, 0);
+    add_label(encoder, "tid", "", thread->tid);
+}
+
+static void add_sample(struct encoder *encoder, size_t index)
+{
+    const struct row *row = &encoder->rows.items[index];
+    catalogue_trace(&encoder->catalogue, row->thread, row->stack);
+    for (size_t i = 0; i < encoder->catalogue.path.count; i++)
+        protobuf_add_varint(&encoder->part, encoder->catalogue.path.items[i] + 1);
+    protobuf_move(&encoder->sample, SAMPLE_LOCATIONS, &encoder->part);
+    const int64_t *values = &encoder->values.items[index * encoder->column_count];
+    for (size_t i = 0; i < encoder->column_count; i++)
+        protobuf_add_varint(&encoder->part, (uint64_t)values[i]);
+    protobuf_move(&encoder->sample, SAMPLE_VALUES, &encoder->part);
+    add_labels(encoder, &encoder->profile->threads.items[row->thread]);
+    protobuf_move(&encoder->message, PPROF_SAMPLE, &encoder->sample);
+}
+
+/* That of the fastest process; 0 if no rate is known. */
+static uint64_t period_ns(const struct profile *profile, const struct type *type)
+{
+    uint32_t highest_hz = 0;
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        uint32_t hz = type->sample_kinds & SAMPLE_WAITING ? process->wall_hz : process->cpu_hz;
+        highest_hz = hz > highest_hz ? hz : highest_hz;
+    }
+    return highest_hz ? (uint64_t)SECOND_US * MICROSECOND_NS / highest_hz : 0;
+}
+
+static void add_period(struct encoder *encoder)
+{
+    const struct type *type = &type_table[encoder->options->types[0]];
+    uint64_t period = 1;
+    if (type->unit == UNIT_MICROSECONDS) {
+        add_value_type(encoder, PPROF_PERIOD_TYPE, type->name, "nanoseconds");
+        period = period_ns(encoder->profile, type);
+    } else if (type->sample_kinds) {
+        add_value_type(encoder, PPROF_PERIOD_TYPE, type->name, units_name(type->unit));
+    } else {
+        add_value_type(encoder, PPROF_PERIOD_TYPE, "space", units_name(UNIT_BYTES));
+    }
+    protobuf_add_number(&encoder->message, PPROF_PERIOD, period);
+}
+
+/* A snapshot is dated at the end of the range, and anything else at its start. */
+static void add_times(struct encoder *encoder)
+{
+    const struct profile *profile = encoder->profile;
+    const struct query *query = encoder->query;
+    int64_t length_us = profile->end_us - profile->start_us;
+    int64_t to_us = query->to_us && query->to_us < length_us ? query->to_us : length_us;
+    int64_t from_us =
+        encoder->options->is_snapshot || query->from_us > to_us ? to_us : query->from_us;
+    if (profile->start_unix_us)
+        protobuf_add_number(&encoder->message, PPROF_TIME_NS,
+                            ((uint64_t)profile->start_unix_us + (uint64_t)from_us) *
+                                MICROSECOND_NS);
+    protobuf_add_number(&encoder->message, PPROF_DURATION_NS,
+                        (uint64_t)(to_us - from_us) * MICROSECOND_NS);
+}
+
+static void add_profile(struct encoder *encoder, const struct groundwork *groundwork)
+{
+    if (encoder->options->has_sample_counts)
+        add_value_type(encoder, PPROF_SAMPLE_TYPE, "samples", units_name(UNIT_COUNT));
+    for (size_t i = 0; i < encoder->options->type_count; i++) {
+        add_column(encoder, groundwork, i);
+        if (encoder->options->types[i] == encoder->query->type)
+            protobuf_add_number(&encoder->message, PPROF_DEFAULT_SAMPLE_TYPE,
+                                pprof_string(&encoder->strings, column_name(encoder->query->type)));
+    }
+    for (size_t i = 0; i < encoder->rows.count; i++)
+        add_sample(encoder, i);
+    add_period(encoder);
+    add_times(encoder);
+    pprof_add_tables(&encoder->message, &encoder->catalogue, &encoder->strings);
+}
+
+bool pprof_encode(struct text *out, const struct profile *profile, const struct query *query,
+                  const struct groundwork *groundwork, const struct pprof_options *options,
+                  struct error *error)
+{
+    struct encoder encoder = {
+        .profile = profile,
+        .query = query,
+        .options = options,
+        .catalogue = {.profile = profile,
+                      .group_by = query->group_by,
+                      .max_depth = options->max_depth},
+        .column_count = options->has_sample_counts + options->type_count,
+    };
+    add_profile(&encoder, groundwork);
+    bool ok = !options->is_gzipped || gzip_add(out, &encoder.message, error);
+    if (!options->is_gzipped)
+        text_add_bytes(out, encoder.message.bytes, encoder.message.length);
+
+    text_free(&encoder.part);
+    text_free(&encoder.sample);
+    text_free(&encoder.message);
+    map_free(&encoder.row_index);
+    array_free(&encoder.values);
+    array_free(&encoder.rows);
+    catalogue_free(&encoder.catalogue);
+    return ok;
+}
+
+struct pprof_options pprof_options_for(const enum type_id *type)
+{
+    bool has_siblings = customary_names[*type];
+    return (struct pprof_options){
+        .types = has_siblings ? heap_types : type,
+        .type_count = has_siblings ? LENGTH_OF(heap_types) : 1,
+        .has_sample_counts = type_table[*type].unit == UNIT_MICROSECONDS,
+        .has_thread_labels = true,
+        .is_snapshot = !type_table[*type].sample_kinds,
+        .is_gzipped = true,
+    };
+}
+
+bool pprof_write(FILE *out, const struct report *report, struct error *error)
+{
+    struct pprof_options options = pprof_options_for(&report->query->type);
+    options.has_sample_counts &= report->findings->types[report->query->type].total.samples > 0;
+    struct text encoded = {0};
+    bool ok = pprof_encode(&encoded, report->profile, report->query, &report->findings->groundwork,
+                           &options, error);
+    if (ok)
+        fwrite(encoded.bytes, 1, encoded.length, out);
+    text_free(&encoded);
+    return ok;
+}

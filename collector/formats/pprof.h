@@ -1,0 +1,28 @@
+/* pprof's protocol buffer, for a file or for a request. */
+#ifndef PROF_FORMATS_PPROF_H
+#define PROF_FORMATS_PPROF_H
+
+#include "formats/format.h"
+
+struct pprof_options {
+    /* A column for each; at least one. Readers show the query's type first, if it is among them. */
+    const enum type_id *types;
+    size_t type_count;
+    bool has_sample_counts; /* Starts with a column samples/count, for the first type. */
+    bool has_thread_labels; /* Without them, threads that share a stack share a sample. */
+    bool is_snapshot;       /* The duration is 0, since any other marks a delta. */
+    bool is_gzipped;
+    size_t max_depth; /* In frames; 0 for no limit. */
+};
+
+/* What a file of the type holds. The options borrow the type. */
+struct pprof_options pprof_options_for(const enum type_id *type);
+
+/* Adds the encoded profile to `out`. The groundwork must cover every type in the options. */
+bool pprof_encode(struct text *out, const struct profile *profile, const struct query *query,
+                  const struct groundwork *groundwork, const struct pprof_options *options,
+                  struct error *error);
+
+bool pprof_write(FILE *out, const struct report *report, struct error *error);
+
+#endif
