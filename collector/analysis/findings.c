@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/idle.h"
+#include "analysis/imported.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
 #include "recording/wait_names.h"
@@ -119,7 +120,8 @@ char *findings_describe_ending(enum process_ending ending, int status)
                                         [PROCESS_LEFT] = "profiled in part",
                                         [PROCESS_DETACHED] = "still running",
                                         [PROCESS_OUT_OF_MEMORY] = "killed for lack of memory",
-                                        [PROCESS_DIED] = "died of an unknown cause"};
+                                        [PROCESS_DIED] = "died of an unknown cause",
+                                        [PROCESS_IMPORTED] = "imported"};
     return memory_copy_string(words[ending]);
 }
 
@@ -172,9 +174,13 @@ struct findings *findings_new(const struct profile *profile, const struct query 
     name_command(findings, profile);
     jobs_find(&findings->jobs, profile, query);
     findings->headline = make_headline(findings);
+    imported_revise(findings, profile, query);
     warnings_explain_empty(findings, profile, query);
-    warnings_add_losses(findings, profile);
-    warnings_add_doubts(findings, profile);
+    imported_add_warnings(findings, profile);
+    if (!imported_is_all(profile)) {
+        warnings_add_losses(findings, profile);
+        warnings_add_doubts(findings, profile);
+    }
     warnings_add_coarse_range(findings, profile, query);
     return findings;
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "analysis/imported.h"
 #include "analysis/leaks.h"
 #include "base/memory.h"
 
@@ -204,6 +205,18 @@ static void keep_shown(struct selection *selection, const struct shown *shown)
     selection->entries.count = kept;
 }
 
+static void select_type(struct selector *selector, const struct query *query,
+                        const struct groundwork *groundwork)
+{
+    if (selector->type->sample_kinds)
+        select_samples(selector);
+    else if (query_is_of_verdict(query))
+        select_verdict(selector, groundwork->leaks,
+                       query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
+    else
+        select_heap(selector, &groundwork->origins);
+}
+
 struct selection *selection_new_from(const struct profile *profile, const struct query *query,
                                      const struct groundwork *groundwork)
 {
@@ -217,13 +230,8 @@ struct selection *selection_new_from(const struct profile *profile, const struct
         .to_us = query_to_us(query, profile->start_us),
     };
     selector.selection->type = query->type;
-    if (selector.type->sample_kinds)
-        select_samples(&selector);
-    else if (query_is_of_verdict(query))
-        select_verdict(&selector, groundwork->leaks,
-                       query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
-    else
-        select_heap(&selector, &groundwork->origins);
+    if (imported_holds(profile, query->type))
+        select_type(&selector, query, groundwork);
     keep_shown(selector.selection, &profile->shown);
     map_free(&selector.index);
     free(selector.is_highest);

@@ -138,7 +138,8 @@ static struct site site_of(const struct finder *finder, const struct selection *
 {
     const struct frame *frame =
         &finder->profile->code.frames.items[tally->leads[TOPIC_LINE].witness];
-    bool has_waits = finder->type->sample_kinds & SAMPLE_WAITING;
+    /* Other tools do not say what was waited for. */
+    bool has_waits = finder->type->sample_kinds & SAMPLE_WAITING && !finder->profile->imports.count;
     return (struct site){
         .cost = tally->cost,
         .error = selection_error(selection->type, &tally->cost, &selection->total),

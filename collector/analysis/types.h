@@ -20,6 +20,12 @@ enum type_id {
     TYPE_GROWING,
     TYPE_MAPPED,
     TYPE_SHORT_LIVED,
+    /* The rest come only from other tools' profiles. */
+    TYPE_SAMPLES,
+    TYPE_EVENTS,
+    TYPE_EVENTS_2,
+    TYPE_EVENTS_3,
+    TYPE_EVENTS_4,
     TYPE_COUNT
 };
 

@@ -180,7 +180,8 @@ static void add_symbol_doubts(struct findings *findings, const struct code *code
 
 void warnings_add_doubts(struct findings *findings, const struct profile *profile)
 {
-    add_cpu_doubts(findings, profile);
+    if (!(profile->imports.types & ON_CPU))
+        add_cpu_doubts(findings, profile);
     add_hidden_waits(findings);
     add_heap_doubt(findings, TYPE_ALLOC, ON_ALLOCATED);
     add_heap_doubt(findings, TYPE_LIVE, ON_LIVE);

@@ -1,5 +1,6 @@
 #include "analysis/warnings.h"
 
+#include "analysis/imported.h"
 #include "analysis/leaks.h"
 #include "base/memory.h"
 
@@ -181,6 +182,9 @@ static struct warning explain_nothing_lost(const struct warning *gap)
 static struct warning explain(const struct findings *findings, const struct profile *profile,
                               const struct query *query, enum type_id type)
 {
+    struct warning absence = imported_explain_empty(profile, query, type);
+    if (absence.code)
+        return absence;
     struct warning blindness = explain_blindness(profile, type);
     if (blindness.code)
         return blindness;

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 
-static uint64_t hash_bytes(const char *bytes, size_t length)
+uint64_t hash_bytes(const char *bytes, size_t length)
 {
     uint64_t hash = length;
     for (size_t offset = 0; offset < length; offset += sizeof(uint64_t)) {

@@ -21,4 +21,6 @@ const char *names_raw(struct names *names, const char *bytes, size_t length);
 
 void names_free(struct names *names);
 
+uint64_t hash_bytes(const char *bytes, size_t length);
+
 #endif

@@ -64,13 +64,18 @@ static bool convert(struct text *text, const char *encoding)
     return is_whole;
 }
 
+bool text_file_decode(struct text_file *file)
+{
+    const char *encoding = wide_encoding(&file->text);
+    return (!encoding || convert(&file->text, encoding)) &&
+           strlen(text_string(&file->text)) == file->text.length;
+}
+
 bool text_file_read(struct text_file *file, const char *path, size_t max_bytes, struct error *error)
 {
     if (!read_bytes(&file->text, path, max_bytes, error))
         return false;
-    const char *encoding = wide_encoding(&file->text);
-    if ((!encoding || convert(&file->text, encoding)) &&
-        strlen(text_string(&file->text)) == file->text.length)
+    if (text_file_decode(file))
         return true;
     error_set(error, "%s is not a text file", path);
     return error_advise(error, "Check that it is the right file, and save it as UTF-8.");

@@ -17,6 +17,9 @@ struct text_file {
 bool text_file_read(struct text_file *file, const char *path, size_t max_bytes,
                     struct error *error);
 
+/* The same for bytes that are already in `text`. False if they are not text. */
+bool text_file_decode(struct text_file *file);
+
 /* The next line without its ending (LF, CRLF or CR) and the blanks around it; NULL after the last.
  * It may be changed, and lives as long as the file. */
 char *text_file_next_line(struct text_file *file);

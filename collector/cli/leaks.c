@@ -53,11 +53,23 @@ static bool check_form(const struct options *options, struct error *error)
     return error_advise(error, "Name a .txt, .json, .html or .svg file with -o.");
 }
 
+static bool read_recordings(struct capture *capture, struct error *error)
+{
+    if (!loaded_read(&capture->loaded, capture->options, SAMPLE_TIMES_SHOWN, error))
+        return false;
+    if (!capture->loaded.profile->imports.count)
+        return true;
+    error_set(error, "a %s profile has no history of blocks and no scan, so it gives no verdicts",
+              capture->loaded.profile->imports.format);
+    return error_advise(error,
+                        "See what it holds with `prof report`, or run `prof leaks -- COMMAND`.");
+}
+
 static bool gather(struct capture *capture, struct error *error)
 {
     const struct options *options = capture->options;
     if (!options->pid && !options->operands_follow_dashes)
-        return loaded_read(&capture->loaded, options, SAMPLE_TIMES_SHOWN, error);
+        return read_recordings(capture, error);
 
     const char *heap = getenv("PROF_HEAP");
     if (!heap || !*heap)

@@ -2,16 +2,21 @@
 
 #include <signal.h>
 #include <string.h>
+#include <sys/stat.h>
 
+#include "analysis/imported.h"
+#include "import/import.h"
 #include "ingest/program.h"
 #include "recording/file.h"
 #include "symbols/symbols.h"
 
 void loaded_analyse(struct loaded *loaded, const struct options *options, const char *recording)
 {
-    loaded->findings = findings_new(loaded->profile, &options->query);
+    loaded->query = options->query;
+    imported_choose_type(loaded->profile, &loaded->query);
+    loaded->findings = findings_new(loaded->profile, &loaded->query);
     loaded->report = (struct report){.profile = loaded->profile,
-                                     .query = &options->query,
+                                     .query = &loaded->query,
                                      .findings = loaded->findings,
                                      .recording = code_name(&loaded->profile->code, recording),
                                      .limit = options->limit,
@@ -23,7 +28,7 @@ static bool read_operands(struct profile *profile, const struct options *options
 {
     profile->show_secrets = options->show_secrets;
     for (size_t i = 0; i < options->operands.count; i++) {
-        if (!recording_read(profile, options->operands.items[i], error))
+        if (!import_read(profile, options->operands.items[i], error))
             return false;
     }
     return true;
@@ -33,7 +38,8 @@ static bool can_read_again(const struct options *options)
 {
     for (size_t i = 0; i < options->operands.count; i++) {
         const char *path = options->operands.items[i];
-        if (strcmp(path, "-") == 0 || !recording_is_at(path))
+        struct stat status;
+        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             return false;
     }
     return true;
@@ -64,6 +70,7 @@ bool loaded_read(struct loaded *loaded, const struct options *options, enum samp
     loaded->profile->timeline.sample_grain.is_timeless =
         times == SAMPLE_TIMES_UNUSED && (!has_range || can_sharpen);
     if (!read_operands(loaded->profile, options, error) ||
+        !imported_check_range(loaded->profile, &options->query, error) ||
         (can_sharpen && !sharpen_range(loaded, options, error)))
         return false;
     program_explain_unprofiled(loaded->profile);

@@ -7,7 +7,8 @@
 struct loaded {
     struct profile *profile;
     struct findings *findings;
-    struct report report; /* Borrows the two above, and the options. */
+    struct query query;   /* The options', with the type that an imported file chose. */
+    struct report report; /* Borrows the three above, and the options. */
 };
 
 /* Whether the output can show when each sample was taken, as the page does. */

@@ -1,6 +1,7 @@
 #include "formats/json.h"
 
 #include "analysis/fold.h"
+#include "analysis/imported.h"
 #include "base/memory.h"
 #include "formats/json_parts.h"
 
@@ -96,6 +97,43 @@ static void put_jobs(json_t *root, const struct report *report)
     }
 }
 
+static void put_nulls(json_t *object, const char *const *keys)
+{
+    for (; *keys; keys++) {
+        if (json_object_get(object, *keys))
+            put(object, *keys, json_null());
+    }
+}
+
+/* Takes back what other tools' files do not say. */
+static void revise_for_imports(json_t *root, const struct report *report)
+{
+    static const char *const of_sampling[] = {"samples", "error", "self_error", NULL};
+    static const char *const of_recordings[] = {
+        "cpu_samples", "complete_cpu_samples", "idle_thread_count", "command_count", "cores", NULL};
+    const struct profile *profile = report->profile;
+    enum type_id type = report->query->type;
+    put_nulls(root, of_recordings);
+    put_string(root, "imported_from", profile->imports.format);
+    put_string(root, "event",
+               type >= TYPE_EVENTS ? profile->imports.event_names[type - TYPE_EVENTS] : NULL);
+    if (!imported_knows_elapsed(profile))
+        put(root, "elapsed_us", json_null());
+    if (!imported_holds(profile, TYPE_CPU))
+        put(root, "cpu_us", json_null());
+    if (!report->findings->thread_count)
+        put(root, "thread_count", json_null());
+    if (imported_counts_samples(profile, type))
+        return;
+    put_nulls(root, of_sampling);
+    for (void *member = json_object_iter(root); member;
+         member = json_object_iter_next(root, member)) {
+        json_t *rows = json_object_iter_value(member);
+        for (size_t i = 0; i < json_array_size(rows); i++)
+            put_nulls(json_array_get(rows, i), of_sampling);
+    }
+}
+
 bool json_write(FILE *out, const struct report *report, struct error *error)
 {
     (void)error;
@@ -122,6 +160,8 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
     put_functions(root, report);
     put_processes(root, report);
     put_jobs(root, report);
+    if (report->profile->imports.count)
+        revise_for_imports(root, report);
     json_document_finish(root, out);
     return true;
 }

@@ -75,7 +75,8 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
                                           [PROCESS_LEFT] = "stopped",
                                           [PROCESS_DETACHED] = "detached",
                                           [PROCESS_OUT_OF_MEMORY] = "oom-killed",
-                                          [PROCESS_DIED] = "died"};
+                                          [PROCESS_DIED] = "died",
+                                          [PROCESS_IMPORTED] = NULL};
     bool has_status = process->ending == PROCESS_EXITED || process->ending == PROCESS_KILLED;
     json_t *object = append_object(array);
     put_number(object, "pid", process->pid);
@@ -91,6 +92,13 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
     put_number(object, "missing_cpu_us", process->missing_cpu_us);
     put_string(object, "ending", endings[process->ending]);
     put(object, "status", has_status ? json_integer(process->status) : json_null());
+    static const char *const only_recorded[] = {
+        "parent_pid",          "start_us",      "end_us", "cpu_us", "profiler_cpu_us",
+        "peak_resident_bytes", "missing_cpu_us"};
+    for (size_t i = 0; process->ending == PROCESS_IMPORTED && i < LENGTH_OF(only_recorded); i++)
+        put(object, only_recorded[i], json_null());
+    if (process->ending == PROCESS_IMPORTED && !process->pid)
+        put(object, "pid", json_null());
     return object;
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/imported.h"
 #include "base/memory.h"
 #include "formats/json_parts.h"
 #include "formats/leaks_json.h"
@@ -23,8 +24,8 @@ struct page_table *page_costs_table(struct page_pack *pack, enum type_id type)
 
 bool page_overview_has_tab(const struct report *report, enum type_id type)
 {
-    return !type_table[type].is_optional || type == report->query->type ||
-           report->findings->types[type].total.weight;
+    return (!type_table[type].is_optional && imported_holds(report->profile, type)) ||
+           type == report->query->type || report->findings->types[type].total.weight;
 }
 
 static void add_pattern(struct text *flags, const char *flag, const char *pattern)
@@ -93,7 +94,10 @@ static json_t *describe_sites(struct page_code *tables, const struct code *code,
 
 static json_t *describe_leaks(struct page_code *tables, const struct report *report)
 {
-    const struct leaks *leaks = report->findings->groundwork.leaks;
+    /* Another tool's heap profile is one moment, which supports no verdict. */
+    static const struct leaks none = {0};
+    const struct leaks *leaks =
+        imported_is_all(report->profile) ? &none : report->findings->groundwork.leaks;
     json_t *described = memory_checked(json_object());
     json_t *sites = put_array(described, "sites");
     for (size_t i = 0; i < leaks->sites.count && i < MOST_LEAK_SITES; i++) {
@@ -137,12 +141,14 @@ static json_t *describe_jobs(const struct report *report)
 
 static json_t *describe_type(const struct report *report, enum type_id id, json_t *sites)
 {
-    const struct type *type = &type_table[id];
+    const struct type row = imported_type(report->profile, id);
+    const struct type *type = &row;
     const struct type_findings *found = &report->findings->types[id];
     return memory_checked(
-        json_pack("{ss ss ss ss sb sI so so sI}", "name", type->name, "title", type->title,
+        json_pack("{ss ss ss ss sb sb sI so so sI}", "name", type->name, "title", type->title,
                   "meaning", type->meaning, "unit", units_name(type->unit), "hasWaits",
-                  (type->sample_kinds & SAMPLE_WAITING) != 0, "samples",
+                  type->sample_kinds & SAMPLE_WAITING && !report->profile->imports.count,
+                  "countsSamples", imported_counts_samples(report->profile, id), "samples",
                   (json_int_t)found->total.samples, "empty", describe_warning(&found->empty),
                   "sites", sites, "sitesTotal", (json_int_t)found->sites.total.weight));
 }

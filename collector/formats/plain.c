@@ -1,6 +1,7 @@
 #include "formats/plain.h"
 
 #include "analysis/fold.h"
+#include "analysis/imported.h"
 #include "formats/summary.h"
 #include "formats/table.h"
 #include "profile/command_line.h"
@@ -47,13 +48,18 @@ static void write_functions(FILE *out, const struct report *report, const struct
 {
     static const char *const headings[] = {"SELF", "SHARE", "TOTAL", "SHARE", "ERROR"};
     const struct type *type = &type_table[fold->type];
-    struct table table = {.column_count = FUNCTION_COLUMNS};
-    for (size_t i = 0; i < LENGTH_OF(headings); i++)
+    bool has_error = imported_counts_samples(report->profile, fold->type);
+    struct table table = {.column_count = FUNCTION_COLUMNS - !has_error};
+    for (size_t i = 0; i < LENGTH_OF(headings) - !has_error; i++)
         table_add(&table, headings[i]);
-    text_format(table_cell(&table), "FUNCTION (%s: %s, from %s sample%s)", type->name,
-                units_show(type->unit, (double)fold->total.weight).text,
-                units_show(UNIT_COUNT, (double)fold->total.samples).text,
-                units_plural((double)fold->total.samples));
+    struct text *title = table_cell(&table);
+    text_format(title, "FUNCTION (%s: %s", type->name,
+                units_show(type->unit, (double)fold->total.weight).text);
+    if (has_error)
+        text_format(title, ", from %s sample%s",
+                    units_show(UNIT_COUNT, (double)fold->total.samples).text,
+                    units_plural((double)fold->total.samples));
+    text_add(title, ")");
 
     uint32_t *ranked = fold_rank_functions(fold);
     size_t rows = 0;
@@ -65,8 +71,9 @@ static void write_functions(FILE *out, const struct report *report, const struct
         add_cost(&table, fold, &row->self);
         add_cost(&table, fold, &row->total);
         double error = selection_error(fold->type, &row->total, &fold->total);
-        text_format(table_cell(&table), "±%s",
-                    error > 0 ? units_show(type->unit, error).text : "0");
+        if (has_error)
+            text_format(table_cell(&table), "±%s",
+                        error > 0 ? units_show(type->unit, error).text : "0");
         summary_add_place(table_cell(&table), report, row->function.name, row->function.file,
                           row->function.line);
     }
@@ -97,11 +104,20 @@ static void write_next_steps(FILE *out, const struct report *report)
     text_free(&path);
 }
 
+static void write_other_types(FILE *out, const struct report *report)
+{
+    struct text list = {0};
+    imported_list_types(&list, report->profile, ~(1U << report->query->type));
+    if (list.length && !report->query->has_type)
+        fprintf(out, "\nMore tables, with --type: %s\n", text_string(&list));
+    text_free(&list);
+}
+
 bool plain_write(FILE *out, const struct report *report, struct error *error)
 {
     (void)error;
     const struct query *query = report->query;
-    if (!query->has_type && query->group_by == GROUP_NONE) {
+    if (!report->profile->imports.count && !query->has_type && query->group_by == GROUP_NONE) {
         summary_write(out, report);
         write_tables(out, report, FUNCTION_ROWS_AFTER_SUMMARY);
         if (report->findings->process_count && report->profile->recording_count == 1)
@@ -112,5 +128,6 @@ bool plain_write(FILE *out, const struct report *report, struct error *error)
     summary_write_sites(out, report, query->type, report->limit ? report->limit : SITE_ROWS);
     write_tables(out, report, FUNCTION_ROWS);
     summary_write_warnings(out, report, 1U << query->type);
+    write_other_types(out, report);
     return true;
 }

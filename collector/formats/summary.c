@@ -3,6 +3,7 @@
 #include <ctype.h>
 
 #include "analysis/blame.h"
+#include "analysis/imported.h"
 #include "formats/summary_jobs.h"
 #include "formats/table.h"
 
@@ -96,7 +97,8 @@ void summary_add_site(struct text *text, const struct report *report, const stru
 
 void summary_write_sites(FILE *out, const struct report *report, enum type_id id, size_t max_rows)
 {
-    const struct type *type = &type_table[id];
+    const struct type row = imported_type(report->profile, id);
+    const struct type *type = &row;
     const struct sites *sites = &report->findings->types[id].sites;
     if (!sites->top.count)
         return;

@@ -71,7 +71,7 @@ uint32_t code_function(struct code *code, struct function function)
     return *index;
 }
 
-enum location_key { KEY_CODE, KEY_DATA, KEY_LABEL, KEY_KINDS };
+enum location_key { KEY_CODE, KEY_DATA, KEY_LABEL, KEY_FRAMES, KEY_KINDS };
 
 static uint32_t intern_location(struct code *code, struct location location, enum location_key key)
 {
@@ -98,6 +98,23 @@ uint32_t code_label(struct code *code, const char *label)
     if (!code->locations.items[location].frame_count)
         code_add_frame(code, location, function, "", 0);
     return location;
+}
+
+uint32_t code_named_location(struct code *code, const struct frame *frames, size_t count)
+{
+    uint64_t hash = count;
+    for (size_t i = 0; i < count; i++)
+        hash = hash_mix(hash_mix(hash, (uintptr_t)frames[i].file),
+                        map_pair(frames[i].function, frames[i].line));
+    uint32_t *index = map_at(&code->location_index, hash, KEY_FRAMES);
+    if (*index != MAP_ABSENT)
+        return *index;
+    *index = (uint32_t)code->locations.count;
+    array_push(&code->locations, (struct location){.first_frame = (uint32_t)code->frames.count,
+                                                   .frame_count = (uint16_t)count});
+    for (size_t i = 0; i < count; i++)
+        array_push(&code->frames, frames[i]);
+    return *index;
 }
 
 void code_add_frame(struct code *code, uint32_t location, uint32_t function, const char *file,

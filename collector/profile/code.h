@@ -110,6 +110,9 @@ uint32_t code_location(struct code *code, uint32_t module, uint64_t address, boo
 /* A location that is not code, with its one frame. */
 uint32_t code_label(struct code *code, const char *label);
 
+/* A location that is known only by its frames, whose files must be interned. */
+uint32_t code_named_location(struct code *code, const struct frame *frames, size_t count);
+
 /* Adds the location's next frame inwards. Finish one location before starting on another. */
 void code_add_frame(struct code *code, uint32_t location, uint32_t function, const char *file,
                     uint32_t line);

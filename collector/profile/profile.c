@@ -30,6 +30,7 @@ void profile_free(struct profile *profile)
     array_free(&profile->threads);
     array_free(&profile->waits);
     map_free(&profile->wait_index);
+    array_free(&profile->imports.notes);
     free(profile);
 }
 

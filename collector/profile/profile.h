@@ -7,6 +7,7 @@
 #define PROF_PROFILE_PROFILE_H
 
 #include "profile/code.h"
+#include "profile/imports.h"
 #include "profile/scan.h"
 #include "profile/shown.h"
 #include "profile/timeline.h"
@@ -20,7 +21,8 @@ enum process_ending {
     PROCESS_LEFT,          /* The shim stopped, and the process went on. */
     PROCESS_DETACHED,      /* The collector left, and the process went on. */
     PROCESS_OUT_OF_MEMORY, /* The kernel killed it for lack of memory. */
-    PROCESS_DIED           /* It is gone, and nothing says why. */
+    PROCESS_DIED,          /* It is gone, and nothing says why. */
+    PROCESS_IMPORTED       /* It is from another tool's profile, which does not say. */
 };
 
 /* Why the shim could not be loaded into a program. The values are stored in recordings. */
@@ -119,11 +121,12 @@ struct profile {
     struct map wait_index;
     struct launch launch;
     struct losses losses;
+    struct imports imports;
     int64_t start_us;
     int64_t end_us;
     int64_t start_unix_us;  /* start_us by the calendar; 0 if unknown. */
     double amount_total;    /* Of every weight so far, which readers bound so that sums fit. */
-    size_t recording_count; /* Merged recordings follow one another in time. */
+    size_t recording_count; /* With the imports. They follow one another in time. */
     bool has_times;
     bool show_secrets; /* Set it before filling the profile. */
 };

@@ -14,10 +14,13 @@
 enum sample_kind {
     SAMPLE_CPU = 1 << 0,     /* Counts in the CPU profile. */
     SAMPLE_RUNNING = 1 << 1, /* Counts in the wall profile, as time on a core. */
-    SAMPLE_WAITING = 1 << 2  /* Counts in the wall and off-CPU profiles. */
+    SAMPLE_WAITING = 1 << 2, /* Counts in the wall and off-CPU profiles. */
+    /* These come from other tools, and weigh a count and not a time. */
+    SAMPLE_COUNTED = 1 << 3,
+    SAMPLE_EVENT = 1 << 4 /* The next three bits are further kinds of event. */
 };
 
-enum { SAMPLE_KIND_BITS = 4, SAMPLE_WAIT_BITS = 28 };
+enum { SAMPLE_KIND_BITS = 8, SAMPLE_WAIT_BITS = 24 };
 
 /* weight_us of one thread's time, spent somewhere between start_us and end_us. A negative weight
  * takes back part of an earlier sample with the same thread, stack and wait. */

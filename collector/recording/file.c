@@ -23,8 +23,9 @@ static bool explain_refusal(enum chunk_result result, const struct chunk *chunk,
         error_set(error, "%s is too damaged to read", path);
         return error_advise(error, "Record again.");
     }
-    error_set(error, "%s is not a recording", path);
-    return error_advise(error, "Give a .prof file, which `prof record -- COMMAND` makes.");
+    error_set(error, "%s is not a recording, or a profile in a format that prof reads", path);
+    return error_advise(error, "Give a .prof file from `prof record -- COMMAND`, or pprof, folded, "
+                               "speedscope, cpuprofile, callgrind or `perf script` output.");
 }
 
 static bool explain_limit(const char *path, const struct error *limit, struct error *error)
@@ -33,29 +34,18 @@ static bool explain_limit(const char *path, const struct error *limit, struct er
     return error_advise(error, "%s", limit->next_step);
 }
 
-static bool explain_errno(const char *path, struct error *error)
+static bool decode_all(struct input *input, struct chunk_reader *reader, struct decoder *decoder,
+                       struct error *error)
 {
-    int number = errno;
-    error_set(error, "cannot read %s: %s", path, strerror(number));
-    if (number == EACCES)
-        return error_advise(error, "A recording is private to the user who made it: run prof as "
-                                   "that user, or ask for a copy.");
-    return error_advise(error,
-                        "Give the path of a .prof file; `prof record -- COMMAND` makes one.");
-}
-
-static bool decode_all(int descriptor, const char *path, struct chunk_reader *reader,
-                       struct decoder *decoder, struct error *error)
-{
+    const char *path = input_name(input);
     struct error limit;
     for (bool at_end = false; !at_end;) {
-        ssize_t got = read(descriptor, chunk_reader_room(reader, READ_BYTES), READ_BYTES);
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got < 0)
-            return explain_errno(path, error);
-        chunk_reader_fill(reader, (size_t)got);
-        at_end = got == 0;
+        size_t got_bytes;
+        if (!input_read(input, chunk_reader_room(reader, READ_BYTES), READ_BYTES, &got_bytes,
+                        error))
+            return false;
+        chunk_reader_fill(reader, got_bytes);
+        at_end = got_bytes == 0;
         struct chunk chunk;
         enum chunk_result result;
         while ((result = chunk_reader_next(reader, at_end, &chunk)) == CHUNK_WHOLE) {
@@ -72,19 +62,21 @@ static bool decode_all(int descriptor, const char *path, struct chunk_reader *re
     return decoder_finish(decoder, &limit) || explain_limit(path, &limit, error);
 }
 
-bool recording_read(struct profile *profile, const char *path, struct error *error)
+bool recording_read_input(struct profile *profile, struct input *input, struct error *error)
 {
-    bool is_input = strcmp(path, "-") == 0;
-    int descriptor = is_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    if (descriptor < 0)
-        return explain_errno(path, error);
     struct chunk_reader reader = {.losses = &profile->losses};
     struct decoder *decoder = decoder_new(profile);
-    bool ok = decode_all(descriptor, is_input ? "standard input" : path, &reader, decoder, error);
+    bool ok = decode_all(input, &reader, decoder, error);
     decoder_free(decoder);
     chunk_reader_free(&reader);
-    if (!is_input)
-        close(descriptor);
+    return ok;
+}
+
+bool recording_read(struct profile *profile, const char *path, struct error *error)
+{
+    struct input *input = input_open(path, error);
+    bool ok = input && recording_read_input(profile, input, error);
+    input_close(input);
     return ok;
 }
 
@@ -142,7 +134,7 @@ bool recording_write_chunks(int descriptor, const void *chunks, size_t size_byte
 void recording_store_symbols(struct profile *profile, const char *path)
 {
     /* A cut file may be a copy that is still under way. */
-    if (profile->losses.cut_bytes)
+    if (profile->losses.cut_bytes || profile->imports.count)
         return;
     struct encoder out = encoder_start();
     own_write_symbols(&out, &profile->code);

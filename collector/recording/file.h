@@ -4,9 +4,11 @@
 
 #include "base/error.h"
 #include "profile/profile.h"
+#include "recording/input.h"
 
 /* Reads as far as the recording is whole. The path "-" is standard input. */
 bool recording_read(struct profile *profile, const char *path, struct error *error);
+bool recording_read_input(struct profile *profile, struct input *input, struct error *error);
 
 /* Whether the file starts as a recording does. */
 bool recording_is_at(const char *path);

@@ -78,7 +78,7 @@ test("a file that is not a recording, or is a newer one, says so", () => {
     ["missing.prof", /cannot read missing\.prof: No such file/],
     [scratch(), /Is a directory/],
     [fileOf(""), /is empty/],
-    [fileOf("main;work 12\n"), /is not a recording/],
+    [fileOf("Dear reader,\n"), /is not a recording/],
     [program, /is not a recording/],
     ["/dev/zero", /is not a recording/],
     [fileOf(newer), /newer version of prof \(format 2;.*\nUpgrade/],
