@@ -38,14 +38,18 @@ static void charge(struct writer *writer, size_t position, uint32_t callee, cons
     cost_add(&writer->rows.items[*row].cost, cost);
 }
 
-/* Under recursion an edge counts once, where it is outermost. */
+/* Under recursion an edge counts once, where it is outermost. A function's calls of itself are left
+ * out, since readers would add them to its total. */
 static void add_entry(struct writer *writer, const struct selected *entry, uint32_t number)
 {
     struct catalogue *catalogue = &writer->catalogue;
     catalogue_trace(catalogue, entry->thread, entry->stack);
     for (size_t i = catalogue->path.count - 1; i > 0; i--) {
+        uint32_t caller = catalogue_function_at(catalogue, i);
         uint32_t callee = catalogue_function_at(catalogue, i - 1);
-        uint32_t *last = map_at(&writer->last_entries, catalogue_function_at(catalogue, i), callee);
+        if (caller == callee)
+            continue;
+        uint32_t *last = map_at(&writer->last_entries, caller, callee);
         if (*last != number)
             charge(writer, i, callee, &entry->cost);
         *last = number;

@@ -7,8 +7,8 @@
 struct sequencer {
     const struct selection *selection;
     struct sequence sequence;
-    struct map entries; /* By thread, stack and wait. */
-    int64_t *placed;    /* By entry: the weight of its steps so far. */
+    struct map leaders; /* From a thread and a stack to the first entry that has them. */
+    int64_t *unplaced;  /* By leader: the weight of all its entries that is in no step yet. */
 };
 
 static void add_step(struct sequencer *sequencer, uint32_t entry, int64_t start_us, int64_t weight)
@@ -16,12 +16,18 @@ static void add_step(struct sequencer *sequencer, uint32_t entry, int64_t start_
     size_t arrival = sequencer->sequence.steps.count;
     uint32_t thread = sequencer->selection->entries.items[entry].thread;
     array_push(&sequencer->sequence.steps, (struct step){start_us, weight, thread, entry, arrival});
-    sequencer->placed[entry] += weight;
+    sequencer->unplaced[entry] -= weight;
 }
 
-static int64_t unplaced(const struct sequencer *sequencer, uint32_t entry)
+static void find_leaders(struct sequencer *sequencer)
 {
-    return sequencer->selection->entries.items[entry].cost.weight - sequencer->placed[entry];
+    for (uint32_t i = 0; i < sequencer->selection->entries.count; i++) {
+        const struct selected *entry = &sequencer->selection->entries.items[i];
+        uint32_t *leader = map_at(&sequencer->leaders, entry->thread, entry->stack);
+        if (*leader == MAP_ABSENT)
+            *leader = i;
+        sequencer->unplaced[*leader] += entry->cost.weight;
+    }
 }
 
 static int64_t weight_between(const struct sample *sample, int64_t from_us, int64_t to_us)
@@ -44,22 +50,18 @@ static int64_t weight_between(const struct sample *sample, int64_t from_us, int6
 static void place_samples(struct sequencer *sequencer, const struct profile *profile,
                           const struct query *query)
 {
-    const struct selection *selection = sequencer->selection;
-    for (uint32_t i = 0; i < selection->entries.count; i++) {
-        const struct selected *entry = &selection->entries.items[i];
-        *map_at(&sequencer->entries, map_pair(entry->thread, entry->stack), entry->wait) = i;
-    }
+    uint32_t kinds = type_table[query->type].sample_kinds;
     int64_t from_us = query_from_us(query, profile->start_us);
     int64_t to_us = query_to_us(query, profile->start_us);
     for (size_t i = 0; i < profile->timeline.samples.count; i++) {
         const struct sample *sample = &profile->timeline.samples.items[i];
-        uint32_t entry =
-            map_get(&sequencer->entries, map_pair(sample->thread, sample->stack), sample->wait);
-        if (entry == MAP_ABSENT || !(sample->kinds & type_table[selection->type].sample_kinds))
+        uint32_t stack = shown_stack(&profile->shown, sample->thread, sample->stack);
+        uint32_t entry = map_get(&sequencer->leaders, sample->thread, stack);
+        if (entry == MAP_ABSENT || !(sample->kinds & kinds))
             continue;
         int64_t weight = weight_between(sample, from_us, to_us);
-        if (weight > unplaced(sequencer, entry))
-            weight = unplaced(sequencer, entry);
+        if (weight > sequencer->unplaced[entry])
+            weight = sequencer->unplaced[entry];
         if (weight > 0)
             add_step(sequencer, entry, sample->start_us, weight);
     }
@@ -81,16 +83,17 @@ struct sequence sequence_of(const struct profile *profile, const struct query *q
 {
     struct sequencer sequencer = {
         .selection = selection,
-        .placed = memory_zeroed(selection->entries.count, sizeof *sequencer.placed),
+        .unplaced = memory_zeroed(selection->entries.count, sizeof *sequencer.unplaced),
     };
+    find_leaders(&sequencer);
     if (type_table[selection->type].sample_kinds)
         place_samples(&sequencer, profile, query);
     for (uint32_t i = 0; i < selection->entries.count; i++) {
-        if (unplaced(&sequencer, i))
-            add_step(&sequencer, i, INT64_MAX, unplaced(&sequencer, i));
+        if (sequencer.unplaced[i])
+            add_step(&sequencer, i, INT64_MAX, sequencer.unplaced[i]);
     }
     array_sort(&sequencer.sequence.steps, compare_steps);
-    map_free(&sequencer.entries);
-    free(sequencer.placed);
+    map_free(&sequencer.leaders);
+    free(sequencer.unplaced);
     return sequencer.sequence;
 }

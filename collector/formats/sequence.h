@@ -1,5 +1,5 @@
-/* A selection's costs thread by thread, and in order of time within a thread. Each entry's steps
- * add up to exactly its weight. An entry that has no times, as in a heap type, is one step. */
+/* A selection's costs thread by thread, and in order of time within a thread. The steps add up to
+ * exactly its weights. In a heap type, which has no samples of time, each stack is one step. */
 #ifndef PROF_FORMATS_SEQUENCE_H
 #define PROF_FORMATS_SEQUENCE_H
 
@@ -9,7 +9,7 @@ struct step {
     int64_t start_us;
     int64_t weight; /* Above 0. */
     uint32_t thread;
-    uint32_t entry; /* An index into the selection's. */
+    uint32_t entry; /* One of the selection's that has its thread and stack. */
     size_t arrival; /* Breaks ties in time. */
 };
 
