@@ -223,11 +223,13 @@ struct fold *fold_new_from(const struct profile *profile, const struct selection
 
     fold->type = selection->type;
     fold->total = selection->total;
+    fold->entry_nodes = memory_resize(NULL, selection->entries.count, sizeof(uint32_t));
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];
         uint32_t node =
             node_of_stack(&folder, root_of_thread(&folder, entry->thread), entry->stack);
         cost_add(&fold->nodes.items[node].self, &entry->cost);
+        fold->entry_nodes[i] = node;
     }
     array_free(&folder.unplaced);
     map_free(&folder.groups);
@@ -259,5 +261,6 @@ void fold_free(struct fold *fold)
     array_free(&fold->group_names);
     array_free(&fold->functions);
     array_free(&fold->nodes);
+    free(fold->entry_nodes);
     free(fold);
 }

@@ -29,6 +29,7 @@ struct fold {
     ARRAY(struct fold_node) nodes;
     ARRAY(struct fold_function) functions; /* Those that occur; 0 is the root's. */
     ARRAY(char *) group_names;
+    uint32_t *entry_nodes; /* Where each entry of its selection went. */
 };
 
 struct fold *fold_new(const struct profile *profile, const struct query *query);

@@ -8,8 +8,23 @@
 
 #include "analysis/types.h"
 #include "base/error.h"
+#include "base/text.h"
 
 enum grouping { GROUP_NONE, GROUP_PROCESS, GROUP_THREAD };
+
+enum preset { PRESET_APP, PRESET_NO_STDLIB, PRESET_NO_IDLE, PRESET_FOLD_RECURSION, PRESETS };
+
+extern const char *const preset_names[PRESETS];
+
+enum { QUERY_MAX_REPEATS = 32 };
+
+#define RENAME_ARROW "=>"
+
+/* The values of a flag that can be repeated. */
+struct repeated {
+    const char *values[QUERY_MAX_REPEATS];
+    size_t count;
+};
 
 /* All zeros asks for the whole CPU profile. It owns nothing, so copy it to vary it. */
 struct query {
@@ -18,15 +33,31 @@ struct query {
     enum grouping group_by;
     int64_t from_us; /* From the profile's start. */
     int64_t to_us;   /* 0 for the end. */
-    const char
-        *process; /* Extended regular expressions that were checked by their flag; or NULL. */
+    /* Extended regular expressions that were checked by their flag; or NULL. */
+    const char *process;
     const char *thread;
+
+    /* What analysis/restack.h does. The expressions are those of analysis/pattern.h. */
+    struct repeated focus;
+    struct repeated ignore;
+    struct repeated hide;
+    struct repeated rename;
+    bool presets[PRESETS];
+    const char *map_frames; /* A shell command, or NULL. */
+
+    /* What analysis/arrange.h does. */
+    bool groups_by_binary;
+    bool is_reversed;
+    bool splits_lines;
+    double min_percent;
+
+    const char *callers; /* The functions to show the callers and callees of, or NULL. */
     const struct suppressions *suppressions; /* For the verdicts; may be NULL. */
 };
 
 struct query_flag {
-    const char *name; /* Without its dashes. */
-    const char *value_name;
+    const char *name;       /* Without its dashes. */
+    const char *value_name; /* NULL for a switch. */
     const char *meaning;
     /* The query borrows the value. */
     bool (*parse)(struct query *query, const char *value, struct error *error);
@@ -38,7 +69,16 @@ extern const size_t query_flag_table_length;
 /* Refuses flags that are each valid and contradict one another. */
 bool query_check(const struct query *query, struct error *error);
 
-/* Whether it leaves out any process, thread or time. */
+/* Whether it drops or rewrites any stack. */
+bool query_restacks(const struct query *query);
+
+/* The name of what it groups by, or NULL. */
+const char *query_group_key(const struct query *query);
+
+/* Adds its flags as a user would give them, but for the type and the grouping. */
+void query_describe(const struct query *query, struct text *flags);
+
+/* Whether it leaves out any process, thread, time or stack. */
 bool query_narrows(const struct query *query);
 
 /* The ends of its range, on the clock of a profile that starts at start_us. */

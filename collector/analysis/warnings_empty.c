@@ -69,7 +69,7 @@ static struct warning explain_filters(const struct findings *findings,
                                           units_show(UNIT_MICROSECONDS, length_us).text),
                             "Give an earlier time.");
     return because("no-match", "Nothing of this type passes the filters.",
-                   "Widen or drop --from, --to, --process and --thread.");
+                   "Widen or drop --from, --to, --process, --thread, --focus and --ignore.");
 }
 
 static struct warning explain_nothing_happened(const struct findings *findings, enum type_id type)

@@ -37,4 +37,7 @@ int doctor_run(const struct options *options);
 void help_write_overview(void);
 void help_write_command(const struct command *command, const struct flags *flags);
 
+/* False, with nothing written, if no family of flags has that name. */
+bool help_write_topic(const char *name);
+
 #endif

@@ -1,9 +1,19 @@
 /* Help, made from the tables of commands, flags, types and formats. */
+#include "base/memory.h"
 #include "cli/commands.h"
 
 #include <string.h>
 
-enum { FLAG_COLUMN = 24, LIST_COLUMN = 8, SCREEN_COLUMNS = 80 };
+enum { FLAG_COLUMN = 24, LIST_COLUMN = 8, SCREEN_COLUMNS = 80, MOST_FLAG_ROWS = 13 };
+
+/* A family of flags that a long help only names, and that has a help of its own. */
+static const struct topic {
+    const char *name;
+    const char *title;
+    const char *member; /* A flag that a command has only with the whole family. */
+    void (*add_flags)(struct flags *flags);
+} topics[] = {{"queries", "Queries:", "focus", flags_add_query},
+              {"settings", "Also:", "debug", flags_add_settings}};
 
 void help_write_overview(void)
 {
@@ -51,20 +61,84 @@ static int write_choice(int column, const char *title, const char *name, bool is
     return is_last ? 0 : column;
 }
 
+static void write_types(void)
+{
+    int column = 0;
+    for (size_t i = 0; i < TYPE_COUNT; i++)
+        column = write_choice(column, "Types:", type_table[i].name, i + 1 == TYPE_COUNT);
+}
+
+/* The commonest flags of a family come first in it, and always have their rows. */
+static bool is_only_named(const struct flags *family, const struct flag *flag)
+{
+    enum { COMMON_FLAGS = 3 };
+    const struct flag *member = flag_named(family, flag->name);
+    return member && member->row == flag->row && member - family->list.items >= COMMON_FLAGS;
+}
+
+static void write_names(const struct topic *topic, const struct flags *family,
+                        const struct flags *flags)
+{
+    int column = 0;
+    for (size_t i = 0; i < flags->list.count; i++) {
+        if (!flags->list.items[i].meaning || !is_only_named(family, &flags->list.items[i]))
+            continue;
+        char *name = memory_format("--%s", flags->list.items[i].name);
+        column = write_choice(column, topic->title, name, false);
+        free(name);
+    }
+    char *pointer = memory_format("in `prof help %s`", topic->name);
+    write_choice(column, topic->title, pointer, true);
+    free(pointer);
+}
+
+static const struct topic *topic_of(const struct flags *flags)
+{
+    for (size_t i = 0; i < LENGTH_OF(topics); i++) {
+        if (flag_named(flags, topics[i].member))
+            return &topics[i];
+    }
+    return NULL;
+}
+
 void help_write_command(const struct command *command, const struct flags *flags)
 {
+    const struct topic *topic = flags->list.count > MOST_FLAG_ROWS ? topic_of(flags) : NULL;
+    struct flags family = {0};
+    if (topic)
+        topic->add_flags(&family);
+
     printf("%s.\n\nUsage: prof %s %s\n\n", command->meaning, command->name, command->usage);
     for (size_t i = 0; i < flags->list.count; i++) {
-        if (flags->list.items[i].meaning)
+        if (flags->list.items[i].meaning && !is_only_named(&family, &flags->list.items[i]))
             write_flag(&flags->list.items[i]);
     }
     putchar('\n');
+    if (topic)
+        write_names(topic, &family, flags);
+    if (flag_named(flags, "type"))
+        write_types();
     int column = 0;
-    for (size_t i = 0; flag_named(flags, "type") && i < TYPE_COUNT; i++)
-        column = write_choice(column, "Types:", type_table[i].name, i + 1 == TYPE_COUNT);
     const struct flag *format = flag_named(flags, "format");
     for (size_t i = 0; format && format->row == format_table && i < format_table_length; i++)
         column =
             write_choice(column, "Formats:", format_table[i].name, i + 1 == format_table_length);
     printf("Example: %s\n", command->example);
+    array_free(&family.list);
+}
+
+bool help_write_topic(const char *name)
+{
+    struct flags family = {0};
+    for (size_t i = 0; i < LENGTH_OF(topics); i++) {
+        if (strcmp(name, topics[i].name) == 0)
+            topics[i].add_flags(&family);
+    }
+    for (size_t i = 0; i < family.list.count; i++) {
+        if (family.list.items[i].meaning)
+            write_flag(&family.list.items[i]);
+    }
+    bool is_topic = family.list.count;
+    array_free(&family.list);
+    return is_topic;
 }

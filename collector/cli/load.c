@@ -5,6 +5,8 @@
 #include <sys/stat.h>
 
 #include "analysis/imported.h"
+#include "cli/filters.h"
+#include "cli/output.h"
 #include "import/import.h"
 #include "ingest/program.h"
 #include "recording/file.h"
@@ -81,7 +83,15 @@ bool loaded_read(struct loaded *loaded, const struct options *options, enum samp
     signal(SIGXFSZ, SIG_IGN);
     if (options->operands.count == 1)
         recording_store_symbols(loaded->profile, options->operands.items[0]);
+    const struct format *format = output_format(options->format, options->output);
+    bool is_view = times == SAMPLE_TIMES_SHOWN && format == format_named("text");
+    enum arrangement arrangement = is_view ? ARRANGE_PAGE : filters_arrangement(format);
+    struct query query = options->query;
+    imported_choose_type(loaded->profile, &query);
+    if (!filters_apply(loaded->profile, &query, arrangement, error))
+        return false;
     loaded_analyse(loaded, options, options->operands.items[0]);
+    arrange_apply(loaded->profile, &loaded->query, loaded->findings, arrangement);
     return true;
 }
 

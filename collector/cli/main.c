@@ -127,7 +127,8 @@ int main(int count, char **arguments)
     }
     bool wants_help = !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");
     if (wants_help && count > 2)
-        return dispatch(arguments[2], (char *[]){"--help", NULL});
+        return help_write_topic(arguments[2]) ? 0
+                                              : dispatch(arguments[2], (char *[]){"--help", NULL});
     if (!wants_help && count > 1)
         return dispatch(word, arguments + 2);
     help_write_overview();

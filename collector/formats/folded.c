@@ -7,7 +7,7 @@
 
 /* The format has no escapes. A semicolon would split the name, and readers take a number after the
  * name's last space for a column of weights. */
-static void add_name(struct text *line, const char *name)
+void folded_add_name(struct text *line, const char *name)
 {
     size_t start = line->length;
     text_add(line, name);
@@ -31,7 +31,7 @@ bool folded_write(FILE *out, const struct report *report, struct error *error)
         text_truncate(&line, lengths.items[depth - 1]);
         if (depth > 1)
             text_add(&line, ";");
-        add_name(&line, fold->functions.items[node->function].function.name);
+        folded_add_name(&line, fold->functions.items[node->function].function.name);
         lengths.count = depth;
         array_push(&lengths, line.length);
         if (node->self.weight)

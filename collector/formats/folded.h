@@ -4,6 +4,9 @@
 
 #include "formats/format.h"
 
+/* Adds a name as a folded line can hold it. */
+void folded_add_name(struct text *line, const char *name);
+
 bool folded_write(FILE *out, const struct report *report, struct error *error);
 
 #endif

@@ -2,17 +2,22 @@
 
 #include "analysis/fold.h"
 #include "analysis/imported.h"
+#include "analysis/threshold.h"
 #include "base/memory.h"
+#include "formats/calls.h"
 #include "formats/json_parts.h"
 
-static void put_functions(json_t *root, const struct report *report)
+static bool put_functions(json_t *root, const struct report *report, struct error *error)
 {
     struct fold *fold = report_fold(report);
     uint32_t *ranked = fold_rank_functions(fold);
     put_number(root, "function_count", (int64_t)fold->functions.count - 1);
     json_t *array = put_array(root, "functions");
-    for (size_t i = 0; i < limited(report, fold->functions.count - 1); i++) {
+    size_t count = fold->functions.count - 1;
+    for (size_t i = 0; i < count && json_array_size(array) < limited(report, count); i++) {
         const struct fold_function *row = &fold->functions.items[ranked[i]];
+        if (threshold_hides(report->query, row->total.weight, fold->total.weight))
+            continue;
         json_t *object = append_object(array);
         put_string(object, "name", row->function.name);
         put_number(object, "self", row->self.weight);
@@ -24,8 +29,10 @@ static void put_functions(json_t *root, const struct report *report)
         put_error(object, "error", selection_error(fold->type, &row->total, &fold->total));
         put_error(object, "self_error", selection_error(fold->type, &row->self, &fold->total));
     }
+    bool ok = !report->query->callers || calls_put_neighbours(root, report, fold, error);
     free(ranked);
     fold_free(fold);
+    return ok;
 }
 
 static void put_sites(json_t *root, const struct report *report, const struct sites *sites)
@@ -136,7 +143,7 @@ static void revise_for_imports(json_t *root, const struct report *report)
 
 bool json_write(FILE *out, const struct report *report, struct error *error)
 {
-    (void)error;
+
     const struct findings *findings = report->findings;
     enum type_id type = report->query->type;
     const struct cost *total = &findings->types[type].total;
@@ -157,7 +164,10 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
     put_number(root, "idle_thread_count", (int64_t)findings->idle_thread_count);
     put_warnings(root, report);
     put_sites(root, report, &findings->types[type].sites);
-    put_functions(root, report);
+    if (!put_functions(root, report, error)) {
+        json_decref(root);
+        return false;
+    }
     put_processes(root, report);
     put_jobs(root, report);
     if (report->profile->imports.count)

@@ -28,23 +28,10 @@ bool page_overview_has_tab(const struct report *report, enum type_id type)
            type == report->query->type || report->findings->types[type].total.weight;
 }
 
-static void add_pattern(struct text *flags, const char *flag, const char *pattern)
-{
-    if (!pattern)
-        return;
-    text_format(flags, "%s--%s ", flags->length ? " " : "", flag);
-    text_add_clean(flags, pattern, strlen(pattern));
-}
-
 char *page_overview_filter(const struct query *query)
 {
     struct text flags = {0};
-    add_pattern(&flags, "process", query->process);
-    add_pattern(&flags, "thread", query->thread);
-    if (query->from_us)
-        add_pattern(&flags, "from", units_show(UNIT_MICROSECONDS, (double)query->from_us).text);
-    if (query->to_us)
-        add_pattern(&flags, "to", units_show(UNIT_MICROSECONDS, (double)query->to_us).text);
+    query_describe(query, &flags);
     return text_take(&flags);
 }
 

@@ -2,9 +2,12 @@
 
 #include "analysis/fold.h"
 #include "analysis/imported.h"
+#include "analysis/threshold.h"
+#include "formats/calls.h"
 #include "formats/summary.h"
 #include "formats/table.h"
 #include "profile/command_line.h"
+#include <ctype.h>
 
 enum { SITE_ROWS = 5, FUNCTION_ROWS = 15, FUNCTION_ROWS_AFTER_SUMMARY = 10, FUNCTION_COLUMNS = 6 };
 
@@ -31,7 +34,10 @@ static void write_groups(FILE *out, const struct report *report, const struct fo
     struct table table = {.column_count = 3};
     table_add(&table, "TOTAL");
     table_add(&table, "SHARE");
-    table_add(&table, report->query->group_by == GROUP_PROCESS ? "PROCESS" : "THREAD");
+    struct text *heading = table_cell(&table);
+    text_add(heading, query_group_key(report->query));
+    for (size_t i = 0; i < heading->length; i++)
+        heading->bytes[i] = (char)toupper((unsigned char)heading->bytes[i]);
     for (size_t i = 0; i < groups.count && i < max_rows; i++) {
         add_cost(&table, fold, &groups.items[i].total);
         table_add(&table, groups.items[i].function.name);
@@ -66,7 +72,9 @@ static void write_functions(FILE *out, const struct report *report, const struct
     for (size_t i = 0; i + 1 < fold->functions.count; i++) {
         const struct fold_function *row = &fold->functions.items[ranked[i]];
         bool is_scaffolding = row->function.is_system && !row->self.weight && !report->limit;
-        if (row->function.kind == FUNCTION_GROUP || is_scaffolding || rows++ >= max_rows)
+        bool is_small = threshold_hides(report->query, row->total.weight, fold->total.weight);
+        if (row->function.kind == FUNCTION_GROUP || is_scaffolding || is_small ||
+            rows++ >= max_rows)
             continue;
         add_cost(&table, fold, &row->self);
         add_cost(&table, fold, &row->total);
@@ -84,15 +92,23 @@ static void write_functions(FILE *out, const struct report *report, const struct
         fprintf(out, "and %zu more; raise --limit to see them\n", rows - max_rows);
 }
 
-static void write_tables(FILE *out, const struct report *report, size_t usual_rows)
+static bool write_tables(FILE *out, const struct report *report, size_t usual_rows,
+                         struct error *error)
 {
+    const struct query *query = report->query;
     struct fold *fold = report_fold(report);
     size_t max_rows = report->limit ? report->limit : usual_rows;
-    if (fold->total.weight && report->query->group_by != GROUP_NONE)
+    bool ok = true;
+    if (fold->total.weight && query_group_key(query))
         write_groups(out, report, fold, max_rows);
-    if (fold->total.weight)
+    if (query->callers)
+        ok = calls_write_neighbours(out, report, fold, error);
+    else if (fold->total.weight && query->is_reversed)
+        calls_write_leaves_first(out, report, fold);
+    else if (fold->total.weight)
         write_functions(out, report, fold, max_rows);
     fold_free(fold);
+    return ok;
 }
 
 static void write_next_steps(FILE *out, const struct report *report)
@@ -115,19 +131,23 @@ static void write_other_types(FILE *out, const struct report *report)
 
 bool plain_write(FILE *out, const struct report *report, struct error *error)
 {
-    (void)error;
     const struct query *query = report->query;
-    if (!report->profile->imports.count && !query->has_type && query->group_by == GROUP_NONE) {
+
+    bool is_of_calls = query->callers || query->is_reversed || query->splits_lines;
+    if (!report->profile->imports.count && !query->has_type && !query_group_key(query) &&
+        !is_of_calls) {
         summary_write(out, report);
-        write_tables(out, report, FUNCTION_ROWS_AFTER_SUMMARY);
+        bool ok = write_tables(out, report, FUNCTION_ROWS_AFTER_SUMMARY, error);
         if (report->findings->process_count && report->profile->recording_count == 1)
             write_next_steps(out, report);
-        return true;
+        return ok;
     }
     summary_write_headline(out, report);
-    summary_write_sites(out, report, query->type, report->limit ? report->limit : SITE_ROWS);
-    write_tables(out, report, FUNCTION_ROWS);
+    if (!is_of_calls)
+        summary_write_sites(out, report, query->type, report->limit ? report->limit : SITE_ROWS);
+    bool ok = write_tables(out, report, FUNCTION_ROWS, error);
     summary_write_warnings(out, report, 1U << query->type);
     write_other_types(out, report);
     return true;
+    return ok;
 }

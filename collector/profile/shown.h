@@ -10,7 +10,7 @@
 
 struct shown {
     ARRAY(uint32_t) stacks; /* By recorded stack: what stands for it, or STACK_DROPPED. */
-    struct map exceptions;  /* The same, by thread and recorded stack. It outranks `stacks`. */
+    struct map cuts;        /* Then, from a thread and that stack, to a shorter one. */
     bool *drops_thread;     /* May be NULL. */
 };
 
@@ -18,16 +18,15 @@ struct shown {
  */
 static inline uint32_t shown_stack(const struct shown *shown, uint32_t thread, uint32_t stack)
 {
-    if (!shown->stacks.count)
-        return stack;
-    uint32_t exception = map_get(&shown->exceptions, thread, stack);
-    return exception != MAP_ABSENT ? exception : shown->stacks.items[stack];
+    stack = shown->stacks.count ? shown->stacks.items[stack] : stack;
+    uint32_t cut = shown->cuts.count ? map_get(&shown->cuts, thread, stack) : MAP_ABSENT;
+    return cut != MAP_ABSENT ? cut : stack;
 }
 
 static inline void shown_free(struct shown *shown)
 {
     array_free(&shown->stacks);
-    map_free(&shown->exceptions);
+    map_free(&shown->cuts);
     free(shown->drops_thread);
 }
 
