@@ -87,6 +87,7 @@ for (const [type, args, total] of [
   ["cpu", ["--thread", "worker"], 2_500_000],
   ["cpu", ["--group-by", "thread"], 10_000_000],
   ["cpu", ["--process", "nothing"], 0],
+  ["cpu", ["--focus", "parse|render", "--hide", "copy_text"], 5_500_000],
   ["alloc", ["--group-by", "process"], 8 << 20],
   ["alloc-count", [], 37],
   ["live", [], 4 << 20],
@@ -108,6 +109,16 @@ test("every format agrees on a real process tree", () => {
     const { profiles } = exportedJson(file, "a.speedscope.json", ["--type", type]);
     const total = profiles.reduce((sum, { endValue }) => sum + endValue, 0);
     assert.equal(total, report(file, type).total);
+  }
+});
+
+// These flags lay out stacks, and leave the JSON report's functions as they are.
+test("every format has the folded stacks of --reverse and --lines", () => {
+  const args = ["--reverse", "--lines"];
+  const expected = costsOfStacks(stacks(shop, "cpu", args));
+  assert.deepEqual(expected.functions["main (shop.c:11)"], [7_500_000, 7_500_000]);
+  for (const reader of Object.values(readers)) {
+    assert.deepEqual(reader(shop, args, "microseconds"), expected);
   }
 });
 
