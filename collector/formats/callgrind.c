@@ -1,5 +1,6 @@
 #include "formats/callgrind.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 
 #include "formats/catalogue.h"
@@ -111,23 +112,22 @@ static void write_call(struct writer *writer, const struct row *row)
             callee->line);
 }
 
-/* "cpu_microseconds", "short_lived_bytes", "alloc_count". */
-static void write_event_name(FILE *out, const struct type *type)
+/* One word: "cpu_microseconds", "short_lived_bytes", "alloc_count", "cycles_u". */
+static void write_event_name(FILE *out, const struct profile *profile, enum type_id type)
 {
-    for (const char *next = type->name; *next; next++)
-        fputc(*next == '-' ? '_' : *next, out);
-    if (!string_ends_with(type->name, units_name(type->unit)))
-        fprintf(out, "_%s", units_name(type->unit));
+    for (const char *next = format_type_name(profile, type); *next; next++)
+        fputc(isalnum((unsigned char)*next) ? *next : '_', out);
+    if (type_table[type].unit != UNIT_COUNT)
+        fprintf(out, "_%s", units_name(type_table[type].unit));
 }
 
 static void write_header(FILE *out, const struct report *report, int64_t total)
 {
-    const struct type *type = &type_table[report->query->type];
     fputs("# callgrind format\nversion: 1\ncreator: prof\n", out);
     if (*report->findings->command)
         fprintf(out, "cmd: %s\n", report->findings->command);
     fputs("positions: line\nevents: ", out);
-    write_event_name(out, type);
+    write_event_name(out, report->profile, report->query->type);
     fprintf(out, "\nsummary: %" PRId64 "\n", total);
 }
 

@@ -96,8 +96,8 @@ bool cpuprofile_write(FILE *out, const struct report *report, struct error *erro
 {
     const struct type *type = &type_table[report->query->type];
     if (type->unit != UNIT_MICROSECONDS) {
-        error_set(error, "the format cpuprofile holds only time, and the unit of %s is %s",
-                  type->name, units_name(type->unit));
+        error_set(error, "the format cpuprofile holds only time, and the type %s measures %s",
+                  type->name, type->unit == UNIT_BYTES ? "bytes" : "a count");
         return error_advise(error, "Use --format speedscope or --format pprof.");
     }
     struct selection *selection = report_selection(report);

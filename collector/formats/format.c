@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/fold.h"
+#include "analysis/imported.h"
 #include "formats/callgrind.h"
 #include "formats/cpuprofile.h"
 #include "formats/folded.h"
@@ -105,6 +106,11 @@ const struct format *format_for_path(const char *path)
         }
     }
     return best;
+}
+
+const char *format_type_name(const struct profile *profile, enum type_id type)
+{
+    return type >= TYPE_EVENTS ? imported_type(profile, type).title : type_table[type].name;
 }
 
 struct selection *report_selection(const struct report *report)

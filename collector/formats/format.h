@@ -43,6 +43,9 @@ struct fold *report_fold(const struct report *report);
 /* The costs that the report's query picks. The caller frees them. */
 struct selection *report_selection(const struct report *report);
 
+/* What to call a type in another tool's format: its name, or that of the event that it counts. */
+const char *format_type_name(const struct profile *profile, enum type_id type);
+
 extern const struct format format_table[];
 extern const size_t format_table_length;
 

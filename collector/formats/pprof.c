@@ -1,5 +1,6 @@
 #include "formats/pprof.h"
 
+#include "analysis/imported.h"
 #include "formats/gzip.h"
 #include "formats/pprof_tables.h"
 #include "formats/protobuf.h"
@@ -40,9 +41,9 @@ struct encoder {
     struct text part;
 };
 
-static const char *column_name(enum type_id type)
+static const char *column_name(const struct encoder *encoder, enum type_id type)
 {
-    return customary_names[type] ? customary_names[type] : type_table[type].name;
+    return customary_names[type] ? customary_names[type] : format_type_name(encoder->profile, type);
 }
 
 static void add_value_type(struct encoder *encoder, enum pprof_field field, const char *name,
@@ -77,7 +78,7 @@ static void add_column(struct encoder *encoder, const struct groundwork *groundw
     /* Readers expect nanoseconds, of which 64 bits hold only 292 years. */
     bool is_scaled =
         unit == UNIT_MICROSECONDS && selection->total.weight <= INT64_MAX / MICROSECOND_NS;
-    add_value_type(encoder, PPROF_SAMPLE_TYPE, column_name(query.type),
+    add_value_type(encoder, PPROF_SAMPLE_TYPE, column_name(encoder, query.type),
                    is_scaled ? "nanoseconds" : units_name(unit));
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];
@@ -142,12 +143,13 @@ static uint64_t period_ns(const struct profile *profile, const struct type *type
 static void add_period(struct encoder *encoder)
 {
     const struct type *type = &type_table[encoder->options->types[0]];
+    const char *name = column_name(encoder, encoder->options->types[0]);
     uint64_t period = 1;
     if (type->unit == UNIT_MICROSECONDS) {
-        add_value_type(encoder, PPROF_PERIOD_TYPE, type->name, "nanoseconds");
+        add_value_type(encoder, PPROF_PERIOD_TYPE, name, "nanoseconds");
         period = period_ns(encoder->profile, type);
     } else if (type->sample_kinds) {
-        add_value_type(encoder, PPROF_PERIOD_TYPE, type->name, units_name(type->unit));
+        add_value_type(encoder, PPROF_PERIOD_TYPE, name, units_name(type->unit));
     } else {
         add_value_type(encoder, PPROF_PERIOD_TYPE, "space", units_name(UNIT_BYTES));
     }
@@ -159,7 +161,7 @@ static void add_times(struct encoder *encoder)
 {
     const struct profile *profile = encoder->profile;
     const struct query *query = encoder->query;
-    int64_t length_us = profile->end_us - profile->start_us;
+    int64_t length_us = imported_knows_elapsed(profile) ? profile->end_us - profile->start_us : 0;
     int64_t to_us = query->to_us && query->to_us < length_us ? query->to_us : length_us;
     int64_t from_us =
         encoder->options->is_snapshot || query->from_us > to_us ? to_us : query->from_us;
@@ -177,9 +179,10 @@ static void add_profile(struct encoder *encoder, const struct groundwork *ground
         add_value_type(encoder, PPROF_SAMPLE_TYPE, "samples", units_name(UNIT_COUNT));
     for (size_t i = 0; i < encoder->options->type_count; i++) {
         add_column(encoder, groundwork, i);
-        if (encoder->options->types[i] == encoder->query->type)
+        enum type_id type = encoder->options->types[i];
+        if (type == encoder->query->type)
             protobuf_add_number(&encoder->message, PPROF_DEFAULT_SAMPLE_TYPE,
-                                pprof_string(&encoder->strings, column_name(encoder->query->type)));
+                                pprof_string(&encoder->strings, column_name(encoder, type)));
     }
     for (size_t i = 0; i < encoder->rows.count; i++)
         add_sample(encoder, i);
@@ -232,7 +235,7 @@ struct pprof_options pprof_options_for(const enum type_id *type)
 bool pprof_write(FILE *out, const struct report *report, struct error *error)
 {
     struct pprof_options options = pprof_options_for(&report->query->type);
-    options.has_sample_counts &= report->findings->types[report->query->type].total.samples > 0;
+    options.has_sample_counts &= imported_counts_samples(report->profile, report->query->type);
     struct text encoded = {0};
     bool ok = pprof_encode(&encoded, report->profile, report->query, &report->findings->groundwork,
                            &options, error);

@@ -1,6 +1,7 @@
 // Each export, read by the tool that it is for, gives the numbers of `prof report --format json`.
 import assert from "node:assert/strict";
 import fs from "node:fs";
+import path from "node:path";
 import { test } from "node:test";
 import { Recording, shopRecording } from "../web/recording.mjs";
 import {
@@ -14,7 +15,7 @@ import {
   speedscopeStacks,
   treeStacks,
 } from "./export_harness.mjs";
-import { collector, compile, prof, record, report, run, stacks } from "./harness.mjs";
+import { collector, compile, prof, record, report, run, scratch, stacks } from "./harness.mjs";
 
 const FLAMEGRAPH = "/usr/share/perl5/Devel/NYTProf/flamegraph.pl";
 const PPROF_UNITS = { microseconds: "us", bytes: "B", count: "count" };
@@ -112,7 +113,7 @@ test("every format agrees on a real process tree", () => {
   }
 });
 
-// These flags lay out stacks, and leave the JSON report's functions as they are.
+// The JSON report is no reference here: it neither reverses nor puts lines in names.
 test("every format has the folded stacks of --reverse and --lines", () => {
   const args = ["--reverse", "--lines"];
   const expected = costsOfStacks(stacks(shop, "cpu", args));
@@ -120,6 +121,17 @@ test("every format has the folded stacks of --reverse and --lines", () => {
   for (const reader of Object.values(readers)) {
     assert.deepEqual(reader(shop, args, "microseconds"), expected);
   }
+});
+
+test("an imported count is exported as it is, with no times", () => {
+  const file = path.join(scratch(), "stacks.folded");
+  fs.writeFileSync(file, "main;parse 3\nmain;render 4\n");
+  const expected = { total: 7, functions: { main: [0, 7], parse: [3, 3], render: [4, 4] } };
+  for (const format of ["callgrind", "speedscope", "tree"]) {
+    assert.deepEqual(readers[format](file, []), expected, format);
+  }
+  const raw = pprof(exported(file, "a.pprof"), "-raw");
+  assert.match(raw, /^Period: 1\nSamples:\nsamples\/count\[dflt\]\n +3: 1 2 $/m);
 });
 
 test("names stay text", () => {
@@ -226,7 +238,10 @@ test("cpuprofile refuses bytes, and leaves an earlier file alone", () => {
   const before = fs.readFileSync(file);
   const { status, stderr } = prof(["report", shop, "--type", "live", "-o", file]);
   assert.equal(status, 2);
-  assert.match(stderr, /holds only time, and the unit of live is bytes\nUse --format speedscope/);
+  assert.match(
+    stderr,
+    /holds only time, and the type live measures bytes\nUse --format speedscope/,
+  );
   assert.deepEqual(fs.readFileSync(file), before);
 });
 
