@@ -16,6 +16,11 @@ struct reader {
 
 /* The loosest come last. */
 static const struct reader reader_table[] = {
+    {"pprof", true, pprof_recognise, pprof_read},
+    {"speedscope", false, speedscope_recognise, speedscope_read},
+    {"cpuprofile", false, cpuprofile_recognise, cpuprofile_read},
+    {"callgrind", false, callgrind_recognise, callgrind_read},
+    {"perf script", false, perf_script_recognise, perf_script_read},
     {"folded", false, folded_recognise, folded_read},
 };
 

@@ -186,7 +186,7 @@ bool importer_finish(struct importer *importer)
     span_processes(importer);
     if (!importer->has_zero) {
         imports->untimed_file = code_name(&profile->code, importer->name);
-        imports->untimed_us += llround(importer->duration_us);
+        imports->untimed_us += llround(fmin(fmax(importer->duration_us, 0), IMPORT_MAX_AMOUNT));
         imports->lacks_duration |= importer->duration_us <= 0;
     }
     if (!profile->recording_count++)

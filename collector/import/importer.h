@@ -12,6 +12,9 @@
 /* The type of costs that have no room in the profile. They are left out, with a note. */
 #define TYPE_LEFT_OUT TYPE_COUNT
 
+/* Up to here a double holds every whole number. */
+#define IMPORT_MAX_AMOUNT (0x1p53 - 1)
+
 enum { IMPORT_MAX_DEPTH = 16384, NANOSECONDS_PER_US = 1000 };
 
 /* Raw strings, which are copied. Any may be NULL. */
@@ -32,6 +35,7 @@ struct source_cost {
     double samples;  /* 0 when the file does not say. */
     double start_us; /* On the file's own clock; read only if is_timed. */
     double length_us;
+    bool is_counted; /* The file does say, though `samples` may be 0. */
     bool is_timed;
     bool is_in_wall; /* CPU time that is also part of wall time. */
 };

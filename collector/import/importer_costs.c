@@ -3,8 +3,6 @@
 
 #include "import/importer.h"
 
-/* Up to here a double holds every whole number. */
-static const double max_amount = 0x1p53 - 1;
 static const double max_amount_total = 0x1p61;
 static const double max_time_us = 0x1p52;
 
@@ -93,8 +91,8 @@ static bool check_amount(struct importer *importer, double amount)
 {
     if (amount < 0)
         return importer_fail(importer, "a weight is negative");
-    if (!(amount <= max_amount))
-        return importer_exceed(importer, max_amount, "for one weight");
+    if (!(amount <= IMPORT_MAX_AMOUNT))
+        return importer_exceed(importer, IMPORT_MAX_AMOUNT, "for one weight");
     importer->profile->amount_total += amount;
     return importer->profile->amount_total <= max_amount_total ||
            importer_exceed(importer, max_amount_total, "for the sum of all weights");
@@ -103,7 +101,8 @@ static bool check_amount(struct importer *importer, double amount)
 bool importer_add(struct importer *importer, struct source_cost cost)
 {
     struct profile *profile = importer->profile;
-    if (importer->failed || !check_amount(importer, cost.amount))
+    if (importer->failed || !check_amount(importer, cost.samples) ||
+        !check_amount(importer, cost.amount))
         return false;
     importer_hold(importer, cost.type);
     if (cost.is_in_wall)
@@ -116,7 +115,7 @@ bool importer_add(struct importer *importer, struct source_cost cost)
     cost.stack = cost.stack ? cost.stack : code_labelled_stack(&profile->code, 0, LABEL_NO_STACK);
     importer->has_costs = true;
     bool is_heap = !type_table[cost.type].sample_kinds;
-    if (cost.samples < 1 || is_heap)
+    if ((cost.samples < 1 && !cost.is_counted) || is_heap)
         profile->imports.uncounted_types |= 1U << cost.type;
     int64_t weight = round_amount(importer, &cost);
     if (is_heap)

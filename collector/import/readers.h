@@ -6,6 +6,21 @@
 #include "base/text_file.h"
 #include "import/importer.h"
 
+bool pprof_recognise(struct text_file *head);
+bool pprof_read(struct importer *importer, struct text_file *file);
+
+bool speedscope_recognise(struct text_file *head);
+bool speedscope_read(struct importer *importer, struct text_file *file);
+
+bool cpuprofile_recognise(struct text_file *head);
+bool cpuprofile_read(struct importer *importer, struct text_file *file);
+
+bool callgrind_recognise(struct text_file *head);
+bool callgrind_read(struct importer *importer, struct text_file *file);
+
+bool perf_script_recognise(struct text_file *head);
+bool perf_script_read(struct importer *importer, struct text_file *file);
+
 bool folded_recognise(struct text_file *head);
 bool folded_read(struct importer *importer, struct text_file *file);
 
