@@ -103,8 +103,9 @@ uint32_t importer_thread(struct importer *importer, uint32_t pid, uint32_t tid, 
     uint32_t *index = map_at(&importer->threads, tid ? tid : (uintptr_t)name, pid);
     bool names_process =
         pid && *name && (pid == tid || map_get(&importer->processes, pid, 0) == MAP_ABSENT);
+    uint32_t number = tid || !*name ? tid : (uint32_t)importer->threads.count;
     if (*index == MAP_ABSENT)
-        *index = profile_add_thread(profile, process_for(importer, pid), tid);
+        *index = profile_add_thread(profile, process_for(importer, pid), number);
     struct thread *thread = &profile->threads.items[*index];
     struct process *process = &profile->processes.items[thread->process];
     thread->name = *name ? name : process->name;

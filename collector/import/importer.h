@@ -90,7 +90,8 @@ uint32_t importer_location(struct importer *importer, const struct source_frame 
                            size_t count);
 uint32_t importer_stack(struct importer *importer, uint32_t parent, uint32_t location);
 
-/* Threads with the same ids are one, under its latest name. An unknown id is 0. */
+/* Threads with the same ids are one, under its latest name. An unknown id is 0; a thread
+ * that has only a name is numbered in order of appearance. */
 uint32_t importer_thread(struct importer *importer, uint32_t pid, uint32_t tid, const char *name);
 
 /* The type that counts the named event in every file of the profile, or TYPE_LEFT_OUT. */

@@ -116,8 +116,8 @@ test("speedscope's sampled and evented profiles become threads, in order of time
   assert.deepEqual(foldedOf(file, "--thread", "two"), { main: 3000, "main;work": 3000 });
   assert.deepEqual(foldedOf(file, "--from", "4ms"), { main: 1000, "main;work": 1000 });
   assert.deepEqual(Object.keys(foldedOf(file, "--group-by", "thread", "--to", "1ms")).sort(), [
-    "one;main",
-    "two;main",
+    "one (1);main",
+    "two (2);main",
   ]);
   const { file: source, line } = functionOf(jsonOf(file), "main");
   assert.deepEqual([source, line], ["a.py", 3]);
