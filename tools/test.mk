@@ -1,7 +1,7 @@
 # `make test`. Tests are found by file name.
 
 # The end-to-end files that test the collector, and so run a second time under the sanitizers.
-COLLECTOR_SUBJECTS := leaks_command record report summary symbols bad_input attach ps top
+COLLECTOR_SUBJECTS := diff compare leaks_command record report summary symbols bad_input attach ps top
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \

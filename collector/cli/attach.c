@@ -10,7 +10,7 @@ int attach_run(const struct options *options)
     int status = 0;
     if (!capture_attach(&capture, options->operands.items[0], &error))
         status = terminal_fail(&error, STATUS_ERROR);
-    else if (!capture_present(&capture))
+    else if (!capture_present(&capture, stdout))
         status = STATUS_ERROR;
     capture_free(&capture);
     return status;

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "formats/json.h"
 #include "formats/summary.h"
 #include "ingest/clock.h"
 #include "ingest/program.h"
@@ -75,7 +76,16 @@ static void say_next_steps(const struct capture *capture, const char *page)
     text_free(&path);
 }
 
-bool capture_present(struct capture *capture)
+static bool write_json(FILE *out, const struct report *report)
+{
+    struct error error;
+    bool ok = json_write(out, report, &error) && output_flush(out, "the output", &error);
+    if (!ok)
+        terminal_fail(&error, 0);
+    return ok;
+}
+
+bool capture_present(struct capture *capture, FILE *json_out)
 {
     const struct destination *destination = &capture->destination;
     loaded_analyse(&capture->loaded, capture->options, capture->output ? destination->path : "");
@@ -83,7 +93,10 @@ bool capture_present(struct capture *capture)
     struct error error;
     char *page = destination->is_regular ? output_page_path(destination->path) : NULL;
     bool ok = !page || output_write_page(page, report, &error);
-    if (!capture->options->settings.quiet) {
+    bool is_told = true;
+    if (options_want_json(capture->options)) {
+        is_told = write_json(json_out, &report);
+    } else if (!capture->options->settings.quiet) {
         terminal_fit_report(&report, STDERR_FILENO);
         /* The command's last line, or an echoed ^C, may have no newline. */
         if (isatty(STDERR_FILENO))
@@ -97,7 +110,7 @@ bool capture_present(struct capture *capture)
     if (capture->recorder.has_failed)
         terminal_fail(&capture->recorder.failure, 0);
     free(page);
-    return ok && !capture->recorder.has_failed;
+    return ok && is_told && !capture->recorder.has_failed;
 }
 
 void capture_free(struct capture *capture)
@@ -109,5 +122,6 @@ void capture_free(struct capture *capture)
     *capture = (struct capture){.options = capture->options,
                                 .output = capture->output,
                                 .sends_stdout_to_stderr = capture->sends_stdout_to_stderr,
+                                .streams = capture->streams,
                                 .hunts_leaks = capture->hunts_leaks};
 }

@@ -14,6 +14,7 @@ struct capture {
     const struct options *options; /* With its settings read. */
     const char *output;            /* A pattern as for PROF_OUTPUT, or NULL to write no file. */
     bool sends_stdout_to_stderr;   /* For a command. */
+    const int *streams;            /* For a command: its stdin, stdout and stderr; NULL for ours. */
     bool hunts_leaks;              /* For an attach: sample finely, and end with a scan. */
 
     /* After success `loaded.profile` is whole, with its symbols resolved; loaded_analyse() fills
@@ -21,7 +22,8 @@ struct capture {
     struct loaded loaded;
     struct destination destination; /* Its path is NULL if there is no file. */
     struct recorder recorder;
-    int status; /* The command's, as a shell gives it; or why it could not be run. */
+    int status;       /* The command's, as a shell gives it; or why it could not be run. */
+    int interruption; /* One of capture_ending_signals that came while the command ran, or 0. */
 
     struct symbols *symbols;
     struct status_line status_line;
@@ -29,15 +31,19 @@ struct capture {
     int64_t progress_due_us;
 };
 
+/* Ends with 0. */
+extern const int capture_ending_signals[];
+
 /* Runs the operands to their end. The shims take their settings from the environment. */
 bool capture_command(struct capture *capture, struct error *error);
 
 /* Attaches at the settings' rates, until the options' duration, a signal, or the targets' end. */
 bool capture_attach(struct capture *capture, const char *pid_or_name, struct error *error);
 
-/* Writes the page beside the recording, and the summary or any failure on stderr. False if the
- * recording or the page could not be written. */
-bool capture_present(struct capture *capture);
+/* Writes the page beside the recording, and the summary or any failure on stderr. If the options
+ * ask for JSON, that goes to `json_out` in place of the summary. False if the recording or the page
+ * could not be written. */
+bool capture_present(struct capture *capture, FILE *json_out);
 
 /* Leaves the first group as it is, and the rest zero. */
 void capture_free(struct capture *capture);

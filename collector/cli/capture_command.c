@@ -1,5 +1,7 @@
 /* A capture whose source is a command that prof runs. */
 #include <poll.h>
+#include <signal.h>
+#include <unistd.h>
 
 #include "cli/capture.h"
 #include "cli/commands.h"
@@ -12,6 +14,8 @@
 #include "ingest/signals.h"
 #include "recording/own_records.h"
 #include "wire/control.h"
+
+const int capture_ending_signals[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, 0};
 
 struct run {
     struct capture *capture;
@@ -40,10 +44,12 @@ static bool prepare(struct run *run, struct error *error)
 {
     struct capture *capture = run->capture;
     char *const *arguments = capture->options->operands.items;
+    static const int all_to_stderr[] = {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO};
+    const int *streams = capture->sends_stdout_to_stderr ? all_to_stderr : capture->streams;
     char *program = program_find(arguments[0]);
     run->launch.obstacle = program_obstacle(program);
     bool ok = listener_open(&run->listener, error) && point_at_shim(&run->listener, error) &&
-              child_fork(&run->child, arguments, capture->sends_stdout_to_stderr, error) &&
+              child_fork(&run->child, arguments, streams, error) &&
               capture_open_output(capture, arguments[0], run->child.pid, program, error);
     free(program);
     if (ok)
@@ -66,6 +72,17 @@ static void stop_listening(struct run *run)
     intake_drain(run->intake);
 }
 
+/* The command is passed the signal, but may outlive it or hide it in its status. */
+static void note_interruption(struct capture *capture)
+{
+    sigset_t pending;
+    sigpending(&pending);
+    for (const int *number = capture_ending_signals; *number; number++) {
+        if (sigismember(&pending, *number))
+            capture->interruption = *number;
+    }
+}
+
 static void collect_until_exit(struct run *run)
 {
     struct capture *capture = run->capture;
@@ -85,6 +102,8 @@ static void collect_until_exit(struct run *run)
         capture_show_progress(
             capture, capture->recorder.is_full ? "at the size limit, running" : "recording",
             "ends it");
+        if (watched[2].revents)
+            note_interruption(capture);
         event = watched[2].revents ? child_next_event(&run->child, &run->launch) : CHILD_NO_EVENT;
         if (event != CHILD_NO_EVENT)
             status_line_hide(&capture->status_line);

@@ -4,16 +4,21 @@
 
 #include "cli/options.h"
 
-enum { STATUS_ERROR = 2, STATUS_RECORD_FAILED = 125, MAX_FLAG_FAMILIES = 8 };
+enum {
+    STATUS_GATE_FAILED = 1,
+    STATUS_ERROR = 2,
+    STATUS_RECORD_FAILED = 125,
+    MAX_FLAG_FAMILIES = 8
+};
 
-enum operand_limit { OPERANDS_ANY, OPERANDS_ONE, OPERANDS_NONE };
+enum operand_limit { OPERANDS_ANY, OPERANDS_ONE, OPERANDS_TWO, OPERANDS_NONE };
 
 struct command {
     const char *name;
     const char *usage; /* What follows the name. */
     const char *meaning;
     const char *example;
-    const char *missing_operand; /* The error when it is given none; NULL if it needs none. */
+    const char *missing_operand; /* The error when it is given too few; NULL if it needs none. */
     void (*add_flags[MAX_FLAG_FAMILIES])(struct flags *flags);
     int (*run)(const struct options *options);
     enum operand_limit operand_limit;
@@ -31,6 +36,8 @@ int ps_run(const struct options *options);
 int top_run(const struct options *options);
 int report_run(const struct options *options);
 int view_run(const struct options *options);
+int diff_run(const struct options *options);
+int compare_run(const struct options *options);
 int doctor_run(const struct options *options);
 
 /* Both write to stdout. */

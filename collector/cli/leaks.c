@@ -11,7 +11,7 @@
 #include "ingest/program.h"
 #include "recording/file.h"
 
-enum { STATUS_GATE_FAILED = 1, USUAL_DURATION_US = 10 * SECOND_US };
+enum { USUAL_DURATION_US = 10 * SECOND_US };
 
 static bool keeps_recording(const struct options *options)
 {

@@ -47,11 +47,12 @@ static void read_settings_from_environment(struct settings *settings)
 static bool check_operands(const struct command *command, const struct options *options,
                            struct error *error)
 {
-    size_t most = command->operand_limit == OPERANDS_ONE ? 1 : 0;
+    size_t most =
+        command->operand_limit == OPERANDS_TWO ? 2 : command->operand_limit == OPERANDS_ONE;
     if (command->operand_limit != OPERANDS_ANY && options->operands.count > most)
         return error_set(error, "`prof %s` has no use for '%s'", command->name,
                          options->operands.items[most]);
-    return options->operands.count || !command->missing_operand ||
+    return options->operands.count >= (most ? most : 1) || !command->missing_operand ||
            error_set(error, "%s", command->missing_operand);
 }
 

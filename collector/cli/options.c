@@ -74,3 +74,19 @@ bool options_parse(struct options *options, const struct flags *flags, char **ar
     options->operands.count--;
     return query_check(&options->query, error);
 }
+
+void flags_add_limit(struct flags *flags)
+{
+    flags_add_some(flags, flags_add_format, (const char *[]){"limit", NULL});
+}
+
+void flags_add_json(struct flags *flags)
+{
+    flags_add_text_or_json(flags);
+    flags_add_limit(flags);
+}
+
+bool options_want_json(const struct options *options)
+{
+    return options->format == format_named("json");
+}

@@ -2,6 +2,7 @@
 #ifndef PROF_CLI_OPTIONS_H
 #define PROF_CLI_OPTIONS_H
 
+#include "analysis/comparison.h"
 #include "formats/format.h"
 #include "wire/settings.h"
 
@@ -17,6 +18,8 @@ struct options {
     ARRAY(const char *) suppressions;
     int64_t duration_us; /* 0 if none was given. */
     size_t limit;
+    struct comparison_rules comparing;
+    size_t run_count;            /* 0 if none was given. */
     bool operands_follow_dashes; /* `--` came before the first operand. */
     bool wants_scan;
     bool show_secrets;
@@ -54,6 +57,12 @@ void flags_add_top(struct flags *flags);
 void flags_add_ps(struct flags *flags);
 void flags_add_doctor(struct flags *flags);
 void flags_add_leaks(struct flags *flags);
+void flags_add_diff(struct flags *flags);
+void flags_add_compare(struct flags *flags);
+void flags_add_limit(struct flags *flags);
+void flags_add_json(struct flags *flags); /* flags_add_text_or_json(), and --limit. */
+
+bool options_want_json(const struct options *options);
 
 /* Adds only the named flags of a family. The names end with NULL. */
 void flags_add_some(struct flags *flags, void (*add_family)(struct flags *flags),

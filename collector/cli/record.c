@@ -8,7 +8,7 @@ int record_run(const struct options *options)
     struct error error;
     if (!capture_command(&capture, &error))
         terminal_fail(&error, capture.status);
-    else if (!capture_present(&capture) && !capture.status)
+    else if (!capture_present(&capture, stderr) && !capture.status)
         capture.status = STATUS_RECORD_FAILED;
     int status = capture.status;
     capture_free(&capture);

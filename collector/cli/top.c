@@ -128,8 +128,12 @@ static bool print_once(struct top *top, struct error *error)
     const struct options *options = top->capture.options;
     attached_collect(&top->attached, options->duration_us ? options->duration_us : ONE_TABLE_US);
     note_ending(top);
-    fold(top);
     size_t rows = options->limit ? options->limit : ONE_TABLE_ROWS;
+    if (options_want_json(options)) {
+        top->capture.loaded.report.limit = rows;
+        return output_write(NULL, options->format, top->capture.loaded.report, error);
+    }
+    fold(top);
     struct text line = {0};
     for (size_t number = 0; (number < TOP_LINE_ROWS || number - TOP_LINE_ROWS < rows) &&
                             top_view_line(&top->view, number, &line);
@@ -144,7 +148,8 @@ static bool print_once(struct top *top, struct error *error)
 int top_run(const struct options *options)
 {
     struct top top = {.capture.options = options, .view.query = options->query};
-    bool is_live = terminal_is_capable(STDOUT_FILENO) && isatty(STDIN_FILENO);
+    bool is_live =
+        !options_want_json(options) && terminal_is_capable(STDOUT_FILENO) && isatty(STDIN_FILENO);
     struct error error;
     bool ok = attached_open(&top.attached, &top.capture, options->operands.items[0], &error) &&
               (is_live ? show_live(&top, &error) : print_once(&top, &error));

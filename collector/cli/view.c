@@ -9,6 +9,7 @@
 #include "cli/load.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "formats/json_parts.h"
 #include "ingest/listener.h"
 
 static char *write_temporary_page(const struct report *report, struct error *error)
@@ -74,10 +75,28 @@ static void open_in_browser(char *path)
     posix_spawn_file_actions_destroy(&actions);
 }
 
+static void write_json(const struct report *report, const char *page)
+{
+    json_t *root = json_document_new();
+    put_string(root, "page", page);
+    json_t *warnings = put_array(root, "warnings");
+    const struct warning *warning;
+    for (size_t next = 0;
+         json_array_size(warnings) < limited(report, SIZE_MAX) &&
+         (warning = findings_next_warning(report->findings, 1U << report->query->type, &next));)
+        append_warning(warnings, warning);
+    json_document_finish(root, stdout);
+}
+
 int view_run(const struct options *options)
 {
     struct loaded loaded;
     struct error error;
+    if (options_want_json(options) && options->output && strcmp(options->output, "-") == 0) {
+        error_set(&error, "the page and the JSON cannot both go to standard output");
+        error_advise(&error, "Name a file for the page with -o.");
+        return terminal_fail(&error, STATUS_ERROR);
+    }
     char *path = loaded_read(&loaded, options, SAMPLE_TIMES_SHOWN, &error)
                      ? write_page(options, &loaded.report, &error)
                      : NULL;
@@ -87,7 +106,11 @@ int view_run(const struct options *options)
     }
     char *absolute = strcmp(path, "-") != 0 ? realpath(path, NULL) : NULL;
     if (absolute) {
-        puts(code_name(&loaded.profile->code, absolute));
+        const char *shown = code_name(&loaded.profile->code, absolute);
+        if (options_want_json(options))
+            write_json(&loaded.report, shown);
+        else
+            puts(shown);
         open_in_browser(absolute);
     }
     free(absolute);

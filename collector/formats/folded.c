@@ -18,27 +18,35 @@ void folded_add_name(struct text *line, const char *name)
         *space = '_';
 }
 
+bool folded_walk_next(struct folded_walk *walk)
+{
+    const struct fold *fold = walk->fold;
+    walk->node = fold_next(fold, walk->node, &walk->depth);
+    if (!walk->node) {
+        array_free(&walk->lengths);
+        text_free(&walk->line);
+        return false;
+    }
+    array_extend(&walk->lengths, walk->depth + 1);
+    text_truncate(&walk->line, walk->lengths.items[walk->depth - 1]);
+    if (walk->depth > 1)
+        text_add(&walk->line, ";");
+    folded_add_name(&walk->line,
+                    fold->functions.items[fold->nodes.items[walk->node].function].function.name);
+    walk->lengths.items[walk->depth] = walk->line.length;
+    return true;
+}
+
 bool folded_write(FILE *out, const struct report *report, struct error *error)
 {
     (void)error;
     struct fold *fold = report_fold(report);
-    struct text line = {0};
-    ARRAY(size_t) lengths = {0}; /* Of the line, by depth. */
-    array_push(&lengths, 0);
-    size_t depth = 0;
-    for (uint32_t index = 0; (index = fold_next(fold, index, &depth));) {
-        const struct fold_node *node = &fold->nodes.items[index];
-        text_truncate(&line, lengths.items[depth - 1]);
-        if (depth > 1)
-            text_add(&line, ";");
-        folded_add_name(&line, fold->functions.items[node->function].function.name);
-        lengths.count = depth;
-        array_push(&lengths, line.length);
-        if (node->self.weight)
-            fprintf(out, "%s %" PRId64 "\n", text_string(&line), node->self.weight);
+    struct folded_walk walk = {.fold = fold};
+    while (folded_walk_next(&walk)) {
+        int64_t weight = fold->nodes.items[walk.node].self.weight;
+        if (weight)
+            fprintf(out, "%s %" PRId64 "\n", text_string(&walk.line), weight);
     }
-    array_free(&lengths);
-    text_free(&line);
     fold_free(fold);
     return true;
 }

@@ -1,5 +1,7 @@
 #include "formats/html.h"
 
+#include <math.h>
+
 #include "base/order.h"
 #include "formats/page_assets.h"
 #include "formats/page_markup.h"
@@ -8,6 +10,9 @@
 #include "formats/page_timeline.h"
 
 enum { LOOK_AHEAD = 16 };
+
+/* A smaller one would be spelled with an exponent, which an address cannot hold. */
+static const double least_percent = 0.0001;
 
 /* The policy makes "no network use" something that the browser enforces. */
 static const char head[] =
@@ -67,6 +72,31 @@ static bool write_pack(FILE *out, const char *id, struct page_pack *pack, struct
     return written;
 }
 
+void html_set_opening(struct page_pack *pack, const struct query *query)
+{
+    struct text fragment = {0};
+    if (query->min_percent > 0)
+        text_format(&fragment, "min=%g", fmax(query->min_percent, least_percent));
+    if (query->is_reversed)
+        text_add(&fragment, "&reverse=1");
+    page_pack_set(pack, "opening", json_string(text_string(&fragment)));
+    text_free(&fragment);
+}
+
+bool html_write_packs(FILE *out, const char *title, struct page_pack *pack,
+                      struct page_pack *timeline, struct error *error)
+{
+    fprintf(out, "%s<title>", head);
+    page_markup_text(out, title);
+    fprintf(out, " · prof</title>\n<style>\n%s</style>\n", page_asset_page_css);
+    fprintf(out, "</head>\n<body>\n%s", placeholder);
+    bool written = write_pack(out, "profile", pack, error);
+    fprintf(out, "<script>\n%s</script>\n", page_asset_page_js);
+    written = written && (!timeline || write_pack(out, "timeline", timeline, error));
+    fputs("</body>\n</html>\n", out);
+    return written;
+}
+
 bool html_write(FILE *out, const struct report *report, struct error *error)
 {
     struct page_pack *pack = page_pack_new();
@@ -77,18 +107,12 @@ bool html_write(FILE *out, const struct report *report, struct error *error)
             add_costs(pack, threads, report, type);
     }
     page_overview_add(pack, code, report, true);
+    html_set_opening(pack, report->query);
     if (report->embeds_source)
         page_sources_add(pack, code, report->profile);
     struct page_pack *timeline = page_timeline_new(threads, report);
 
-    fprintf(out, "%s<title>", head);
-    page_markup_text(out, report->findings->command);
-    fprintf(out, " · prof</title>\n<style>\n%s</style>\n", page_asset_page_css);
-    fprintf(out, "</head>\n<body>\n%s", placeholder);
-    bool written = write_pack(out, "profile", pack, error);
-    fprintf(out, "<script>\n%s</script>\n", page_asset_page_js);
-    written = written && write_pack(out, "timeline", timeline, error);
-    fputs("</body>\n</html>\n", out);
+    bool written = html_write_packs(out, report->findings->command, pack, timeline, error);
 
     page_pack_free(timeline);
     page_threads_free(threads);

@@ -150,6 +150,17 @@ uint32_t page_code_call(struct page_code *tables, uint32_t parent, const struct 
     return call_row(tables, parent, frame_row(tables, function, "", 0, is_inlined));
 }
 
+uint32_t *page_code_fold(struct page_code *tables, const struct fold *fold)
+{
+    uint32_t *rows = memory_zeroed(fold->nodes.count, sizeof *rows);
+    for (size_t i = 1; i < fold->nodes.count; i++) {
+        const struct fold_node *node = &fold->nodes.items[i];
+        const struct function *function = &fold->functions.items[node->function].function;
+        rows[i] = page_code_call(tables, rows[node->parent], function, node->is_inlined);
+    }
+    return rows;
+}
+
 static uint32_t call_location(struct page_code *tables, uint32_t row, uint32_t index)
 {
     const struct code *code = tables->code;

@@ -3,6 +3,7 @@
 #ifndef PROF_FORMATS_PAGE_CODE_H
 #define PROF_FORMATS_PAGE_CODE_H
 
+#include "analysis/fold.h"
 #include "formats/page_pack.h"
 #include "profile/code.h"
 
@@ -28,6 +29,9 @@ uint32_t page_code_function(struct page_code *tables, const struct function *fun
 /* The stack `parent`, a row, calling a function at no particular line. */
 uint32_t page_code_call(struct page_code *tables, uint32_t parent, const struct function *function,
                         bool is_inlined);
+
+/* The row of each of a fold's nodes. The caller frees them. */
+uint32_t *page_code_fold(struct page_code *tables, const struct fold *fold);
 
 /* One of the profile's stacks, with a frame for each inlined call, on top of the row `root`. */
 uint32_t page_code_stack(struct page_code *tables, uint32_t root, uint32_t stack);

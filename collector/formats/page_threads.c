@@ -89,6 +89,14 @@ struct page_threads *page_threads_new(struct page_pack *pack, struct page_code *
     return tables;
 }
 
+void page_threads_add_none(struct page_pack *pack)
+{
+    page_table_add_blank(
+        page_pack_table(pack, "processes", process_columns, LENGTH_OF(process_columns)));
+    page_table_add_blank(
+        page_pack_table(pack, "threads", thread_columns, LENGTH_OF(thread_columns)));
+}
+
 void page_threads_free(struct page_threads *tables)
 {
     if (!tables)

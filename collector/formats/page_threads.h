@@ -13,6 +13,9 @@ struct page_threads *page_threads_new(struct page_pack *pack, struct page_code *
                                       const struct report *report);
 void page_threads_free(struct page_threads *tables);
 
+/* The tables of processes and threads, for a page that has none. */
+void page_threads_add_none(struct page_pack *pack);
+
 bool page_threads_has(const struct page_threads *tables, uint32_t thread);
 bool page_threads_has_process(const struct page_threads *tables, uint32_t process);
 

@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "formats/page_assets.h"
 #include "formats/page_markup.h"
-#include "formats/page_overview.h"
 
 /* web/draw/svg.js draws frames with the same measures, and web/svg.css sets the fonts. */
 enum {
@@ -18,9 +17,7 @@ enum {
     PADDING_PX = 4,
     FEWEST_LABEL_CHARACTERS = 3,
     AMOUNT_GAP_CHARACTERS = 2,
-    TITLE_CHARACTERS = 80,
-    LINE_CHARACTERS = 160,
-    SHADES = 5
+    LINE_CHARACTERS = 160
 };
 static const double character_px = 7.25;
 static const double narrowest_px = 0.5;
@@ -32,47 +29,35 @@ struct box {
     int depth;
 };
 
-struct line {
-    const char *style;
-    char *text;
-};
-
-struct picture {
-    ARRAY(struct line) lines;
+struct layout {
     ARRAY(struct box) boxes; /* By depth, then from left to right. */
 };
 
-/* Takes the text, and breaks it at spaces into as many lines as it needs. */
-static void add_lines(struct picture *picture, const char *style, char *text)
+void svg_picture_add_lines(struct svg_picture *picture, const char *style, char *text)
 {
     struct text line = {0};
     char *rest = NULL;
     for (char *word = strtok_r(text, " ", &rest); word; word = strtok_r(NULL, " ", &rest)) {
         if (line.length && line.length + strlen(word) >= LINE_CHARACTERS)
-            array_push(&picture->lines, (struct line){style, text_take(&line)});
+            array_push(&picture->lines, (struct svg_line){style, text_take(&line)});
         text_format(&line, "%s%s", line.length ? " " : "", word);
     }
-    array_push(&picture->lines, (struct line){style, text_take(&line)});
+    array_push(&picture->lines, (struct svg_line){style, text_take(&line)});
     free(text);
 }
 
-static void lay_out_heading(struct picture *picture, const struct report *report)
+void svg_picture_add_heading(struct svg_picture *picture, const char *title, const char *headline,
+                             const char *filter)
 {
-    const struct findings *findings = report->findings;
-    enum type_id type = report->query->type;
-    struct text title = {0};
-    text_format(&title, "%s: ", type_table[type].title);
-    text_add_cut(&title, findings->command, TITLE_CHARACTERS);
-    array_push(&picture->lines, (struct line){"title", text_take(&title)});
-
-    char *filter = page_overview_filter(report->query);
+    array_push(&picture->lines, (struct svg_line){"title", memory_copy_string(title)});
     const char *joint = *filter ? "; narrowed by " : "";
-    add_lines(picture, "quiet", memory_format("%s%s%s", findings->headline, joint, filter));
-    free(filter);
+    svg_picture_add_lines(picture, "quiet", memory_format("%s%s%s", headline, joint, filter));
+}
 
-    const struct warning *warning;
-    for (size_t next = 0; (warning = findings_next_warning(findings, 1U << type, &next));)
-        add_lines(picture, "warning", memory_format("%s %s", warning->cause, warning->next_step));
+void svg_picture_add_warning(struct svg_picture *picture, const struct warning *warning)
+{
+    svg_picture_add_lines(picture, "warning",
+                          memory_format("%s %s", warning->cause, warning->next_step));
 }
 
 static int heaviest_first(const void *left, const void *right)
@@ -83,30 +68,30 @@ static int heaviest_first(const void *left, const void *right)
     return order ? order : COMPARE(first, second);
 }
 
-static void lay_out_callees(struct picture *picture, const struct fold *fold, struct box caller)
+static void lay_out_callees(struct layout *layout, const struct fold *fold, struct box caller)
 {
     const struct fold_node *nodes = fold->nodes.items;
-    size_t first = picture->boxes.count;
+    size_t first = layout->boxes.count;
     for (uint32_t child = caller.node->first_child; child; child = nodes[child].next_sibling) {
         double width_px = GRAPH_PX * (double)nodes[child].total.weight / (double)fold->total.weight;
         if (width_px >= narrowest_px)
-            array_push(&picture->boxes, (struct box){&nodes[child], 0, width_px, caller.depth + 1});
+            array_push(&layout->boxes, (struct box){&nodes[child], 0, width_px, caller.depth + 1});
     }
-    struct box *boxes = picture->boxes.items;
-    qsort(boxes + first, picture->boxes.count - first, sizeof *boxes, heaviest_first);
+    struct box *boxes = layout->boxes.items;
+    qsort(boxes + first, layout->boxes.count - first, sizeof *boxes, heaviest_first);
     double left_px = caller.left_px;
-    for (size_t i = first; i < picture->boxes.count; i++) {
+    for (size_t i = first; i < layout->boxes.count; i++) {
         boxes[i].left_px = left_px;
         left_px += boxes[i].width_px;
     }
 }
 
-static void lay_out_frames(struct picture *picture, const struct fold *fold)
+static void lay_out_frames(struct layout *layout, const struct fold *fold)
 {
     if (fold->total.weight > 0)
-        array_push(&picture->boxes, (struct box){&fold->nodes.items[0], 0, GRAPH_PX, 0});
-    for (size_t i = 0; i < picture->boxes.count; i++)
-        lay_out_callees(picture, fold, picture->boxes.items[i]);
+        array_push(&layout->boxes, (struct box){&fold->nodes.items[0], 0, GRAPH_PX, 0});
+    for (size_t i = 0; i < layout->boxes.count; i++)
+        lay_out_callees(layout, fold, layout->boxes.items[i]);
 }
 
 static void write_label(FILE *out, const struct box *box, const char *name, const char *amount)
@@ -127,32 +112,30 @@ static void write_label(FILE *out, const struct box *box, const char *name, cons
                 amount);
 }
 
-static void write_frame(FILE *out, const struct code *code, const struct fold *fold,
-                        const struct box *box)
+static void write_frame(FILE *out, const struct svg_picture *picture, const struct box *box)
 {
-    const struct function *function = &fold->functions.items[box->node->function].function;
-    bool is_root = box->depth == 0;
-    double weight = (double)box->node->total.weight;
-    struct quantity amount = units_show(type_table[fold->type].unit, weight);
-    fprintf(out, "<g class=\"%s shade%u\"><title>",
-            page_kind_names[is_root ? PAGE_OTHER : page_kind_of(function)],
-            is_root ? 0 : page_key_of(code, function) % SHADES);
-    page_markup_text(out, function->name);
-    fprintf(out, " (%s, ", amount.text);
-    page_markup_text(out, units_share(weight, (double)fold->total.weight).text);
+    const struct fold *fold = picture->fold;
+    const char *name = fold->functions.items[box->node->function].function.name;
+    struct svg_frame frame = {0};
+    picture->describe(picture->subject, (uint32_t)(box->node - fold->nodes.items), &frame);
+    fprintf(out, "<g class=\"%s\"><title>", text_string(&frame.style));
+    page_markup_text(out, name);
+    fputs(" (", out);
+    page_markup_text(out, text_string(&frame.details));
     fprintf(out, ")</title><rect x=\"%.1f\" y=\"%d\" width=\"%.1f\" height=\"%d\"/>", box->left_px,
             box->depth * ROW_PX, box->width_px, ROW_PX);
-    write_label(out, box, function->name, amount.text);
+    write_label(out, box, name, frame.amount.text);
     fputs("</g>\n", out);
+    text_free(&frame.style);
+    text_free(&frame.details);
 }
 
-void svg_picture_write(FILE *out, const struct report *report, const struct fold *fold)
+void svg_picture_write(FILE *out, struct svg_picture *picture)
 {
-    struct picture picture = {0};
-    lay_out_heading(&picture, report);
-    lay_out_frames(&picture, fold);
-    int top_px = MARGIN_PX + ((int)picture.lines.count + 1) * LINE_PX;
-    int rows = picture.boxes.count ? array_last(&picture.boxes)->depth + 1 : 0;
+    struct layout layout = {0};
+    lay_out_frames(&layout, picture->fold);
+    int top_px = MARGIN_PX + ((int)picture->lines.count + 1) * LINE_PX;
+    int rows = layout.boxes.count ? array_last(&layout.boxes)->depth + 1 : 0;
     int height_px = top_px + rows * ROW_PX + MARGIN_PX;
 
     fprintf(out,
@@ -160,20 +143,20 @@ void svg_picture_write(FILE *out, const struct report *report, const struct fold
             "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"%d\" height=\"%d\" "
             "viewBox=\"0 0 %d %d\">\n<title>",
             WIDTH_PX, height_px, WIDTH_PX, height_px);
-    page_markup_text(out, picture.lines.items[0].text);
+    page_markup_text(out, picture->lines.items[0].text);
     fprintf(out, "</title>\n<style><![CDATA[\n%s]]></style>\n", page_asset_svg_css);
     fputs("<rect id=\"background\" width=\"100%\" height=\"100%\"/>\n", out);
-    for (size_t i = 0; i < picture.lines.count; i++) {
-        fprintf(out, "<text class=\"%s\" x=\"%d\" y=\"%d\">", picture.lines.items[i].style,
+    for (size_t i = 0; i < picture->lines.count; i++) {
+        fprintf(out, "<text class=\"%s\" x=\"%d\" y=\"%d\">", picture->lines.items[i].style,
                 MARGIN_PX, MARGIN_PX + (int)i * LINE_PX + BASELINE_PX);
-        page_markup_text(out, picture.lines.items[i].text);
+        page_markup_text(out, picture->lines.items[i].text);
         fputs("</text>\n", out);
-        free(picture.lines.items[i].text);
+        free(picture->lines.items[i].text);
     }
     fprintf(out, "<g id=\"frames\" transform=\"translate(%d %d)\">\n", MARGIN_PX, top_px);
-    for (size_t i = 0; i < picture.boxes.count; i++)
-        write_frame(out, &report->profile->code, fold, &picture.boxes.items[i]);
+    for (size_t i = 0; i < layout.boxes.count; i++)
+        write_frame(out, picture, &layout.boxes.items[i]);
     fputs("</g>\n", out);
-    array_free(&picture.lines);
-    array_free(&picture.boxes);
+    array_free(&picture->lines);
+    array_free(&layout.boxes);
 }

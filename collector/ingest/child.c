@@ -35,7 +35,7 @@ static bool cannot_start(struct error *error)
     return error_advise(error, "Check the limits on processes and files, with `ulimit -a`.");
 }
 
-bool child_fork(struct child *child, char *const *arguments, bool sends_stdout_to_stderr,
+bool child_fork(struct child *child, char *const *arguments, const int *streams,
                 struct error *error)
 {
     *child = (struct child){.gate = -1, .signals = -1, .name = arguments[0]};
@@ -57,8 +57,8 @@ bool child_fork(struct child *child, char *const *arguments, bool sends_stdout_t
     pid_t pid = fork();
     if (pid == 0) {
         close(ends[0]);
-        if (sends_stdout_to_stderr)
-            dup2(STDERR_FILENO, STDOUT_FILENO);
+        for (int stream = STDIN_FILENO; streams && stream <= STDERR_FILENO; stream++)
+            dup2(streams[stream], stream);
         run_when_released(ends[1], arguments, &inherited_mask, &inherited_on_child);
     }
     bool ok = pid > 0 || cannot_start(error);

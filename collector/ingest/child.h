@@ -25,8 +25,9 @@ enum child_event {
     CHILD_SUSPEND /* Ctrl-Z: tidy the terminal, then call signals_suspend_self(). */
 };
 
-/* Call it before starting any thread. The command gets the current environment. */
-bool child_fork(struct child *child, char *const *arguments, bool sends_stdout_to_stderr,
+/* Call it before starting any thread. The command gets the current environment, and
+ * `streams` as its stdin, stdout and stderr unless that is NULL. */
+bool child_fork(struct child *child, char *const *arguments, const int *streams,
                 struct error *error);
 
 /* Lets it run. Gives 0, or the status with which a shell refuses such a command. */

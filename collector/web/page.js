@@ -2,7 +2,7 @@
 import { afterPaint, element, symbolButton, withCode } from "./base/dom.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
-import { MODES, viewer } from "./state/view.js";
+import { MODES, TIMELESS_MODES, viewer } from "./state/view.js";
 import { hasCommands } from "./time/commands.js";
 import { overTime } from "./time/over-time.js";
 import { loadTimeline } from "./time/timeline.js";
@@ -49,24 +49,29 @@ function heading({ run }) {
 
 /** @param {Profile} profile */
 function start(profile) {
-  const store = new Store(update);
+  const store = new Store(update, profile.opening);
   const deriveView = viewer(profile, store);
   /** @type {Timeline | undefined} */
   let timeline;
-  let isLoading = true;
+  const isComparison = Boolean(profile.changesOf);
+  let isLoading = !isComparison;
   let view = deriveView(timeline, isLoading);
-  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES)).filter(
-    (mode) => mode !== "commands" || hasCommands(profile),
+  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES)).filter((mode) =>
+    isComparison ? TIMELESS_MODES.includes(mode) : mode !== "commands" || hasCommands(profile),
   );
   const tooltip = new Tooltip(profile);
   const modeTabs = viewTabs(store, modes);
   const findings = overview(profile, store);
   const tabs = typeTabs(profile, store);
   const search = searchBox(store);
-  const chart = overTime(profile, store);
+  const charts = isComparison ? [] : [overTime(profile, store)];
   const crumbs = breadcrumbs(store);
   const lists = selectors(profile, store);
-  const menus = [filterMenu(store), viewMenu(store), exportMenu(profile, store, () => view)];
+  const menus = [
+    filterMenu(store),
+    viewMenu(store, isComparison),
+    ...(isComparison ? [] : [exportMenu(profile, store, () => view)]),
+  ];
   const inForce = chips(store);
   const panel = sidePanel(profile, store);
   const footer = caption(profile);
@@ -77,7 +82,7 @@ function start(profile) {
     findings,
     tabs,
     search,
-    chart,
+    ...charts,
     crumbs,
     lists,
     ...menus,
@@ -115,7 +120,7 @@ function start(profile) {
     ),
     findings.root,
     element("div", { class: "toolbar" }, tabs.root, search.root),
-    chart.root,
+    ...charts.map(({ root }) => root),
     element(
       "div",
       { class: "position" },
@@ -133,6 +138,7 @@ function start(profile) {
   bindKeys(commands);
   watchSystemTheme(update);
   update();
+  if (isComparison) return;
   afterPaint(async () => {
     timeline = await loadTimeline().catch(() => undefined);
     isLoading = false;

@@ -21,7 +21,7 @@ function start(profile) {
   const frames = document.getElementById("frames");
   if (!(frames instanceof SVGGElement) || profile.types[0].empty) return;
   const { e: margin, f: fixedTop } = frames.transform.baseVal[0].matrix;
-  const store = new Store(() => update(), root.dataset.view);
+  const store = new Store(() => update(), root.dataset.view ?? profile.opening);
   const viewGraph = graphViewer(profile, store);
   const tree = profile.treeOf(profile.types[0]);
   let view = viewGraph(tree);

@@ -21,7 +21,7 @@ const TIE = "5".padEnd(30, "0");
  * @param {number} value
  * @param {number} decimals
  */
-function fixed(value, decimals) {
+export function fixed(value, decimals) {
   const exact = value.toFixed(decimals + TIE.length);
   const kept = exact.slice(0, -TIE.length).replace(/\.$/, "");
   return exact.endsWith(TIE) && /[02468]$/.test(kept) ? kept : value.toFixed(decimals);

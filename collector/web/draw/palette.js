@@ -3,12 +3,14 @@
 import { SHADES } from "./measures.js";
 
 /** @import { Kind } from "../model/profile.js" */
+/** @import { ChangeStyle } from "./change-colours.js" */
 /** @typedef {[hue: number, saturation: number, lightness: number]} Tone */
 /**
  * @typedef {object} Palette
  * @property {Record<Kind | "match" | "miss", Tone>} tones
  * @property {[saturation: number, lightness: number]} category  For hues that stand for places.
  * @property {Tone[]} heat  Hottest first.
+ * @property {Record<ChangeStyle, Tone>} changes
  * @property {string} text
  * @property {string} sliver
  * @property {string} matchMark
@@ -32,6 +34,13 @@ export const PALETTES = {
       [46, 88, 80],
       [220, 6, 89],
     ],
+    changes: {
+      "worse strong": [24, 94, 63],
+      worse: [30, 95, 80],
+      other: [220, 6, 87],
+      better: [208, 82, 82],
+      "better strong": [210, 84, 67],
+    },
     text: "#1d1f23",
     sliver: "#d9d7d2",
     matchMark: "#a43bd1",
@@ -52,6 +61,13 @@ export const PALETTES = {
       [44, 42, 27],
       [220, 7, 23],
     ],
+    changes: {
+      "worse strong": [22, 88, 39],
+      worse: [26, 55, 30],
+      other: [220, 7, 25],
+      better: [210, 48, 33],
+      "better strong": [212, 78, 44],
+    },
     text: "#f3f1ee",
     sliver: "#3b3e45",
     matchMark: "#d28bf0",

@@ -1,7 +1,9 @@
 // Draws a laid-out flame graph as SVG elements, as collector/formats/svg_picture.c does without
 // script. svg.css styles both.
+import { formatRelative, formatSides } from "../base/change-format.js";
 import { formatAmount, formatShare, shortenTo } from "../base/format.js";
 import { nameOf } from "../model/tree.js";
+import { styleOfChange } from "./change-colours.js";
 import { ROW_PX, SHADES } from "./measures.js";
 
 /** @import { Box, Layout } from "../layout/flame.js" */
@@ -45,17 +47,39 @@ function keepEnd(name, most) {
 /**
  * @param {Profile} profile
  * @param {GraphView} view
+ * @param {number} node
+ */
+function describeFrame(profile, { tree, type }, node) {
+  const changes = profile.changesOf?.(tree);
+  if (changes) {
+    const change = changes.nodeTotal(node);
+    const amount = formatRelative(change);
+    const details = `${formatSides(change, type.unit)}, ${amount}, ${change.verdict}`;
+    return { amount, details, ordinary: styleOfChange(changes.comparison, change) };
+  }
+  const { origins, keys } = tree.functions;
+  const func = tree.func[node];
+  const amount = formatAmount(tree.total[node], type.unit);
+  return {
+    amount,
+    details: `${amount}, ${formatShare(tree.total[node], tree.total[0])}`,
+    ordinary: `${profile.kindOf(origins[func])} shade${keys[func] % SHADES}`,
+  };
+}
+
+/**
+ * @param {Profile} profile
+ * @param {GraphView} view
  * @param {Box} box
  * @param {number} top
  */
-function drawFrame(profile, { tree, type, matches, alignRight }, box, top) {
+function drawFrame(profile, view, box, top) {
+  const { tree, matches, alignRight } = view;
   const { node, left, width } = box;
   const func = tree.func[node];
   const name = nameOf(tree, node);
-  const total = tree.total[node];
-  const amount = formatAmount(total, type.unit);
-  const title = `${name} (${amount}, ${formatShare(total, tree.total[0])})`;
-  const ordinary = `${profile.kindOf(tree.functions.origins[func])} shade${tree.functions.keys[func] % SHADES}`;
+  const { amount, details, ordinary } = describeFrame(profile, view, node);
+  const title = `${name} (${details})`;
   const searched = matches?.byFunction[func] ? "match" : "miss";
   const attributes = { class: matches?.total ? searched : ordinary, "data-node": node };
   const frame = svgElement("g", attributes, svgElement("title", {}, title), rectangle(box, top));

@@ -1,8 +1,10 @@
 // The data of a page or an SVG. It never changes, and knows nothing of what is on screen.
+import { changeReader, meanCosts } from "./changes.js";
 import { Table, unpack } from "./columns.js";
 import { buildTree } from "./tree.js";
 
 /** @import { Unit } from "../base/format.js" */
+/** @import { Comparison } from "./changes.js" */
 /** @import { TablePlace } from "./columns.js" */
 /** @import { Tree } from "./tree.js" */
 /** @typedef {"application" | "system" | "wait" | "other"} Kind */
@@ -24,6 +26,7 @@ import { buildTree } from "./tree.js";
  * @property {string} meaning
  * @property {Unit} unit
  * @property {boolean} hasWaits
+ * @property {boolean} [countsSamples]  False for another tool's profile that does not.
  * @property {number} samples
  * @property {Warning | null} empty
  * @property {Site[]} sites  Costliest first.
@@ -47,6 +50,8 @@ import { buildTree } from "./tree.js";
  * @property {{ sites: Leak[] }} [leaks]  Gravest first.
  * @property {{ list: Job[], alone: Job[] }} [jobs]  Longest first: commands, and stretches with only one.
  * @property {Sources} [sources]
+ * @property {Comparison} [comparison]
+ * @property {string} [opening]  The view state for an address that has none.
  * @property {Run} run
  * @property {Warning[]} warnings
  * @property {Type[]} types
@@ -57,6 +62,7 @@ import { buildTree } from "./tree.js";
 
 export class Profile {
   #manifest;
+  #meanCosts;
   /** @type {Map<Type, Tree>} */
   #trees = new Map();
 
@@ -67,6 +73,7 @@ export class Profile {
   constructor(manifest, bytes) {
     this.#manifest = manifest;
     this.run = manifest.run;
+    this.opening = manifest.opening;
     this.warnings = manifest.warnings;
     this.leaks = manifest.leaks;
     this.jobs = manifest.jobs;
@@ -92,11 +99,15 @@ export class Profile {
     for (let stack = 1; stack < stacks.rows; stack++) {
       this.stacks.func[stack] = functionOfFrame[frameOfStack[stack]];
     }
+    const { comparison, types } = manifest;
+    this.#meanCosts = comparison && meanCosts(comparison, this.tables[`costs.${types[0].name}`]);
+    /** Only a comparison has it. */
+    this.changesOf = comparison && changeReader(comparison, this.treeOf(types[0]));
   }
 
   /** @param {Type} type */
   costsOf(type) {
-    return this.tables[`costs.${type.name}`];
+    return this.#meanCosts ?? this.tables[`costs.${type.name}`];
   }
 
   /** @param {Type} type */

@@ -61,7 +61,7 @@ const FIELDS = {
   minimap: /^1$/,
   findings: /^(0|all)$/,
   panel: /^0$/,
-  sort: /^-?(self|total|name|place)$/,
+  sort: /^-?(self|total|before|after|name|place)$/,
   function: /^f-[0-9a-z]+$/,
   zoom: /^[-0-9a-z]+$/,
   search: /^/,

@@ -1,6 +1,7 @@
 // Works out what to show from the profile and the view state. Every part of the page is a function
 // of the result. Costly steps are repeated only when their own inputs change.
 import { rememberLast } from "../base/remember.js";
+import { changeColours, colourOfChange } from "../draw/change-colours.js";
 import { COLOURINGS, searchColours } from "../draw/colourings.js";
 import { PALETTES } from "../draw/palette.js";
 import { filterStack, selectCosts } from "../model/filter.js";
@@ -45,6 +46,8 @@ import { ruleReader } from "./rules.js";
  * @property {"light" | "dark"} theme
  * @property {Palette} palette
  * @property {(func: number) => string} colourOf
+ * @property {(tree: Tree) => (node: number) => string} frameColours
+ * @property {Profile["changesOf"]} changesOf
  * @property {LegendEntry[]} legend
  * @property {boolean} pending  The numbers wait for a filter or for the timeline: show none.
  */
@@ -61,12 +64,21 @@ export const MODES = {
 const NO_TIMELINE =
   "The times in this page are damaged, so it shows only the whole run. Make the page again.";
 
+/** The views that need no times, processes or threads, which a comparison lacks. */
+export const TIMELESS_MODES = ["flame", "table", "sandwich"];
+
+/** @param {Store["state"]} state */
+function timeless(state) {
+  return { ...state, view: TIMELESS_MODES.includes(state.view) ? state.view : "", group: "" };
+}
+
 /**
  * @param {Profile} profile
  * @param {Store} store
  * @returns {(timeline: Timeline | undefined, isLoading: boolean) => View}
  */
 export function viewer(profile, store) {
+  const { changesOf } = profile;
   const readRules = ruleReader(profile, store);
   const viewGraph = graphViewer(profile, store);
   /** @type {(selection: Selection, group: string) => Tree} */
@@ -85,14 +97,17 @@ export function viewer(profile, store) {
   );
   const coloursOf = rememberLast(
     /** @type {(name: string, tree: Tree, palette: Palette) => Colours} */
-    (name, tree, palette) => COLOURINGS[name].make({ profile, tree, palette }),
+    (name, tree, palette) =>
+      changesOf && !name
+        ? changeColours(palette, changesOf(tree))
+        : COLOURINGS[name].make({ profile, tree, palette }),
   );
 
   const rangeOf = rememberLast(costsInRange);
   const firstTimesOf = rememberLast(firstTimes);
 
   return (timeline, isLoading) => {
-    const { state } = store;
+    const state = changesOf ? timeless(store.state) : store.state;
     const mode = /** @type {keyof typeof MODES} */ (state.view || "flame");
     const type = chooseType(profile, state.type);
     const { filter, process, thread, problems, ...rules } = readRules();
@@ -100,7 +115,7 @@ export function viewer(profile, store) {
     const isBackwards = asked.to > 0 && asked.to <= asked.from;
     if (isBackwards)
       problems.push("The time range ends before it starts, so the whole run is shown.");
-    if (!timeline && !isLoading) problems.push(NO_TIMELINE);
+    if (!timeline && !isLoading && !changesOf) problems.push(NO_TIMELINE);
     const isRanged = asked.from + asked.to > 0 && !isBackwards;
     const range = timeline && isRanged ? rangeOf(timeline, type, asked.from, asked.to) : undefined;
     const costs = range?.costs ?? profile.costsOf(type);
@@ -119,11 +134,21 @@ export function viewer(profile, store) {
     const chosen = functionOfKey(calls.functions, state.function);
     if (state.function && !chosen)
       problems.push("The address names a function that is not in this page.");
+    const colours = matches?.total
+      ? searchColours(palette, matches.byFunction)
+      : coloursOf(state.colour, calls, palette);
+    /** @type {PageView["frameColours"]} */
+    const frameColours = (tree) => {
+      const changes = !matches?.total && !state.colour && changesOf?.(tree);
+      return changes
+        ? (node) => colourOfChange(palette, changes.comparison, changes.nodeTotal(node))
+        : (node) => colours.colourOf(tree.func[node]);
+    };
     return {
       ...graph,
-      ...(matches?.total
-        ? searchColours(palette, matches.byFunction)
-        : coloursOf(state.colour, calls, palette)),
+      ...colours,
+      frameColours,
+      changesOf,
       linkProblems: pending ? [] : [...graph.linkProblems, ...problems],
       mode,
       from: range?.from ?? 0,

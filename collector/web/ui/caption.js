@@ -1,4 +1,5 @@
 // The words around the graph: why it is empty, or else what it measures and what its colours mean.
+import { formatRelative, formatSides } from "../base/change-format.js";
 import { element, fill, withCode } from "../base/dom.js";
 import { formatAmount, formatCount, formatShare } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
@@ -34,6 +35,10 @@ export function emptyMessage() {
  */
 export function describeTotal(profile, view) {
   const { type, calls, whole, narrowed, keepsThread } = view;
+  if (view.changesOf) {
+    const change = view.changesOf(calls).nodeTotal(0);
+    return `${formatSides(change, type.unit)} (${formatRelative(change)}). Width is the mean of both.`;
+  }
   const { threads } = profile.tables;
   const idleCount = threads.column("idle").filter((idle, row) => idle && keepsThread(row)).length;
   const idle =
@@ -50,7 +55,8 @@ export function describeTotal(profile, view) {
   const part =
     isPart && whole < all ? ` (${formatShare(whole, all)} of ${formatAmount(all, type.unit)})` : "";
   const samples = formatCount(narrowed ? samplesOf(calls) : type.samples, "sample");
-  return `${meaning}: ${formatAmount(whole, type.unit)}${part} from ${samples}${narrowed && !whole ? "" : idle}.`;
+  const source = type.countsSamples === false ? "" : ` from ${samples}`;
+  return `${meaning}: ${formatAmount(whole, type.unit)}${part}${source}${narrowed && !whole ? "" : idle}.`;
 }
 
 /** @param {Profile} profile */

@@ -1,4 +1,5 @@
 // The flame graph on the page: joins layout and drawing to scrolling, the pointer and the cursor.
+import { formatRelative } from "../base/change-format.js";
 import { element } from "../base/dom.js";
 import { formatAmount } from "../base/format.js";
 import { drawFlame, prepareCanvas, watchDensity } from "../draw/flame.js";
@@ -170,7 +171,7 @@ export class FlameGraph {
   }
 
   #draw() {
-    const { tree, type, matches, palette, colourOf, alignRight } = this.#view;
+    const { tree, type, matches, palette, frameColours, changesOf, alignRight } = this.#view;
     const layout = this.#layout;
     const { scrollTop, clientHeight } = this.root;
     const height = Math.min(clientHeight, this.#height);
@@ -186,9 +187,11 @@ export class FlameGraph {
       alignRight,
       label: (node) => ({
         name: nameOf(tree, node),
-        amount: formatAmount(tree.total[node], type.unit),
+        amount: changesOf
+          ? formatRelative(changesOf(tree).nodeTotal(node))
+          : formatAmount(tree.total[node], type.unit),
       }),
-      colour: (node) => colourOf(tree.func[node]),
+      colour: frameColours(tree),
       hiddenMatch: (node) =>
         isMatch(node) ? 0 : (hiddenMatches?.get(node) ?? 0) / tree.total[node],
       outlined: (node) => tree.func[node] === cursorFunction,

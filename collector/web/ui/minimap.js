@@ -32,13 +32,14 @@ export function minimap(choose) {
 
   function draw() {
     if (!shown || !root.clientWidth) return;
-    const { tree, colourOf, rootAtBottom, arrangement, zoom } = shown;
+    const { tree, frameColours, rootAtBottom, arrangement, zoom } = shown;
+    const colourOf = frameColours(tree);
     const { rows, rowPx } = measure(shown);
     const context = prepareCanvas(canvas, root.clientWidth, HEIGHT_PX);
     rows.forEach((row, depth) => {
       const top = rootAtBottom ? HEIGHT_PX - (depth + 1) * rowPx : depth * rowPx;
       for (const { node, left, width } of row) {
-        context.fillStyle = colourOf(tree.func[node]);
+        context.fillStyle = colourOf(node);
         context.fillRect(left, top, width, rowPx);
       }
     });

@@ -1,6 +1,7 @@
 // The findings in sentences, each a link to its frame, and the warnings.
 import { element, textButton, withCode } from "../base/dom.js";
 import { shortenTo } from "../base/format.js";
+import { changeFindings } from "../model/change-findings.js";
 import { NAME_CHARACTERS, findingsOf } from "../model/findings.js";
 import { UNFILTERED } from "./chips.js";
 
@@ -38,7 +39,9 @@ function sentence({ subject, claim, asides }) {
  * @param {Store} store
  */
 export function overview(profile, store) {
-  const findings = findingsOf(profile).map((finding) => ({ ...finding, link: sentence(finding) }));
+  const changes = profile.changesOf?.(profile.treeOf(profile.types[0]));
+  const found = changes ? changeFindings(profile, changes) : findingsOf(profile);
+  const findings = found.map((finding) => ({ ...finding, link: sentence(finding) }));
   const sections = [...new Set(findings.map(({ heading }) => heading))].map((heading) => {
     const links = findings.filter((finding) => finding.heading === heading).map(({ link }) => link);
     return element("section", {}, element("h2", {}, heading), ...links);

@@ -13,6 +13,7 @@ import {
 import { locateFunction } from "../model/functions.js";
 import { keyOfFunction } from "../model/node-key.js";
 import { costCells } from "./cells.js";
+import { changeTable } from "./change-cells.js";
 import { lineCosts } from "./lines.js";
 
 /** @import { Profile } from "../model/profile.js" */
@@ -66,6 +67,18 @@ function describe(profile, view, func, node) {
     ["Inlined", lines.some((known) => known.line) && INLINED[inlined]],
   ].flatMap(([term, value]) => (value ? [element("dt", {}, term), element("dd", {}, value)] : []));
   const frames = formatCount(everywhere.frames, "frame");
+  if (view.changesOf) {
+    const changes = view.changesOf(calls);
+    const ofFunction = { Total: changes.functionTotal(func), Self: changes.functionSelf(func) };
+    const isOneOfMany = node > 0 && everywhere.frames > 1;
+    return [
+      isOneOfMany &&
+        changeTable({ Total: changes.nodeTotal(node), Self: changes.nodeSelf(node) }, type.unit),
+      everywhere.frames > 1 && element("h3", {}, `In all ${frames}`),
+      changeTable(ofFunction, type.unit),
+      element("dl", {}, ...facts),
+    ];
+  }
   return [
     element(
       "table",
@@ -76,12 +89,13 @@ function describe(profile, view, func, node) {
         everywhere.frames > 1 &&
         costRow(view, `All ${frames}`, { weight: everywhere.total }),
     ),
-    element(
-      "p",
-      { class: "quiet" },
-      `${formatCount(total.samples, "sample")} in ${node ? "this frame" : frames}.`,
-      self.error + total.error > 0 && " ± is one standard deviation.",
-    ),
+    type.countsSamples !== false &&
+      element(
+        "p",
+        { class: "quiet" },
+        `${formatCount(total.samples, "sample")} in ${node ? "this frame" : frames}.`,
+        self.error + total.error > 0 && " ± is one standard deviation.",
+      ),
     element("dl", {}, ...facts),
     ...lineCosts(profile, view, lines),
   ];

@@ -1,4 +1,5 @@
 // One function, with all its callers above and all its callees below.
+import { formatRelative, formatSides } from "../base/change-format.js";
 import { element } from "../base/dom.js";
 import { formatAmount, formatShare } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
@@ -44,7 +45,10 @@ export function sandwich(profile, store, tooltip, first) {
     const chosen = view.chosen || hottestOf(view.calls);
     const trees = halvesOf(view.calls, chosen);
     const [name, total] = [view.functions.names[chosen], trees.callees.total[0]];
-    const cost = `${formatAmount(total, view.type.unit)}, ${formatShare(total, view.whole)}`;
+    const change = view.changesOf?.(view.calls).functionTotal(chosen);
+    const cost = change
+      ? `${formatSides(change, view.type.unit)}, ${formatRelative(change)}`
+      : `${formatAmount(total, view.type.unit)}, ${formatShare(total, view.whole)}`;
     above.textContent = total
       ? `Callers of ${name} (${cost})`
       : `${name} has no cost here. Choose another function.`;

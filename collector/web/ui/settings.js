@@ -66,8 +66,11 @@ export function filterMenu(store) {
   return { root, update, commands };
 }
 
-/** @param {Store} store */
-export function viewMenu(store) {
+/**
+ * @param {Store} store
+ * @param {boolean} isComparison  It has no times to order by, and no threads to group by.
+ */
+export function viewMenu(store, isComparison) {
   /** @type {(name: keyof ViewState, value: string, label: string, alsoSets?: Partial<ViewState>) => ReturnType<typeof checkField>} */
   const flag = (name, value, label, alsoSets) =>
     checkField(
@@ -78,9 +81,14 @@ export function viewMenu(store) {
   const order = choiceField(store, "order", "Order", [
     ["", "Heaviest first"],
     ["name", "Alphabetical"],
-    ["call", "Call order"],
+    ...(isComparison ? [] : choicesOf({ call: { title: "Call order" } })),
   ]);
-  const colour = choiceField(store, "colour", "Colour by", choicesOf(COLOURINGS));
+  const colour = choiceField(
+    store,
+    "colour",
+    "Colour by",
+    choicesOf(isComparison ? { ...COLOURINGS, "": { title: "Change" } } : COLOURINGS),
+  );
   const group = choiceField(
     store,
     "group",
@@ -97,7 +105,7 @@ export function viewMenu(store) {
   const { root, update } = menu("View", [
     order,
     colour,
-    group,
+    ...(isComparison ? [] : [group]),
     reverse,
     flame,
     align,
@@ -109,7 +117,7 @@ export function viewMenu(store) {
   const commands = [
     { keys: ["o"], does: "Next order", run: order.cycle },
     { keys: ["c"], does: "Next colouring", run: colour.cycle },
-    { keys: ["g"], does: "Next grouping", run: group.cycle },
+    ...(isComparison ? [] : [{ keys: ["g"], does: "Next grouping", run: group.cycle }]),
     { keys: ["b"], does: "Reverse: leaves first", run: reverse.toggle },
     { keys: ["i"], does: "Icicle or flame", run: flame.toggle },
     { keys: ["l"], does: "Align names left or right", run: align.toggle },

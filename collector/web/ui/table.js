@@ -5,64 +5,69 @@ import { rememberLast } from "../base/remember.js";
 import { sumFunctions } from "../model/details.js";
 import { locateFunction } from "../model/functions.js";
 import { keyOfFunction } from "../model/node-key.js";
-import { costCells, swatch } from "./cells.js";
+import { swatch } from "./cells.js";
+import { numberColumns } from "./table-columns.js";
 
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Tree } from "../model/tree.js" */
 /** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */
-/** @typedef {{ func: number, self: number, total: number, name: string, place: string }} Row */
+/** @import { Column } from "./table-columns.js" */
+/** @typedef {{ func: number, weight: number, keys: Record<string, number | string> }} Row */
+/** @typedef {Pick<Column, "name" | "title" | "span"> & Partial<Column>} Heading */
 
-const COLUMNS = /** @type {const} */ ([
-  { name: "self", title: "Self", isCost: true },
-  { name: "total", title: "Total", isCost: true },
-  { name: "name", title: "Function", isCost: false },
-  { name: "place", title: "Where", isCost: false },
-]);
+const TEXT_COLUMNS = [
+  { name: "name", title: "Function", span: 1 },
+  { name: "place", title: "Where", span: 1 },
+];
 const PAGE_ROWS = 200;
 
 /**
  * Costs go down and names go up, unless the sort starts with "-".
+ * @param {Heading[]} headings
  * @param {string} sort
  */
-function readSort(sort) {
-  const column = COLUMNS.find(({ name }) => sort.endsWith(name)) ?? COLUMNS[0];
-  return { column, descends: column.isCost !== sort.startsWith("-") };
+function readSort(headings, sort) {
+  const column = headings.find(({ name }) => sort.endsWith(name));
+  return {
+    name: column?.name ?? "self",
+    descends: (!column || Boolean(column.values)) !== sort.startsWith("-"),
+  };
 }
 
 const sortedRows = rememberLast(
-  /** @type {(profile: Profile, tree: Tree, sort: string) => Row[]} */
-  (profile, tree, sort) => {
-    const { self, total } = sumFunctions(tree);
-    const { column, descends } = readSort(sort);
+  /** @type {(profile: Profile, columns: Column[], tree: Tree, sort: string) => Row[]} */
+  (profile, columns, tree, sort) => {
+    const { total } = sumFunctions(tree);
+    const { name: by, descends } = readSort([...columns, ...TEXT_COLUMNS], sort);
+    const readers = columns.map(({ values }) => values(tree));
     const rows = tree.functions.names.flatMap((name, func) => {
       if (!total[func]) return [];
       const { file, line, binary } = locateFunction(profile, tree.functions, func);
-      const place = formatPlace(baseName(file), line) || binary;
-      return { func, name, place, self: self[func], total: total[func] };
+      /** @type {Row["keys"]} */
+      const keys = { name, place: formatPlace(baseName(file), line) || binary };
+      columns.forEach((column, index) => (keys[column.name] = readers[index](func)));
+      return { func, weight: total[func], keys };
     });
     return rows.sort((a, b) => {
-      const order =
-        Number(a[column.name] > b[column.name]) - Number(a[column.name] < b[column.name]);
-      return (descends ? -order : order) || b.total - a.total;
+      const order = Number(a.keys[by] > b.keys[by]) - Number(a.keys[by] < b.keys[by]);
+      return (descends ? -order : order) || b.weight - a.weight;
     });
   },
 );
 
 /**
  * @param {Store} store
- * @param {typeof COLUMNS[number]} column
+ * @param {Heading[]} headings
+ * @param {Heading} heading
  */
-function headerCell(store, column) {
-  const button = textButton(column.title, () => {
-    const turns = readSort(store.state.sort).column === column && !store.state.sort.startsWith("-");
-    store.go({ sort: `${turns ? "-" : ""}${column.name}` });
+function headerCell(store, headings, { name, title, span }) {
+  const button = textButton(title, () => {
+    const { sort } = store.state;
+    const turns = readSort(headings, sort).name === name && !sort.startsWith("-");
+    store.go({ sort: `${turns ? "-" : ""}${name}` });
   });
-  return element(
-    "th",
-    { scope: "col", class: column.name, colspan: column.isCost ? "2" : "1" },
-    button,
-  );
+  return element("th", { scope: "col", class: name, colspan: String(span) }, button);
 }
 
 /**
@@ -70,7 +75,9 @@ function headerCell(store, column) {
  * @param {Store} store
  */
 export function functionTable(profile, store) {
-  const headers = COLUMNS.map((column) => headerCell(store, column));
+  const columns = numberColumns(profile);
+  const headings = [...columns, ...TEXT_COLUMNS];
+  const headers = headings.map((heading) => headerCell(store, headings, heading));
   const body = element("tbody");
   const table = element(
     "table",
@@ -86,7 +93,8 @@ export function functionTable(profile, store) {
    * @param {View} view
    * @param {Row} row
    */
-  function drawRow(view, { func, self, total, name, place }) {
+  function drawRow(view, { func, keys }) {
+    const [name, place] = [String(keys.name), String(keys.place)];
     const key = keyOfFunction(view.functions, func);
     const link = element(
       "a",
@@ -96,8 +104,7 @@ export function functionTable(profile, store) {
     const row = element(
       "tr",
       func === view.chosen ? { "aria-current": "true" } : {},
-      ...costCells(view, self, "self"),
-      ...costCells(view, total, "total"),
+      ...columns.flatMap((column) => column.cells(view, func, Number(keys[column.name]))),
       element("td", { class: "name" }, swatch(view.colourOf(func)), link),
       element("td", { class: "place quiet", title: place }, place),
     );
@@ -107,15 +114,15 @@ export function functionTable(profile, store) {
 
   /** @param {View} view */
   function update(view) {
-    const { column, descends } = readSort(store.state.sort);
+    const { name, descends } = readSort(headings, store.state.sort);
     headers.forEach((header, index) => {
       const order = descends ? "descending" : "ascending";
-      header.ariaSort = COLUMNS[index] === column ? order : null;
+      header.ariaSort = headings[index].name === name ? order : null;
     });
-    const found = sortedRows(profile, view.calls, store.state.sort).filter(
+    const found = sortedRows(profile, columns, view.calls, store.state.sort).filter(
       ({ func }) => !view.matches || view.matchesFunction(func),
     );
-    const rows = found.filter(({ total }) => total >= view.arrangement.least);
+    const rows = found.filter(({ weight }) => weight >= view.arrangement.least);
     const focused = document.activeElement?.getAttribute("data-key");
     fill(body, ...rows.slice(0, most).map((row) => drawRow(view, row)));
     /** @type {HTMLElement | null} */ (body.querySelector(`[data-key="${focused}"]`))?.focus();

@@ -11,6 +11,7 @@ import {
 import { locateFunction } from "../model/functions.js";
 import { nameOf } from "../model/tree.js";
 import { costCells } from "./cells.js";
+import { changeTable } from "./change-cells.js";
 
 /** @import { Profile } from "../model/profile.js" */
 /** @import { View } from "../state/view.js" */
@@ -29,6 +30,11 @@ function costTable(view, node) {
     element("tr", {}, element("th", {}, label), ...costCells(view, weight));
   // In a reversed or cut tree, what ends at a frame is not its self cost.
   const isWhole = tree === calls;
+  if (view.changesOf) {
+    const { nodeTotal, nodeSelf } = view.changesOf(tree);
+    const costs = { [isWhole ? "Total" : "On this path"]: nodeTotal(node) };
+    return changeTable(isWhole ? { ...costs, Self: nodeSelf(node) } : costs, view.type.unit);
+  }
   const rows = isWhole
     ? [row("Total", tree.total[node]), row("Self", tree.self[node])]
     : [row("On this path", tree.total[node])];
@@ -59,12 +65,14 @@ function describe(profile, view, node) {
     inlined === "always" && "inlined",
   ].filter(Boolean);
   const line = costliest && formatPlace(baseName(costliest.file), costliest.line);
-  const noise = error > 0 && `, ±${formatAmount(error, type.unit)} (one standard deviation)`;
+  const noise =
+    error > 0 && !view.changesOf && `, ±${formatAmount(error, type.unit)} (one standard deviation)`;
   return [
     element("h2", {}, nameOf(tree, node)),
     origin.length > 0 && element("p", { class: "quiet" }, origin.join(" · ")),
     costTable(view, node),
-    element("p", { class: "quiet evidence" }, formatCount(samples, "sample"), noise),
+    type.countsSamples !== false &&
+      element("p", { class: "quiet evidence" }, formatCount(samples, "sample"), noise),
     Boolean(line) && element("p", { class: "quiet" }, `Costliest line: ${line}`),
   ];
 }

@@ -1,0 +1,136 @@
+/* Gathers pairs of profiles into one tree. */
+#include "analysis/comparison.h"
+
+#include "analysis/imported.h"
+#include "analysis/matching.h"
+#include "analysis/warnings.h"
+#include "base/memory.h"
+
+const char *const side_names[SIDES] = {"before", "after"};
+const char *const change_verdict_names[CHANGE_VERDICTS] = {"unclear", "worse", "better"};
+const char *const noise_names[NOISES] = {"sampling", "runs", "unknown"};
+
+struct comparison *comparison_new(struct comparison_rules rules)
+{
+    struct comparison *comparison = memory_zeroed(1, sizeof *comparison);
+    comparison->rules = rules;
+    comparison->names = profile_new();
+    comparison->tree = memory_zeroed(1, sizeof *comparison->tree);
+    struct function root = {.name = "all", .file = "", .kind = FUNCTION_GROUP};
+    array_push(&comparison->tree->functions, (struct fold_function){.function = root});
+    array_push(&comparison->tree->nodes, (struct fold_node){0});
+    return comparison;
+}
+
+void comparison_free(struct comparison *comparison)
+{
+    if (!comparison)
+        return;
+    for (size_t i = 0; i < comparison->warnings.count; i++)
+        warning_free(&comparison->warnings.items[i]);
+    array_free(&comparison->warnings);
+    array_free(&comparison->entries);
+    array_free(&comparison->ranked_functions);
+    array_free(&comparison->ranked_stacks);
+    map_free(&comparison->function_index);
+    map_free(&comparison->node_index);
+    free(comparison->by_node);
+    free(comparison->by_function);
+    fold_free(comparison->tree);
+    profile_free(comparison->names);
+    free(comparison);
+}
+
+/* The first function of a name that has a file gives its place. */
+static uint32_t function_named(struct comparison *comparison, const char *name,
+                               const struct code *source, struct function function)
+{
+    struct code *code = &comparison->names->code;
+    struct fold *tree = comparison->tree;
+    function.name = code_name(code, name);
+    uint32_t *index = map_at(&comparison->function_index, (uintptr_t)function.name, 0);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)tree->functions.count;
+        array_push(&tree->functions, (struct fold_function){0});
+    } else if (*tree->functions.items[*index].function.file || !*function.file) {
+        return *index;
+    }
+    const struct module *module = &source->modules.items[function.module];
+    function.file = code_name(code, function.file);
+    if (function.module)
+        function.module = code_module(code, module->raw_path, module->build_id, module->flags);
+    tree->functions.items[*index].function = function;
+    return *index;
+}
+
+static uint32_t node_calling(struct comparison *comparison, uint32_t parent, uint32_t function)
+{
+    struct fold *tree = comparison->tree;
+    /* Unnamed code is one frame, however its calls were split up in each build. */
+    if (tree->nodes.items[parent].function == function &&
+        string_ends_with(tree->functions.items[function].function.name, MATCHING_ANY_ADDRESS))
+        return parent;
+    uint32_t *index = map_at(&comparison->node_index, parent, function);
+    if (*index == MAP_ABSENT) {
+        struct fold_node node = {.function = function,
+                                 .parent = parent,
+                                 .next_sibling = tree->nodes.items[parent].first_child,
+                                 .is_inlined = true};
+        *index = tree->nodes.items[parent].first_child = (uint32_t)tree->nodes.count;
+        array_push(&tree->nodes, node);
+    }
+    return *index;
+}
+
+static void add_side(struct comparison *comparison, struct matching *matching, enum side side,
+                     const struct comparand *comparand)
+{
+    const struct fold *fold = comparand->fold;
+    if (!imported_counts_samples(comparand->profile, fold->type))
+        comparison->noise = NOISE_UNKNOWN;
+    uint32_t *functions = memory_zeroed(fold->functions.count, sizeof *functions);
+    uint32_t *ranked = fold_rank_functions(fold);
+    for (size_t i = 0; i + 1 < fold->functions.count; i++) {
+        const struct function *function = &fold->functions.items[ranked[i]].function;
+        functions[ranked[i]] = function_named(comparison, matching_name(matching, side, function),
+                                              &comparand->profile->code, *function);
+    }
+    uint32_t *nodes = memory_zeroed(fold->nodes.count, sizeof *nodes);
+    for (size_t i = 0; i < fold->nodes.count; i++) {
+        const struct fold_node *node = &fold->nodes.items[i];
+        if (i)
+            nodes[i] = node_calling(comparison, nodes[node->parent], functions[node->function]);
+        comparison->tree->nodes.items[nodes[i]].is_inlined &= node->is_inlined;
+        struct comparison_entry entry = {nodes[i], (uint32_t)comparison->pair_count, side,
+                                         node->self};
+        if (node->self.weight)
+            array_push(&comparison->entries, entry);
+    }
+    free(nodes);
+    free(ranked);
+    free(functions);
+}
+
+static void describe_sides(struct comparison *comparison, const struct comparand pair[SIDES])
+{
+    struct code *code = &comparison->names->code;
+    comparison->tree->type = pair[SIDE_AFTER].fold->type;
+    comparison->type = imported_type(pair[SIDE_AFTER].profile, comparison->tree->type);
+    comparison->type.title = code_name(code, comparison->type.title);
+    for (enum side side = 0; side < SIDES; side++)
+        comparison->labels[side] = code_name(code, pair[side].label);
+    for (enum side side = 0; side < SIDES; side++)
+        comparison_add_warnings_of(comparison, &pair[side], side);
+}
+
+void comparison_add(struct comparison *comparison, const struct comparand pair[SIDES])
+{
+    if (!comparison->pair_count)
+        describe_sides(comparison, pair);
+    struct matching *matching = matching_new(pair);
+    /* The after side goes first, so that files and lines are those of the code as it is now. */
+    add_side(comparison, matching, SIDE_AFTER, &pair[SIDE_AFTER]);
+    add_side(comparison, matching, SIDE_BEFORE, &pair[SIDE_BEFORE]);
+    matching_free(matching);
+    comparison->pair_count++;
+}

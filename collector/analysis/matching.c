@@ -1,0 +1,177 @@
+#include "analysis/matching.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+#define DIGITS "0123456789"
+
+enum { RUST_HASH_DIGITS = 16 };
+
+/* What compilers add, with a number, to the name of a copy or a piece of a function. */
+static const char *const numbered_suffixes[] = {".isra",  ".constprop", ".part",
+                                                ".cold",  ".lto_priv",  ".llvm",
+                                                ".clone", ".__uniq",    ".specialized"};
+static const char *const plain_suffixes[] = {".cold", ".localalias"};
+
+struct matching {
+    const struct code *codes[SIDES];
+    struct names names;
+    struct map stems[SIDES];  /* From a binary's name, without its version, to its module. */
+    struct map builds[SIDES]; /* From a build id to its module. */
+    const char *old_stem;     /* Of the binary that was renamed; or NULL. */
+    const char *new_stem;
+    struct text name;
+};
+
+/* "libz.so.1.3" gives "libz.so". */
+static const char *stem_of(struct matching *matching, const struct module *module)
+{
+    const char *version = strstr(module->name, ".so.");
+    size_t length =
+        version ? (size_t)(version - module->name) + strlen(".so") : strlen(module->name);
+    return names_raw(&matching->names, module->name, length);
+}
+
+static uintptr_t build_of(struct matching *matching, const struct module *module)
+{
+    return (uintptr_t)names_raw(&matching->names, module->build_id, strlen(module->build_id));
+}
+
+/* NULL unless exactly one binary is on this side alone. */
+static const char *lone_stem(struct matching *matching, enum side side)
+{
+    const struct code *code = matching->codes[side];
+    const char *lone = NULL;
+    for (size_t i = 1; i < code->modules.count; i++) {
+        const char *stem = stem_of(matching, &code->modules.items[i]);
+        if (!*stem || map_get(&matching->stems[!side], (uintptr_t)stem, 0) != MAP_ABSENT)
+            continue;
+        if (lone && lone != stem)
+            return NULL;
+        lone = stem;
+    }
+    return lone;
+}
+
+struct matching *matching_new(const struct comparand pair[SIDES])
+{
+    struct matching *matching = memory_zeroed(1, sizeof *matching);
+    for (enum side side = 0; side < SIDES; side++) {
+        const struct code *code = matching->codes[side] = &pair[side].profile->code;
+        for (uint32_t i = 1; i < code->modules.count; i++) {
+            const struct module *module = &code->modules.items[i];
+            *map_at(&matching->stems[side], (uintptr_t)stem_of(matching, module), 0) = i;
+            if (*module->build_id)
+                *map_at(&matching->builds[side], build_of(matching, module), 0) = i;
+        }
+    }
+    matching->new_stem = lone_stem(matching, SIDE_AFTER);
+    matching->old_stem = matching->new_stem ? lone_stem(matching, SIDE_BEFORE) : NULL;
+    return matching;
+}
+
+void matching_free(struct matching *matching)
+{
+    if (!matching)
+        return;
+    for (enum side side = 0; side < SIDES; side++) {
+        map_free(&matching->stems[side]);
+        map_free(&matching->builds[side]);
+    }
+    names_free(&matching->names);
+    text_free(&matching->name);
+    free(matching);
+}
+
+/* Cuts the suffix if it comes just before `end`, and leaves a name. */
+static bool cut_suffix(struct text *name, size_t end, const char *suffix)
+{
+    size_t length = strlen(suffix);
+    if (end <= length || memcmp(name->bytes + end - length, suffix, length) != 0)
+        return false;
+    text_truncate(name, end - length);
+    return true;
+}
+
+static size_t before_digits(const struct text *name, size_t end, const char *digits)
+{
+    while (end && strchr(digits, name->bytes[end - 1]))
+        end--;
+    return end;
+}
+
+static bool cut_compiler_suffix(struct text *name)
+{
+    for (size_t i = 0; i < LENGTH_OF(plain_suffixes); i++) {
+        if (cut_suffix(name, name->length, plain_suffixes[i]))
+            return true;
+    }
+    size_t number = before_digits(name, name->length, DIGITS);
+    bool is_numbered = number && number < name->length && name->bytes[number - 1] == '.';
+    for (size_t i = 0; is_numbered && i < LENGTH_OF(numbered_suffixes); i++) {
+        if (cut_suffix(name, number - 1, numbered_suffixes[i]))
+            return true;
+    }
+    size_t hash = before_digits(name, name->length, DIGITS "abcdef");
+    return name->length - hash == RUST_HASH_DIGITS && cut_suffix(name, hash, "::h");
+}
+
+static void name_code(struct text *name, const char *recorded)
+{
+    const char *clone = strstr(recorded, " [clone .");
+    text_add_bytes(name, recorded, clone ? (size_t)(clone - recorded) : strlen(recorded));
+    while (cut_compiler_suffix(name))
+        continue;
+}
+
+/* An address means the same on both sides only in the very same build. */
+static void name_address(struct matching *matching, enum side side, const struct function *function)
+{
+    const struct module *module = &matching->codes[side]->modules.items[function->module];
+    uintptr_t build = build_of(matching, module);
+    uint32_t after = map_get(&matching->builds[SIDE_AFTER], build, 0);
+    const char *offset = strrchr(function->name, '+');
+    if (offset && after != MAP_ABSENT &&
+        map_get(&matching->builds[SIDE_BEFORE], build, 0) != MAP_ABSENT) {
+        text_add(&matching->name, matching->codes[SIDE_AFTER]->modules.items[after].name);
+        text_add(&matching->name, offset);
+        return;
+    }
+    const char *stem = stem_of(matching, module);
+    text_add(&matching->name, stem == matching->old_stem ? matching->new_stem : stem);
+    text_add(&matching->name, MATCHING_ANY_ADDRESS);
+}
+
+/* "./old -v (4120)" gives "new -v": no pid, and the program by the name that it has now. */
+static void name_group(struct matching *matching, const char *recorded)
+{
+    struct text *name = &matching->name;
+    size_t word_length = strcspn(recorded, " ");
+    const char *folder_end = memrchr(recorded, '/', word_length);
+    const char *start = folder_end ? folder_end + 1 : recorded;
+    const char *word = names_raw(&matching->names, start, word_length - (size_t)(start - recorded));
+    bool is_program = map_get(&matching->stems[SIDE_BEFORE], (uintptr_t)word, 0) != MAP_ABSENT ||
+                      map_get(&matching->stems[SIDE_AFTER], (uintptr_t)word, 0) != MAP_ABSENT;
+    if (is_program)
+        text_add(name, word == matching->old_stem ? matching->new_stem : word);
+    text_add(name, is_program ? recorded + word_length : recorded);
+    if (!string_ends_with(text_string(name), ")"))
+        return;
+    size_t pid = before_digits(name, name->length - 1, DIGITS);
+    if (pid < name->length - 1)
+        cut_suffix(name, pid, " (");
+}
+
+const char *matching_name(struct matching *matching, enum side side,
+                          const struct function *function)
+{
+    text_truncate(&matching->name, 0);
+    if (function->kind == FUNCTION_GROUP)
+        name_group(matching, function->name);
+    else if (function->kind == FUNCTION_UNNAMED && function->module)
+        name_address(matching, side, function);
+    else
+        name_code(&matching->name, function->name);
+    return text_string(&matching->name);
+}

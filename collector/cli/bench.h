@@ -1,0 +1,41 @@
+/* Runs a shell command under the shim, again and again from the same state, with its output
+ * hidden. A process has one bench at a time. */
+#ifndef PROF_CLI_BENCH_H
+#define PROF_CLI_BENCH_H
+
+#include <signal.h>
+#include <sys/resource.h>
+
+#include "cli/load.h"
+
+/* What prof was started with, which collecting changes and each command must get again. */
+struct bench {
+    const struct options *options;
+    sigset_t mask;
+    struct sigaction on_broken_pipe;
+    struct sigaction on_full_file;
+    struct rlimit files;
+    char *preloads;  /* NULL if there were none. */
+    int nowhere;     /* The commands' stdin and stdout. */
+    FILE *errors;    /* The last command's stderr. */
+    char *recording; /* Each run replaces it. */
+    struct options reading;
+};
+
+/* From here on Ctrl-C only sets bench_interruption(). Close it whether or not it succeeds. */
+bool bench_open(struct bench *bench, const struct options *options, struct error *error);
+void bench_close(struct bench *bench);
+
+/* The signal that asked for an end, or 0. */
+int bench_interruption(void);
+
+/* Fails if the command does, or is interrupted. Free `loaded` either way. */
+bool bench_run(struct bench *bench, char *command, struct loaded *loaded, struct error *error);
+
+/* Repeats the end of what the last command wrote on stderr. */
+void bench_say_errors(const struct bench *bench);
+
+/* The command as it may be shown, with its secrets masked. The caller frees it. */
+char *bench_label(const struct profile *profile);
+
+#endif

@@ -1,0 +1,91 @@
+#include "cli/comparing.h"
+
+#include <errno.h>
+#include <string.h>
+
+#include "cli/filters.h"
+#include "cli/output.h"
+#include "cli/terminal.h"
+#include "formats/page_overview.h"
+
+bool comparing_check(const struct options *options, struct error *error)
+{
+    const struct format *format = output_format(options->format, options->output);
+    if (!comparison_format_named(format->name)) {
+        error_set(error, "a comparison cannot be written as %s", format->name);
+        return error_advise(error, "Name a file such as diff.html, or choose with --format.");
+    }
+    if (options->comparing.normalizes && options->comparing.work[SIDE_BEFORE] > 0) {
+        error_set(error, "--normalize and --per cannot go together");
+        return error_advise(error, "Give --per if you know the work done, and --normalize if not.");
+    }
+    return output_check(options->output, error);
+}
+
+struct options comparing_side(const struct options *options, char **path)
+{
+    struct options side = *options;
+    side.operands.items = path;
+    side.operands.count = 1;
+    /* A function's self cost needs stacks the right way up, as the page has them. */
+    const struct format *format = output_format(options->format, options->output);
+    bool are_stacks = filters_arrangement(format) == ARRANGE_STACKS;
+    side.format = are_stacks ? format : format_named("html");
+    /* A frame that is small on one side only would seem to be new, or gone. */
+    side.query.min_percent = 0;
+    return side;
+}
+
+void comparing_add(struct comparison *comparison, const struct loaded pair[SIDES],
+                   const char *const labels[SIDES])
+{
+    struct fold *folds[SIDES];
+    struct comparand comparands[SIDES];
+    for (enum side side = 0; side < SIDES; side++) {
+        folds[side] = report_fold(&pair[side].report);
+        comparands[side] = (struct comparand){pair[side].report.profile, folds[side],
+                                              pair[side].findings, labels[side]};
+    }
+    comparison_add(comparison, comparands);
+    for (enum side side = 0; side < SIDES; side++)
+        fold_free(folds[side]);
+}
+
+static bool write_to(FILE *out, const char *name, const struct comparison *comparison,
+                     const struct options *options, struct error *error)
+{
+    const struct format *format = output_format(options->format, options->output);
+    struct report fitted = {0};
+    terminal_fit_report(&fitted, fileno(out));
+    char *filter = page_overview_filter(&options->query);
+    struct comparison_report report = {comparison, &options->query, filter, options->limit,
+                                       fitted.colour};
+    bool ok = comparison_format_named(format->name)->write(out, &report, error) &&
+              output_flush(out, name, error);
+    free(filter);
+    for (size_t i = 0; ok && !format->shows_warnings && i < comparison->warnings.count; i++)
+        terminal_say("prof: %s %s", comparison->warnings.items[i].cause,
+                     comparison->warnings.items[i].next_step);
+    return ok;
+}
+
+bool comparing_present(struct comparison *comparison, const struct options *options,
+                       struct error *error)
+{
+    comparison_finish(comparison);
+    const char *path = options->output;
+    if (!path || strcmp(path, "-") == 0)
+        return write_to(stdout, "the output", comparison, options, error);
+    FILE *out = fopen(path, "we");
+    if (!out) {
+        error_set(error, "cannot write %s: %s", path, strerror(errno));
+        return error_advise(error, "Name another file with -o.");
+    }
+    bool ok = write_to(out, path, comparison, options, error);
+    fclose(out);
+    char *headline = comparison_headline(comparison);
+    if (ok && !options->settings.quiet)
+        terminal_say("%s", headline);
+    free(headline);
+    return ok;
+}

@@ -1,0 +1,25 @@
+/* What `prof diff` and `prof compare` share. */
+#ifndef PROF_CLI_COMPARING_H
+#define PROF_CLI_COMPARING_H
+
+#include "cli/load.h"
+#include "formats/comparison_format.h"
+
+/* Verdicts on functions need more samples than a first look does. */
+#define COMPARE_CPU_HZ "999"
+
+/* Refuses an output that could not be written, before any work is done. */
+bool comparing_check(const struct options *options, struct error *error);
+
+/* The options with which loaded_read() reads one side. They borrow the path, and must outlive what
+ * is read. */
+struct options comparing_side(const struct options *options, char **path);
+
+void comparing_add(struct comparison *comparison, const struct loaded pair[SIDES],
+                   const char *const labels[SIDES]);
+
+/* Finishes the comparison, and writes it where and how the options say. */
+bool comparing_present(struct comparison *comparison, const struct options *options,
+                       struct error *error);
+
+#endif
