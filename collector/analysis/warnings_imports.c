@@ -48,8 +48,8 @@ static void add_doubt(struct findings *findings, const struct profile *profile, 
                      step.bytes);
         text_free(&step);
     }
-    if (imported_is_all(profile) && imported_counts_samples(profile, type) && total->samples &&
-        total->samples < ENOUGH_SAMPLES)
+    if (type == findings->selection->type && imported_is_all(profile) &&
+        imported_counts_samples(profile, type) && total->samples && total->samples < ENOUGH_SAMPLES)
         warnings_add(findings, "few-samples", 1U << type,
                      memory_format("Only %d sample%s: shares may be off by %.0f points.",
                                    (int)total->samples, units_plural((double)total->samples),

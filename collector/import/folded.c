@@ -2,33 +2,26 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "import/readers.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
 #define DIGITS "0123456789"
 
-enum { LINES_TO_RECOGNISE = 20 };
+enum { LINES_TO_RECOGNISE = 20, RECENT_NAMES = 1 << 18 };
 
-/* One frame of the line before, which usually starts as this one does. */
-struct step {
+struct spelling {
     const char *name; /* Within the file's text. */
-    size_t length;
-    uint32_t stack;
-};
-
-struct known_name {
-    uint32_t offset; /* In `spellings`. */
     uint32_t length;
-    uint32_t location;
+    uint32_t index; /* Of its stack or its location. */
 };
 
 struct folded {
     struct importer *importer;
     const char *start;
-    ARRAY(struct step) steps;
-    ARRAY(struct known_name) names;
-    struct map name_index;
-    struct text spellings;
+    ARRAY(struct spelling) steps; /* The line before, which usually starts as this one does. */
+    struct spelling *recent;      /* By hash. */
+    struct text scratch;
     size_t line_count;
     size_t two_weight_count;
 };
@@ -72,28 +65,28 @@ bool folded_recognise(struct text_file *head)
     return false;
 }
 
+static bool is_spelled(const struct spelling *spelling, const char *name, size_t length)
+{
+    return spelling->name && spelling->length == length && memcmp(spelling->name, name, length) == 0;
+}
+
 /* Cleaning and interning a name costs far more than finding its bytes again. */
 static uint32_t location_of(struct folded *folded, const char *name, size_t length)
 {
-    uint64_t hash = hash_bytes(name, length);
-    for (uint32_t collisions = 0;; collisions++) {
-        uint32_t *index = map_at(&folded->name_index, hash, collisions);
-        if (*index == MAP_ABSENT) {
-            *index = (uint32_t)folded->names.count;
-            struct known_name known = {(uint32_t)folded->spellings.length, (uint32_t)length, 0};
-            text_add_bytes(&folded->spellings, name, length);
-            struct text copy = {0};
-            text_add_bytes(&copy, name, length);
-            struct source_frame frame = {.name = string_trim(copy.bytes)};
-            known.location = importer_location(folded->importer, &frame, 1);
-            text_free(&copy);
-            array_push(&folded->names, known);
-        }
-        const struct known_name *known = &folded->names.items[*index];
-        if (known->length == length &&
-            memcmp(folded->spellings.bytes + known->offset, name, length) == 0)
-            return known->location;
-    }
+    struct spelling *recent = &folded->recent[hash_bytes(name, length) % RECENT_NAMES];
+    if (is_spelled(recent, name, length))
+        return recent->index;
+    text_truncate(&folded->scratch, 0);
+    text_add_bytes(&folded->scratch, name, length);
+    struct source_frame frame = {.name = string_trim(folded->scratch.bytes)};
+    uint32_t location = importer_location(folded->importer, &frame, 1);
+    /* The names as they were interned lie closer together than they do in the file. */
+    const struct code *code = &folded->importer->profile->code;
+    uint32_t function = code->frames.items[code->locations.items[location].first_frame].function;
+    const char *interned = code->functions.items[function].name;
+    bool is_same = strlen(interned) == length && memcmp(interned, name, length) == 0;
+    *recent = (struct spelling){is_same ? interned : name, (uint32_t)length, location};
+    return location;
 }
 
 static uint32_t read_stack(struct folded *folded, const char *name)
@@ -101,13 +94,12 @@ static uint32_t read_stack(struct folded *folded, const char *name)
     uint32_t stack = 0;
     for (size_t depth = 0; *name && !folded->importer->failed; depth++) {
         size_t length = (size_t)(strchrnul(name, ';') - name);
-        const struct step *step = depth < folded->steps.count ? &folded->steps.items[depth] : NULL;
-        if (step && step->length == length && memcmp(step->name, name, length) == 0) {
-            stack = step->stack;
+        if (depth < folded->steps.count && is_spelled(&folded->steps.items[depth], name, length)) {
+            stack = folded->steps.items[depth].index;
         } else {
             stack = importer_stack(folded->importer, stack, location_of(folded, name, length));
             folded->steps.count = depth;
-            array_push(&folded->steps, (struct step){name, length, stack});
+            array_push(&folded->steps, (struct spelling){name, (uint32_t)length, stack});
         }
         name += length + (name[length] == ';');
     }
@@ -147,7 +139,7 @@ static bool read_line(struct folded *folded, char *line)
 
 bool folded_read(struct importer *importer, struct text_file *file)
 {
-    struct folded folded = {.importer = importer, .start = file->text.bytes};
+    struct folded folded = {.importer = importer, .start = file->text.bytes, .recent = memory_zeroed(RECENT_NAMES, sizeof *folded.recent)};
     importer->place_noun = "line";
     for (char *line; !importer->failed && (line = text_file_next_line(file));) {
         importer->place = file->line_number;
@@ -161,8 +153,7 @@ bool folded_read(struct importer *importer, struct text_file *file)
                       "has two numbers on every line. The first is read as part of a name.",
                       "If it is a differential file, give its two sides to `prof diff`.");
     array_free(&folded.steps);
-    array_free(&folded.names);
-    map_free(&folded.name_index);
-    text_free(&folded.spellings);
+    free(folded.recent);
+    text_free(&folded.scratch);
     return !importer->failed;
 }

@@ -57,7 +57,7 @@ static bool decode_all(struct input *input, struct chunk_reader *reader, struct 
     }
     if (!reader->offset_bytes) {
         error_set(error, "%s is empty, so it is not a recording", path);
-        return error_advise(error, "Check that the disk has room, and record again.");
+        return error_advise(error, "Check that the disk has room, and record or export it again.");
     }
     return decoder_finish(decoder, &limit) || explain_limit(path, &limit, error);
 }

@@ -1,5 +1,7 @@
 // The collector's costs: finishing a run, reading a large recording, and taking in samples.
-import { collector } from "../../tests/e2e/harness.mjs";
+import fs from "node:fs";
+import path from "node:path";
+import { collector, scratch } from "../../tests/e2e/harness.mjs";
 import { largeRecording } from "../../tests/web/recording.mjs";
 import { duet, eachRound, once, output, quote, source } from "./measure.mjs";
 import { asPprof } from "./pprof.mjs";
@@ -43,6 +45,18 @@ async function reportFigures(key) {
   return { values: rounds.map(({ ours }) => ours[key]), peers: { "`go tool pprof -top`": peer } };
 }
 
+// A million distinct stacks of 10 frames, in an order that shares few callers.
+const millionLines = once(() => {
+  const lines = Array.from({ length: 1e6 }, (_, line) => {
+    const digits = [...String((line * 618_033) % 1e6).padStart(6, "0")];
+    const names = digits.map((digit, depth) => `layer${depth}::step_${digit}`);
+    return `_start;main;serve;dispatch;${names.join(";")} ${1 + (line % 100)}\n`;
+  });
+  const file = path.join(scratch(), "million.folded");
+  fs.writeFileSync(file, lines.join(""));
+  return file;
+});
+
 /** @type {import("./table.mjs").Row[]} */
 export const COLLECTOR_ROWS = [
   {
@@ -67,6 +81,14 @@ export const COLLECTOR_ROWS = [
       ...(await reportFigures("peakBytes")),
       unit: unit(0, " MB", MB),
       atMost: 300 * MB,
+    }),
+  },
+  {
+    title: "`prof report` on a folded file of a million distinct stacks",
+    measure: async () => ({
+      values: await eachRound(() => duet(reporting(millionLines()))[0].elapsedSeconds),
+      unit: SECONDS,
+      atMost: 2,
     }),
   },
   {

@@ -52,12 +52,14 @@ static void write_one(const struct format *format, const struct report *report)
     FILE *out = open_memstream(&bytes, &length);
     bool is_text = strcmp(format->name, "text") == 0;
     bool is_json = strcmp(format->name, "json") == 0;
+    bool must_refuse = strcmp(format->name, "cpuprofile") == 0 &&
+                       type_table[report->query->type].unit != UNIT_MICROSECONDS;
     if (report->leaks && is_text)
         leaks_text_write(out, report, report->leaks);
     else if (report->leaks && is_json)
         leaks_json_write(out, report, report->leaks);
     else if (!report->leaks)
-        REQUIRE(format->write(out, report, &error));
+        REQUIRE(format->write(out, report, &error) != must_refuse);
     fclose(out);
     if (is_text || strcmp(format->name, "folded") == 0)
         require_clean(bytes, length);
