@@ -106,6 +106,7 @@ uint32_t callgrind_names_location(const struct callgrind_names *names, struct im
 {
     struct source_frame frame = names->functions.items[names->function];
     frame.line = line;
+    frame.is_lasting = true;
     frame.line_file = known(names->current[NAME_FILE]);
     return importer_location(importer, &frame, 1);
 }

@@ -14,6 +14,7 @@ enum { HEXADECIMAL = 16 };
 
 struct node {
     const json_t *object;
+    const char *file; /* Interned on first use. */
     uint32_t id;
     uint32_t parent;
     uint32_t stack;
@@ -114,16 +115,21 @@ static bool is_named(const struct node *node, const char *name)
 }
 
 /* A line of 0 stands for the function's first. */
-static uint32_t stack_at_line(struct cpuprofile *reader, const struct node *node, uint32_t line)
+static uint32_t stack_at_line(struct cpuprofile *reader, struct node *node, uint32_t line)
 {
     const json_t *frame = frame_of(node);
     if (!json_is_string(json_object_get(frame, "functionName")))
         return importer_fail(reader->importer, "the node with id %u has no functionName", node->id);
     if (node->parent == NO_NODE && is_named(node, "(root)"))
         return 0;
+    if (!node->file) {
+        const char *path = path_of(&reader->file, document_string(frame, "url"));
+        node->file = names_raw(&reader->importer->profile->code.names, path, strlen(path));
+    }
     struct source_frame source = {
         .name = is_named(node, "") ? "(anonymous)" : document_string(frame, "functionName"),
-        .file = path_of(&reader->file, document_string(frame, "url")),
+        .file = node->file,
+        .is_lasting = true,
         .declared_line = document_line(frame, "lineNumber", frame == node->object),
         .line = line};
     uint32_t callers = node->parent == NO_NODE ? 0 : reader->nodes.items[node->parent].stack;
@@ -199,7 +205,7 @@ static void read_samples(struct cpuprofile *reader, const json_t *root, double s
         double length_us = fmax(clock_us - reached_us, 0);
         importer->place = i - (i > 0);
         uint32_t node = i ? find_node(reader, json_array_get(samples, i - 1)) : 0;
-        if (i && !importer->failed)
+        if (i && reader->nodes.items && !importer->failed)
             add_cost(reader, &reader->nodes.items[node],
                      (struct source_cost){.amount = length_us,
                                           .samples = 1,

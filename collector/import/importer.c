@@ -30,6 +30,8 @@ void importer_free(struct importer *importer)
     map_free(&importer->processes);
     map_free(&importer->threads);
     map_free(&importer->heaps);
+    map_free(&importer->lasting_index);
+    array_free(&importer->lasting_frames);
     map_free(&importer->remainder_index);
     array_free(&importer->remainders);
 }
@@ -98,7 +100,7 @@ uint32_t importer_thread(struct importer *importer, uint32_t pid, uint32_t tid, 
     struct profile *profile = importer->profile;
     if (importer->threads.count > MAX_THREADS)
         return importer_exceed(importer, MAX_THREADS, "threads");
-    name = code_name(&profile->code, name);
+    name = names_clean(&profile->code.names, name, strnlen(name, IMPORT_THREAD_NAME_BYTES));
     /* Without an id, only its name tells a thread from the rest. */
     uint32_t *index = map_at(&importer->threads, tid ? tid : (uintptr_t)name, pid);
     bool names_process =

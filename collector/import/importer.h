@@ -15,7 +15,7 @@
 /* Up to here a double holds every whole number. */
 #define IMPORT_MAX_AMOUNT (0x1p53 - 1)
 
-enum { IMPORT_MAX_DEPTH = 16384, NANOSECONDS_PER_US = 1000 };
+enum { IMPORT_MAX_DEPTH = 16384, IMPORT_THREAD_NAME_BYTES = 256, NANOSECONDS_PER_US = 1000 };
 
 /* Raw strings, which are copied. Any may be NULL. */
 struct source_frame {
@@ -25,6 +25,9 @@ struct source_frame {
     const char *line_file; /* Where `line` is, if not in `file`. */
     uint32_t declared_line;
     uint32_t line;
+    /* The strings last as long as the importer, so they can be known again by their addresses.
+     * A format that refers to names by id could otherwise have a long one scanned without end. */
+    bool is_lasting;
 };
 
 struct source_cost {
@@ -66,6 +69,8 @@ struct importer {
     struct map processes;
     struct map threads;
     struct map heaps;
+    struct map lasting_index;
+    ARRAY(struct frame) lasting_frames;
     struct map remainder_index;
     ARRAY(double) remainders;
 };

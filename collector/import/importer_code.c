@@ -34,9 +34,20 @@ static struct frame intern_frame(struct importer *importer, const struct source_
                                 .module = *module ? code_module(code, module, "", 0) : 0};
     function.kind = !*function.name || is_label(function.name) ? FUNCTION_LABEL : FUNCTION_NAMED;
     const char *file = source->line_file ? bounded(importer, source->line_file) : function.file;
-    return (struct frame){.file = code_name(code, file),
-                          .line = source->line ? source->line : source->declared_line,
-                          .function = code_function(code, function)};
+    return (struct frame){.file = code_name(code, file), .function = code_function(code, function)};
+}
+
+static struct frame lasting_frame(struct importer *importer, const struct source_frame *source)
+{
+    uint64_t key = hash_mix(hash_mix(0, (uintptr_t)source->name), (uintptr_t)source->file);
+    key = hash_mix(hash_mix(key, (uintptr_t)source->module), (uintptr_t)source->line_file);
+    uint32_t *index = map_at(&importer->lasting_index, key, 0);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)importer->lasting_frames.count;
+        struct frame frame = intern_frame(importer, source);
+        array_push(&importer->lasting_frames, frame);
+    }
+    return importer->lasting_frames.items[*index];
 }
 
 uint32_t importer_location(struct importer *importer, const struct source_frame *frames,
@@ -49,8 +60,12 @@ uint32_t importer_location(struct importer *importer, const struct source_frame 
         importer_exceed(importer, MAX_FRAMES, "distinct frames");
     if (importer->failed)
         return 0;
-    for (size_t i = 0; i < count; i++)
-        interned[i] = intern_frame(importer, &frames[i]);
+    for (size_t i = 0; i < count; i++) {
+        const struct source_frame *source = &frames[i];
+        interned[i] =
+            source->is_lasting ? lasting_frame(importer, source) : intern_frame(importer, source);
+        interned[i].line = source->line ? source->line : source->declared_line;
+    }
     return code_named_location(&importer->profile->code, interned, count);
 }
 

@@ -135,7 +135,8 @@ static void read_label(struct pprof *reader, struct cursor message, struct owner
     pprof_index_gather(&reader->index, message, values, LABEL_FIELDS);
     const char *key = pprof_index_string(&reader->index, values[LABEL_KEY]);
     const char *string = pprof_index_string(&reader->index, values[LABEL_STRING]);
-    uint32_t number = (uint32_t)(*string ? strtoul(string, NULL, DECIMAL) : values[LABEL_NUMBER]);
+    bool is_short = *string && strnlen(string, QUANTITY_MAX_BYTES) < QUANTITY_MAX_BYTES;
+    uint32_t number = (uint32_t)(is_short ? strtoul(string, NULL, DECIMAL) : values[LABEL_NUMBER]);
     if (strcmp(key, "pid") == 0)
         owner->pid = number;
     else if (strcmp(key, "tid") == 0 || strcmp(key, "thread_id") == 0)
@@ -154,7 +155,9 @@ static uint32_t thread_of(struct importer *importer, const struct owner *owner)
     uint32_t thread = importer_thread(importer, owner->pid, owner->tid, owner->thread);
     struct process *process = &profile->processes.items[profile->threads.items[thread].process];
     if (thread && *owner->process)
-        process->name = process->command = code_name(&profile->code, owner->process);
+        process->name = process->command =
+            names_clean(&profile->code.names, owner->process,
+                        strnlen(owner->process, IMPORT_THREAD_NAME_BYTES));
     return thread;
 }
 

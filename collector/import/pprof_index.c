@@ -118,7 +118,8 @@ static struct source_frame read_line(struct pprof_index *index, struct cursor me
                                  .file = pprof_index_string(index, function[FUNCTION_FILE]),
                                  .module = module,
                                  .declared_line = line_from(function[FUNCTION_LINE]),
-                                 .line = line_from(line[LINE_NUMBER])};
+                                 .line = line_from(line[LINE_NUMBER]),
+                                 .is_lasting = true};
 }
 
 static uint32_t name_by_address(struct importer *importer, const char *module, uint64_t address)
