@@ -1,4 +1,5 @@
-COLLECTOR_SOURCES := $(filter-out collector/web/%,$(wildcard collector/*/*.c)) preload/wire/settings.c
+COLLECTOR_SOURCES := $(filter-out collector/web/%,$(wildcard collector/*/*.c)) \
+	$(wildcard preload/wire/*.c)
 COLLECTOR_OBJECTS := $(COLLECTOR_SOURCES:%.c=$(BUILD)/collector/%.o)
 # These come before COMMON_FLAGS, because the shim has a base/ too.
 COLLECTOR_FLAGS := -Icollector -pthread

@@ -1,16 +1,9 @@
 #include "analysis/arrange.h"
 
+#include "analysis/groups.h"
 #include "analysis/remake.h"
 #include "analysis/threshold.h"
 #include "base/memory.h"
-#include <string.h>
-
-struct arranger {
-    struct profile *profile;
-    const struct query *query;
-    struct indices frames;
-    struct map lone_frames; /* From a frame to a location that has no other. */
-};
 
 static uint32_t add_line_function(struct code *code, struct frame frame, bool is_in_name)
 {
@@ -45,89 +38,64 @@ static void split_lines(struct profile *profile, bool is_in_name)
     free(by_frame);
 }
 
-static uint32_t add_lone_frame(struct arranger *arranger, uint32_t stack, uint32_t index)
+/* `lone_frames` leads from a frame to a location that has no other. */
+static uint32_t reverse_stack(struct code *code, uint32_t stack, struct map *lone_frames)
 {
-    struct code *code = &arranger->profile->code;
-    struct frame frame = code->frames.items[index];
-    uint32_t *location = map_at(&arranger->lone_frames, index, 0);
-    if (*location == MAP_ABSENT)
-        *location = remake_location(code, &frame, 1);
-    return code_stack(code, stack, *location);
-}
-
-/* The binary of the innermost frame that has one. */
-static uint32_t binary_root(struct arranger *arranger)
-{
-    struct code *code = &arranger->profile->code;
-    uint32_t module = 0;
-    for (size_t i = arranger->frames.list.count; !module && i-- > 0;)
-        module = code->functions.items[code->frames.items[arranger->frames.list.items[i]].function]
-                     .module;
-    const char *name = module ? code->modules.items[module].name : "[no binary]";
-    uint32_t *location = map_at(&arranger->lone_frames, (uintptr_t)code_name(code, name), 1);
-    if (*location == MAP_ABSENT) {
-        struct function group = {
-            .name = code_name(code, name), .file = code_name(code, ""), .kind = FUNCTION_GROUP};
-        array_push(&code->functions, group);
-        *location = remake_location(
-            code, &(struct frame){group.file, 0, (uint32_t)code->functions.count - 1}, 1);
+    struct indices frames = {0};
+    remake_list_frames(code, stack, &frames);
+    stack = 0;
+    for (size_t i = frames.list.count; i-- > 0;) {
+        struct frame frame = code->frames.items[frames.list.items[i]];
+        uint32_t *location = map_at(lone_frames, frames.list.items[i], 0);
+        if (*location == MAP_ABSENT)
+            *location = remake_location(code, &frame, 1);
+        stack = code_stack(code, stack, *location);
     }
-    return code_stack(code, 0, *location);
-}
-
-static uint32_t turn_and_group(struct arranger *arranger, uint32_t stack, bool reverses)
-{
-    remake_list_frames(&arranger->profile->code, stack, &arranger->frames);
-    size_t count = arranger->frames.list.count;
-    stack = arranger->query->groups_by_binary ? binary_root(arranger) : 0;
-    for (size_t i = 0; i < count; i++)
-        stack = add_lone_frame(arranger, stack,
-                               arranger->frames.list.items[reverses ? count - 1 - i : i]);
+    array_free(&frames.list);
     return stack;
 }
 
-/* Only stacks that have cost are worth it: every prefix of one would be a new stack of its own. */
-static void turn_and_group_all(struct arranger *arranger, const struct findings *findings,
-                               enum arrangement arrangement)
+/* Only stacks that have cost are turned: every prefix of one would be a new stack of its own. */
+static void reverse(struct profile *profile, const struct query *query,
+                    const struct groundwork *groundwork)
 {
-    struct profile *profile = arranger->profile;
-    struct query query = *arranger->query;
+    struct selection *selection = selection_new_from(profile, query, groundwork);
+    struct map lone_frames = {0};
     size_t count = profile->code.stacks.count;
     uint32_t *moves = memory_resize(NULL, count, sizeof *moves);
-    memset(moves, UINT8_MAX, count * sizeof *moves);
-    for (query.type = 0; query.type < TYPE_COUNT; query.type++) {
-        if (arrangement != ARRANGE_PAGE && query.type != findings->selection->type)
-            continue;
-        struct selection *selection = selection_new_from(profile, &query, &findings->groundwork);
-        for (size_t i = 0; i < selection->entries.count; i++) {
-            uint32_t stack = selection->entries.items[i].stack;
-            if (moves[stack] == STACK_DROPPED)
-                moves[stack] = turn_and_group(arranger, stack,
-                                              query.is_reversed && arrangement == ARRANGE_STACKS);
-        }
-        selection_free(selection);
+    for (size_t i = 0; i < count; i++)
+        moves[i] = STACK_DROPPED;
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        uint32_t stack = selection->entries.items[i].stack;
+        if (moves[stack] == STACK_DROPPED)
+            moves[stack] = reverse_stack(&profile->code, stack, &lone_frames);
     }
     remake_show(profile, moves, count);
     free(moves);
+    map_free(&lone_frames);
+    selection_free(selection);
 }
 
-void arrange_apply(struct profile *profile, const struct query *query, struct findings *findings,
+void arrange_apply(struct profile *profile, const struct query *asked, struct findings *findings,
                    enum arrangement arrangement)
 {
-    bool are_stacks = arrangement == ARRANGE_STACKS;
-    struct arranger arranger = {.profile = profile, .query = query};
-
-    if (query->splits_lines)
-        split_lines(profile, arrangement != ARRANGE_TABLES);
-    if (query->groups_by_binary || (are_stacks && query->is_reversed))
-        turn_and_group_all(&arranger, findings, arrangement);
-    if (are_stacks && query->min_percent > 0)
-        threshold_apply(profile, query, &findings->groundwork);
-    array_free(&arranger.frames.list);
-    map_free(&arranger.lone_frames);
-    if (query->splits_lines || query->groups_by_binary ||
-        (are_stacks && (query->is_reversed || query->min_percent > 0))) {
-        selection_free(findings->selection);
-        findings->selection = selection_new_from(profile, query, &findings->groundwork);
+    struct query query = *asked;
+    if (arrangement != ARRANGE_STACKS) {
+        query.is_reversed = false;
+        query.min_percent = 0;
     }
+    bool has_groups = query.groups_by_binary || query.group_label;
+    if (!query.splits_lines && !query.is_reversed && !has_groups && query.min_percent <= 0)
+        return;
+
+    if (query.splits_lines)
+        split_lines(profile, arrangement != ARRANGE_TABLES);
+    if (query.is_reversed)
+        reverse(profile, &query, &findings->groundwork);
+    if (has_groups)
+        groups_apply(profile, &query, &findings->groundwork, arrangement == ARRANGE_PAGE);
+    if (query.min_percent > 0)
+        threshold_apply(profile, &query, &findings->groundwork);
+    selection_free(findings->selection);
+    findings->selection = selection_new_from(profile, &query, &findings->groundwork);
 }

@@ -1,4 +1,4 @@
-/* Applies the flags that lay stacks out: --lines, --reverse, --group-by binary and --min-percent.
+/* Applies the flags that lay stacks out: --lines, --reverse, most groupings and --min-percent.
  * They come after the findings, which are about the stacks as they ran. */
 #ifndef PROF_ANALYSIS_ARRANGE_H
 #define PROF_ANALYSIS_ARRANGE_H
@@ -13,7 +13,7 @@ enum arrangement {
 };
 
 /* Call it once. It brings the findings' selection up to date. */
-void arrange_apply(struct profile *profile, const struct query *query, struct findings *findings,
+void arrange_apply(struct profile *profile, const struct query *asked, struct findings *findings,
                    enum arrangement arrangement);
 
 #endif

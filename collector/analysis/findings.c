@@ -72,13 +72,15 @@ static void count_threads(struct findings *findings, const struct profile *profi
                           const struct query *query)
 {
     bool *keeps_thread = selection_threads(profile, query);
+    bool *is_met = memory_zeroed(profile->threads.count, sizeof *is_met);
     bool *is_counted = memory_zeroed(profile->processes.count, sizeof *is_counted);
     for (size_t i = 1; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
         if (!keeps_thread[i])
             continue;
-        findings->thread_count += thread->tid != 0;
-        findings->idle_thread_count += findings->is_idle[i];
+        findings->thread_count += thread->tid && !is_met[thread->real];
+        findings->idle_thread_count += findings->is_idle[i] && !is_met[thread->real];
+        is_met[thread->real] = true;
         if (is_counted[thread->process])
             continue;
         is_counted[thread->process] = true;
@@ -88,6 +90,7 @@ static void count_threads(struct findings *findings, const struct profile *profi
         if (process->peak_resident_bytes > findings->peak_resident_bytes)
             findings->peak_resident_bytes = process->peak_resident_bytes;
     }
+    free(is_met);
     free(is_counted);
     free(keeps_thread);
 }
@@ -101,7 +104,8 @@ static void measure_times(struct findings *findings, const struct profile *profi
     /* The clocks cover whole processes, so the CPU time of a part comes from its samples. So
      * does that of a recording that was cut before its last status. */
     int64_t sampled_us = findings->types[TYPE_CPU].total.weight;
-    if (query->from_us || query->to_us || query->thread || sampled_us > findings->cpu_us)
+    if (query->from_us || query->to_us || query->thread || query->span || query->tags.count ||
+        sampled_us > findings->cpu_us)
         findings->cpu_us = sampled_us;
     if (profile->processes.count == 1)
         findings->cpu_us = profile->launch.cpu_us;

@@ -93,8 +93,8 @@ static uint32_t root_of_thread(struct folder *folder, uint32_t index)
     if (folder->group_by == GROUP_NONE)
         return 0;
     const struct thread *thread = &folder->profile->threads.items[index];
-    uint32_t *node =
-        map_at(&folder->groups, folder->group_by == GROUP_PROCESS ? thread->process : index, 0);
+    uint32_t *node = map_at(&folder->groups,
+                            folder->group_by == GROUP_PROCESS ? thread->process : thread->real, 0);
     if (*node == MAP_ABSENT) {
         char *name = fold_group_name(folder->profile, folder->group_by, thread);
         array_push(&folder->fold->group_names, name);

@@ -37,7 +37,7 @@ static struct habit *find_habits(const struct profile *profile, const struct sel
     struct habit *habits = memory_zeroed(profile->threads.count, sizeof *habits);
     for (size_t i = 0; i < wall->entries.count; i++) {
         const struct selected *entry = &wall->entries.items[i];
-        struct habit *habit = &habits[entry->thread];
+        struct habit *habit = &habits[profile->threads.items[entry->thread].real];
         /* How long an idle thread queues when it wakes depends on the machine, not on it. */
         bool is_queued = strcmp(profile->waits.items[entry->wait].action, WAIT_CPU) == 0;
         if (is_queued)
@@ -91,6 +91,8 @@ bool *idle_threads(const struct profile *profile, const struct selection *wall)
         is_idle[i] = stood_by(profile, thread, &habits[i], longest_life_us[thread->process]);
     }
     keep_some(profile, habits, is_idle);
+    for (size_t i = 0; i < profile->threads.count; i++)
+        is_idle[i] = is_idle[profile->threads.items[i].real];
     free(longest_life_us);
     free(habits);
     return is_idle;

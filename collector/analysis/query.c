@@ -26,8 +26,8 @@ bool query_restacks(const struct query *query)
 
 bool query_narrows(const struct query *query)
 {
-    return query->from_us || query->to_us || query->process || query->thread ||
-           query_restacks(query);
+    return query->from_us || query->to_us || query->process || query->thread || query->span ||
+           query->tags.count || query_restacks(query);
 }
 
 bool query_is_of_verdict(const struct query *query)
@@ -38,6 +38,8 @@ bool query_is_of_verdict(const struct query *query)
 const char *query_group_key(const struct query *query)
 {
     static const char *const keys[] = {[GROUP_PROCESS] = "process", [GROUP_THREAD] = "thread"};
+    if (query->group_label)
+        return *query->group_label ? query->group_label : "span";
     return query->groups_by_binary ? "binary" : keys[query->group_by];
 }
 
@@ -59,6 +61,8 @@ void query_describe(const struct query *query, struct text *flags)
 {
     describe(flags, "process", query->process);
     describe(flags, "thread", query->thread);
+    describe(flags, "span", query->span);
+    describe_each(flags, "tag", &query->tags);
     if (query->from_us)
         describe(flags, "from", units_show(UNIT_MICROSECONDS, (double)query->from_us).text);
     if (query->to_us)

@@ -36,6 +36,8 @@ struct query {
     /* Extended regular expressions that were checked by their flag; or NULL. */
     const char *process;
     const char *thread;
+    const char *span;
+    struct repeated tags; /* Each is "key=value". */
 
     /* What analysis/restack.h does. The expressions are those of analysis/pattern.h. */
     struct repeated focus;
@@ -47,6 +49,7 @@ struct query {
 
     /* What analysis/arrange.h does. */
     bool groups_by_binary;
+    const char *group_label; /* The key of a tag, or empty for spans, or NULL. */
     bool is_reversed;
     bool splits_lines;
     double min_percent;

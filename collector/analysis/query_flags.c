@@ -24,15 +24,23 @@ static bool parse_type(struct query *query, const char *value, struct error *err
     return true;
 }
 
+/* Any other word is a tag's key, which only a profile can show to be wrong. */
 static bool parse_grouping(struct query *query, const char *value, struct error *error)
 {
-    static const char *const names[] = {"binary", "process", "thread"};
-    size_t chosen;
-    if (!suggest_choose("grouping", value, names, LENGTH_OF(names), &chosen, error))
-        return false;
-    query->group_by = (enum grouping)chosen;
-    query->groups_by_binary = query->group_by == GROUP_NONE;
-    return true;
+    static const char tag_prefix[] = "tag:";
+    bool is_process = strcmp(value, "process") == 0;
+    query->group_by = is_process                     ? GROUP_PROCESS
+                      : strcmp(value, "thread") == 0 ? GROUP_THREAD
+                                                     : GROUP_NONE;
+    query->groups_by_binary = strcmp(value, "binary") == 0;
+    query->group_label = strcmp(value, "span") == 0 ? "" : NULL;
+    if (query_group_key(query))
+        return true;
+    query->group_label = value + (string_starts_with(value, tag_prefix) ? strlen(tag_prefix) : 0);
+    if (*query->group_label)
+        return true;
+    error_set(error, "it needs a key");
+    return error_advise(error, "Give process, thread, span, binary, or the key of a tag.");
 }
 
 static bool parse_time(const char *value, int64_t *time_us, struct error *error)
@@ -107,6 +115,20 @@ static bool repeat(struct repeated *repeated, const char *value, struct error *e
     }
     repeated->values[repeated->count++] = value;
     return true;
+}
+
+static bool parse_span(struct query *query, const char *value, struct error *error)
+{
+    query->span = value;
+    return check_pattern(value, error);
+}
+
+static bool parse_tag(struct query *query, const char *value, struct error *error)
+{
+    if (strchr(value, '=') && *value != '=')
+        return repeat(&query->tags, value, error);
+    error_set(error, "'%s' is not a key and a value", value);
+    return error_advise(error, "Give both, such as pod=a1; --group-by KEY lists a key's values.");
 }
 
 static bool parse_focus(struct query *query, const char *value, struct error *error)
@@ -198,13 +220,15 @@ const struct query_flag query_flag_table[] = {
     {"to", "TIME", "end this long after the recording started", parse_to},
     {"process", "RE", "keep processes whose name, arguments or pid match", parse_process},
     {"thread", "RE", "keep threads whose name or id matches", parse_thread},
+    {"span", "RE", "keep what ran inside a span that matches", parse_span},
+    {"tag", "K=V", "keep what has this tag", parse_tag},
     {"focus", "RE", "keep stacks with a function that matches", parse_focus},
     {"ignore", "RE", "drop stacks with a function that matches", parse_ignore},
     {"hide", "RE", "remove the frames that match", parse_hide},
     {"rename", "RE=>TEXT", "replace what matches in names", parse_rename},
     {"preset", "NAME", "app, no-stdlib, no-idle or fold-recursion", parse_presets},
     {"map-frames", "CMD", "pipe the folded stacks through a filter", parse_map_frames},
-    {"group-by", "KEY", "add a root frame: process, thread or binary", parse_grouping},
+    {"group-by", "KEY", "add a root: process, thread, span, binary or a tag", parse_grouping},
     {"reverse", NULL, "put the leaves first", parse_reverse},
     {"min-percent", "N", "hide frames under this share", parse_min_percent},
     {"lines", NULL, "split functions by source line", parse_lines},

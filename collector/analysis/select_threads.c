@@ -38,6 +38,34 @@ static void matcher_free(struct matcher *matcher)
         regfree(&matcher->pattern);
 }
 
+static bool has_tag(const struct profile *profile, uint32_t context, const char *tag)
+{
+    const char *equals = strchr(tag, '=');
+    char *key = memory_checked(strndup(tag, (size_t)(equals - tag)));
+    const char *value = context_find(profile, context, key);
+    free(key);
+    return strcmp(value ? value : "", equals + 1) == 0;
+}
+
+static bool *select_contexts(const struct profile *profile, const struct query *query)
+{
+    struct matcher matcher;
+    bool *keeps = memory_zeroed(profile->contexts.count, sizeof *keeps);
+    matcher_init(&matcher, query->span);
+    keeps[0] = !query->span;
+    for (size_t i = 1; i < profile->contexts.count; i++) {
+        const struct context *context = &profile->contexts.items[i];
+        keeps[i] = keeps[context->parent] ||
+                   (context->has_span && !*context->key && matches_text(&matcher, context->value));
+    }
+    matcher_free(&matcher);
+    for (uint32_t i = 0; i < profile->contexts.count; i++) {
+        for (size_t tag = 0; keeps[i] && tag < query->tags.count; tag++)
+            keeps[i] = has_tag(profile, i, query->tags.values[tag]);
+    }
+    return keeps;
+}
+
 bool *selection_threads(const struct profile *profile, const struct query *query)
 {
     struct matcher matcher;
@@ -52,13 +80,15 @@ bool *selection_threads(const struct profile *profile, const struct query *query
 
     bool *keeps = memory_zeroed(profile->threads.count, sizeof *keeps);
     matcher_init(&matcher, query->thread);
-    for (size_t i = 0; i < profile->threads.count; i++) {
+    bool *keeps_context = select_contexts(profile, query);
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
         bool is_dropped = profile->shown.drops_thread && profile->shown.drops_thread[i];
-        keeps[i] = !is_dropped && keeps_process[thread->process] &&
-                   matches(&matcher, thread->name, thread->tid);
+        keeps[i] = !is_dropped && keeps_context[context_of_thread(profile, i)] &&
+                   keeps_process[thread->process] && matches(&matcher, thread->name, thread->tid);
     }
     matcher_free(&matcher);
+    free(keeps_context);
     free(keeps_process);
     return keeps;
 }

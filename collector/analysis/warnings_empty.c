@@ -32,7 +32,7 @@ static struct warning explain_no_process(const struct profile *profile)
                        "Copy it again, or record again.");
     return because("no-data",
                    "Nothing was profiled: the shim stepped aside, as it does for a sanitizer, or "
-                   "was in standby, or could not reach prof.",
+                   "was in standby, or was passed over by --session-rate, or could not reach prof.",
                    "Ask `prof doctor COMMAND`, or record again with --debug.");
 }
 
@@ -62,7 +62,7 @@ static struct warning explain_filters(const struct findings *findings,
     double length_us = (double)(profile->end_us - profile->start_us);
     if (!findings->process_count)
         return because("no-match", "No process or thread matches the filters.",
-                       "List them with `--group-by process` or `--group-by thread`.");
+                       "List them with `--group-by process`, or thread, span or a tag's key.");
     if (query.from_us && (double)query.from_us >= length_us)
         return warning_make("no-match", 0,
                             memory_format("--from is past the end: the recording lasts %s.",
@@ -103,6 +103,34 @@ static struct warning explain_nothing_happened(const struct findings *findings, 
 }
 
 /* Why the type could not be measured at all, or all zeros. */
+static struct warning explain_gates(const struct profile *profile)
+{
+    uint32_t gates = 0;
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        if (process->has_opened_gate && !(process->gates & WIRE_GATE_SPANS))
+            return (struct warning){0};
+        gates |= process->gates;
+    }
+    for (size_t i = 1; i < profile->contexts.count; i++)
+        gates = profile->contexts.items[i].has_span ? 0 : gates;
+    if (gates & WIRE_GATE_SPANS)
+        return because("never-started",
+                       "Only spans were to be sampled, and no span was ever started, or none "
+                       "lasted until a sample.",
+                       "Call prof_span_begin() from prof.h, or drop --mode spans (PROF_MODE).");
+    if (gates & WIRE_GATE_MANUAL)
+        return because("never-started",
+                       "Sampling was never started: in manual mode it waits for the program.",
+                       "Call prof_start() from prof.h, send the --toggle-signal, or drop --mode "
+                       "manual (PROF_MODE).");
+    if (gates & WIRE_GATE_DELAYED)
+        return because("never-started",
+                       "Sampling was never started: the run ended before its delay did.",
+                       "Shorten --delay (PROF_DELAY).");
+    return (struct warning){0};
+}
+
 static struct warning explain_blindness(const struct profile *profile, enum type_id type)
 {
     static const enum wire_note blinding_notes[] = {WIRE_NOTE_ALLOCATOR_IN_PROGRAM,
@@ -119,7 +147,8 @@ static struct warning explain_blindness(const struct profile *profile, enum type
     }
     if (profile->processes.count == 1)
         return explain_no_process(profile);
-    return explain_turned_off(profile, &type_table[type]);
+    struct warning closed = explain_gates(profile);
+    return closed.code ? closed : explain_turned_off(profile, &type_table[type]);
 }
 
 static struct warning explain_no_scan(const struct process *process, size_t count)

@@ -44,6 +44,15 @@ static const struct advice drop_advice[WIRE_DROP_CAUSES] = {
                                   "samples were dropped: the collector or the disk did not take "
                                   "them in time.",
                                   "Record to a faster disk, or lower --cpu-hz."},
+    [WIRE_DROP_LABELS] =
+        {"capped-labels", ON_ALL,
+         "spans, tags or ids were cut, merged into [other] or left out: they had no name, or were "
+         "too long, too deep or too many.",
+         "Keep names under 128 bytes, and put what differs for every request in prof_trace()."},
+    [WIRE_DROP_SPAN_ENDS] =
+        {"unbalanced-spans", ON_ALL,
+         "calls of prof_span_end() had no open span, so some spans may have ended early.",
+         "End each span once, on the thread that began it."},
     [WIRE_DROP_MAPPINGS] = {"dropped-mappings", ON_MAPPED,
                             "changes to mappings were dropped: the shim had no room for them.",
                             "Take mapped sizes as rough, and compare them with /proc/PID/smaps."},
@@ -239,10 +248,25 @@ static void add_unseen_cpu(struct findings *findings, const struct profile *prof
             "environment.");
 }
 
+static void add_untraced(struct findings *findings, const struct losses *losses)
+{
+    if (!losses->untraced_samples)
+        return;
+    char *cause =
+        memory_format("%s samples are kept without their trace: there were too many traces.",
+                      units_show(UNIT_COUNT, (double)losses->untraced_samples).text);
+    array_push(
+        &findings->warnings,
+        warning_make(
+            "capped-traces", ON_RUNNING, cause,
+            "Record a shorter stretch, or call prof_trace() only for the traces that you keep."));
+}
+
 void warnings_add_losses(struct findings *findings, const struct profile *profile)
 {
     add_damage(findings, &profile->losses);
     add_notes_and_drops(findings, profile);
+    add_untraced(findings, &profile->losses);
     add_deaths(findings, profile);
     add_endings(findings, profile);
     warnings_add_unprofiled(findings, profile);

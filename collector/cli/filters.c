@@ -1,5 +1,6 @@
 #include "cli/filters.h"
 
+#include "analysis/groups.h"
 #include "analysis/restack.h"
 #include "formats/frame_map.h"
 #include "ingest/pipeline.h"
@@ -27,7 +28,7 @@ bool filters_apply(struct profile *profile, const struct query *query, enum arra
 {
     bool all_types =
         arrangement == ARRANGE_PAGE || (arrangement == ARRANGE_TABLES && !query->has_type);
-    return restack_apply(profile, query, error) &&
+    return groups_check(profile, query, error) && restack_apply(profile, query, error) &&
            (!query->map_frames || map_frames(profile, query, all_types, error));
 }
 

@@ -58,7 +58,7 @@ uint32_t catalogue_group(const struct catalogue *catalogue, uint32_t thread)
 {
     if (catalogue->group_by == GROUP_PROCESS)
         return catalogue->profile->threads.items[thread].process;
-    return catalogue->group_by == GROUP_NONE ? 0 : thread;
+    return catalogue->group_by == GROUP_NONE ? 0 : catalogue->profile->threads.items[thread].real;
 }
 
 static uint32_t group_place(struct catalogue *catalogue, uint32_t thread)

@@ -59,6 +59,7 @@ static bool has_too_many_origins(const struct report *report)
 static struct timeline condense(const struct page_threads *threads, const struct report *report)
 {
     const struct timeline *whole = &report->profile->timeline;
+    const struct shown *shown = &report->profile->shown;
     struct timeline kept = {
         .sample_grain = {.shift = whole->sample_grain.shift, .merge_at = MOST_SAMPLES},
         .heap_grain = {.shift = whole->heap_grain.shift, .merge_at = MOST_HEAP_CHANGES},
@@ -66,16 +67,18 @@ static struct timeline condense(const struct page_threads *threads, const struct
     for (size_t i = 0; i < whole->heaps.count; i++)
         array_push(&kept.heaps, whole->heaps.items[i]);
     for (size_t i = 0; i < whole->samples.count; i++) {
-        const struct sample *sample = &whole->samples.items[i];
-        if (page_threads_has(threads, sample->thread) &&
-            overlaps_query(report, sample->start_us, sample->end_us))
-            timeline_add_sample(&kept, sample);
+        struct sample sample = whole->samples.items[i];
+        sample.stack = shown_stack(shown, sample.thread, sample.stack);
+        if (sample.stack != STACK_DROPPED && page_threads_has(threads, sample.thread) &&
+            overlaps_query(report, sample.start_us, sample.end_us))
+            timeline_add_sample(&kept, &sample);
     }
     size_t change_count = has_too_many_origins(report) ? 0 : whole->heap_changes.count;
     for (size_t i = 0; i < change_count; i++) {
-        const struct heap_change *change = &whole->heap_changes.items[i];
-        if (keeps_change(threads, report, change))
-            timeline_add_heap_change(&kept, change);
+        struct heap_change change = whole->heap_changes.items[i];
+        change.stack = shown_stack(shown, change.thread, change.stack);
+        if (change.stack != STACK_DROPPED && keeps_change(threads, report, &change))
+            timeline_add_heap_change(&kept, &change);
     }
     for (size_t i = 0; i < whole->residents.count; i++) {
         const struct resident *resident = &whole->residents.items[i];

@@ -4,6 +4,7 @@
 #include "formats/gzip.h"
 #include "formats/pprof_tables.h"
 #include "formats/protobuf.h"
+#include <string.h>
 
 enum { MICROSECOND_NS = 1000 };
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2 };
@@ -59,7 +60,8 @@ static int64_t *values_of(struct encoder *encoder, const struct selected *entry)
     uint32_t owner = encoder->options->has_thread_labels
                          ? entry->thread
                          : catalogue_group(&encoder->catalogue, entry->thread);
-    uint32_t *row = map_at(&encoder->row_index, owner, entry->stack);
+    uint32_t context = context_of_thread(encoder->profile, entry->thread);
+    uint32_t *row = map_at(&encoder->row_index, map_pair(owner, context), entry->stack);
     if (*row == MAP_ABSENT) {
         *row = (uint32_t)encoder->rows.count;
         array_push(&encoder->rows, (struct row){entry->thread, entry->stack});
@@ -101,9 +103,40 @@ static void add_label(struct encoder *encoder, const char *key, const char *stri
     protobuf_move(&encoder->sample, SAMPLE_LABEL, &encoder->part);
 }
 
-/* Every label of a sample is made here. */
-static void add_labels(struct encoder *encoder, const struct thread *thread)
+static void add_span_path(struct text *path, const struct profile *profile, uint32_t index)
 {
+    const struct context *context = &profile->contexts.items[index];
+    if (!context->has_span)
+        return;
+    add_span_path(path, profile, context->parent);
+    if (!*context->key)
+        text_format(path, "%s%s", path->length ? ";" : "", context->value);
+}
+
+/* Of several spans, or values of one key, the innermost counts. */
+static void add_context_labels(struct encoder *encoder, uint32_t innermost)
+{
+    const struct profile *profile = encoder->profile;
+    for (uint32_t at = innermost; at; at = profile->contexts.items[at].parent) {
+        const struct context *context = &profile->contexts.items[at];
+        uint32_t first = innermost;
+        while (profile->contexts.items[first].key != context->key)
+            first = profile->contexts.items[first].parent;
+        if (first == at)
+            add_label(encoder, *context->key ? context->key : "span", context->value, 0);
+    }
+    struct text path = {0};
+    add_span_path(&path, profile, innermost);
+    if (strchr(text_string(&path), ';'))
+        add_label(encoder, "span_path", text_string(&path), 0);
+    text_free(&path);
+}
+
+/* Every label of a sample is made here. */
+static void add_labels(struct encoder *encoder, uint32_t index)
+{
+    const struct thread *thread = &encoder->profile->threads.items[index];
+    add_context_labels(encoder, context_of_thread(encoder->profile, index));
     if (!encoder->options->has_thread_labels)
         return;
     const struct process *process = &encoder->profile->processes.items[thread->process];
@@ -124,7 +157,7 @@ static void add_sample(struct encoder *encoder, size_t index)
     for (size_t i = 0; i < encoder->column_count; i++)
         protobuf_add_varint(&encoder->part, (uint64_t)values[i]);
     protobuf_move(&encoder->sample, SAMPLE_VALUES, &encoder->part);
-    add_labels(encoder, &encoder->profile->threads.items[row->thread]);
+    add_labels(encoder, row->thread);
     protobuf_move(&encoder->message, PPROF_SAMPLE, &encoder->sample);
 }
 

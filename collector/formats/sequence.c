@@ -5,6 +5,8 @@
 #include "base/memory.h"
 
 struct sequencer {
+    const struct profile *profile;
+
     const struct selection *selection;
     struct sequence sequence;
     struct map leaders; /* From a thread and a stack to the first entry that has them. */
@@ -14,7 +16,8 @@ struct sequencer {
 static void add_step(struct sequencer *sequencer, uint32_t entry, int64_t start_us, int64_t weight)
 {
     size_t arrival = sequencer->sequence.steps.count;
-    uint32_t thread = sequencer->selection->entries.items[entry].thread;
+    uint32_t role = sequencer->selection->entries.items[entry].thread;
+    uint32_t thread = sequencer->profile->threads.items[role].real;
     array_push(&sequencer->sequence.steps, (struct step){start_us, weight, thread, entry, arrival});
     sequencer->unplaced[entry] -= weight;
 }
@@ -82,6 +85,7 @@ struct sequence sequence_of(const struct profile *profile, const struct query *q
                             const struct selection *selection)
 {
     struct sequencer sequencer = {
+        .profile = profile,
         .selection = selection,
         .unplaced = memory_zeroed(selection->entries.count, sizeof *sequencer.unplaced),
     };

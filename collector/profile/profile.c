@@ -14,6 +14,8 @@ struct profile *profile_new(void)
     profile_add_thread(profile, 0, 0);
     const char *blank = code_name(&profile->code, "");
     array_push(&profile->waits, (struct wait){.action = blank, .object = blank});
+    while (profile->contexts.count <= CONTEXT_PAUSED)
+        array_push(&profile->contexts, (struct context){.key = blank, .value = blank});
     return profile;
 }
 
@@ -30,6 +32,9 @@ void profile_free(struct profile *profile)
     array_free(&profile->threads);
     array_free(&profile->waits);
     map_free(&profile->wait_index);
+    array_free(&profile->contexts);
+    map_free(&profile->context_index);
+    map_free(&profile->role_index);
     array_free(&profile->imports.notes);
     free(profile);
 }
@@ -44,8 +49,23 @@ uint32_t profile_add_process(struct profile *profile, uint32_t pid)
 uint32_t profile_add_thread(struct profile *profile, uint32_t process, uint32_t tid)
 {
     const char *blank = code_name(&profile->code, "");
-    array_push(&profile->threads, (struct thread){.name = blank, .process = process, .tid = tid});
-    return (uint32_t)profile->threads.count - 1;
+    uint32_t index = (uint32_t)profile->threads.count;
+    array_push(&profile->threads,
+               (struct thread){.name = blank, .process = process, .tid = tid, .real = index});
+    return index;
+}
+
+void profile_name_thread(struct profile *profile, uint32_t thread, const char *name)
+{
+    for (; thread && profile->threads.items[thread].name != name;
+         thread = profile->threads.items[thread].next_role)
+        profile->threads.items[thread].name = name;
+}
+
+void profile_add_sample(struct profile *profile, const struct sample *sample)
+{
+    if (context_is_profiled(profile, sample->thread))
+        timeline_add_sample(&profile->timeline, sample);
 }
 
 const char *wait_object_noun(enum wire_object_kind kind)

@@ -7,6 +7,7 @@
 #define PROF_PROFILE_PROFILE_H
 
 #include "profile/code.h"
+#include "profile/context.h"
 #include "profile/imports.h"
 #include "profile/scan.h"
 #include "profile/shown.h"
@@ -58,6 +59,9 @@ struct process {
     uint32_t cores;
     uint32_t cpu_hz; /* The highest that was asked for; 0 if it was always off. */
     uint32_t wall_hz;
+    uint32_t gates; /* Each enum wire_gate_flag that has ever applied. */
+    bool has_opened_gate;
+    uint32_t context; /* Its tags. */
     enum wire_heap_mode heap_mode;
     enum process_ending ending;
     int status;
@@ -73,6 +77,9 @@ struct thread {
     int64_t end_us;
     uint32_t process;
     uint32_t tid;
+    uint32_t real;      /* Its own index, unless it is a role (context.h). */
+    uint32_t context;   /* 0 unless it is a role. */
+    uint32_t next_role; /* Links a real thread and all its roles. */
 };
 
 /* What a waiting sample waited for. */
@@ -108,7 +115,8 @@ struct losses {
     uint64_t gap_bytes;
     uint64_t missed_chunks; /* By their sequence numbers. */
     uint64_t bad_records;
-    uint64_t cut_bytes; /* An unfinished chunk at the end. */
+    uint64_t untraced_samples; /* They had a trace, but too many were kept already. */
+    uint64_t cut_bytes;        /* An unfinished chunk at the end. */
 };
 
 struct profile {
@@ -119,6 +127,10 @@ struct profile {
     ARRAY(struct thread) threads;
     ARRAY(struct wait) waits;
     struct map wait_index;
+    ARRAY(struct context) contexts;
+    struct map context_index;
+    struct map role_index;
+    size_t trace_count;
     struct launch launch;
     struct losses losses;
     struct imports imports;
@@ -137,6 +149,12 @@ void profile_free(struct profile *profile);
 /* Each gives the new index, with blank strings and everything else zero. */
 uint32_t profile_add_process(struct profile *profile, uint32_t pid);
 uint32_t profile_add_thread(struct profile *profile, uint32_t process, uint32_t tid);
+
+/* For a real thread, and so for its roles. */
+void profile_name_thread(struct profile *profile, uint32_t thread, const char *name);
+
+/* Adds it to the timeline, unless it is outside the part that is profiled. */
+void profile_add_sample(struct profile *profile, const struct sample *sample);
 
 /* The strings must be interned. Past a limit, new waits keep only their action and kind. */
 uint32_t profile_wait(struct profile *profile, struct wait wait);

@@ -10,8 +10,9 @@
 
 struct shown {
     ARRAY(uint32_t) stacks; /* By recorded stack: what stands for it, or STACK_DROPPED. */
-    struct map cuts;        /* Then, from a thread and that stack, to a shorter one. */
-    bool *drops_thread;     /* May be NULL. */
+    struct map groups;  /* Then, from a thread and that stack, to it under the roots of a group. */
+    struct map cuts;    /* Then likewise, to a shorter one. */
+    bool *drops_thread; /* May be NULL. */
 };
 
 /* Whatever reads stacks from the timeline, and not from a selection, must pass them through this.
@@ -19,6 +20,8 @@ struct shown {
 static inline uint32_t shown_stack(const struct shown *shown, uint32_t thread, uint32_t stack)
 {
     stack = shown->stacks.count ? shown->stacks.items[stack] : stack;
+    uint32_t grouped = shown->groups.count ? map_get(&shown->groups, thread, stack) : stack;
+    stack = grouped != MAP_ABSENT ? grouped : STACK_DROPPED;
     uint32_t cut = shown->cuts.count ? map_get(&shown->cuts, thread, stack) : MAP_ABSENT;
     return cut != MAP_ABSENT ? cut : stack;
 }
@@ -26,6 +29,7 @@ static inline uint32_t shown_stack(const struct shown *shown, uint32_t thread, u
 static inline void shown_free(struct shown *shown)
 {
     array_free(&shown->stacks);
+    map_free(&shown->groups);
     map_free(&shown->cuts);
     free(shown->drops_thread);
 }

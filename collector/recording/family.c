@@ -204,9 +204,9 @@ static void add_unseen_cpu(struct profile *profile, uint32_t index, const struct
                                                                    : profile->end_us;
     if (process->obstacle)
         process->missing_cpu_us = unseen_us;
-    else if (process->cpu_hz)
-        timeline_add_sample(
-            &profile->timeline,
+    else if (process->cpu_hz && !process->gates)
+        profile_add_sample(
+            profile,
             &(struct sample){.start_us = end_us - unseen_us > process->start_us ? end_us - unseen_us
                                                                                 : process->start_us,
                              .end_us = end_us,
@@ -223,7 +223,7 @@ static void settle_cpu(struct settler *settler, const uint32_t *order, size_t co
     struct profile *profile = settler->profile;
     uint32_t *unknown_threads = memory_zeroed(profile->processes.count, sizeof *unknown_threads);
     for (uint32_t i = 1; i < profile->threads.count; i++) {
-        if (!profile->threads.items[i].tid)
+        if (!profile->threads.items[i].tid && !profile->threads.items[i].context)
             unknown_threads[profile->threads.items[i].process] = i;
     }
     while (count--) {

@@ -31,7 +31,7 @@ static void settle_cpu(struct stream *stream)
             .stack = code_labelled_stack(&stream->profile->code, 0, LABEL_UNSAMPLED),
             .kinds = SAMPLE_CPU | (stream->wall_hz ? SAMPLE_RUNNING : 0),
         };
-        timeline_add_sample(&stream->profile->timeline, &sample);
+        profile_add_sample(stream->profile, &sample);
     }
     /* Records that came after the last status are ahead of the clock, which will catch up. */
     if (!stream->cpu_hz || cpu->unclaimed_us > 0)
@@ -69,6 +69,7 @@ void stream_forget(struct stream *stream)
     scan_clear(&stream->open_scan);
     id_map_free(&stream->modules);
     id_map_free(&stream->stacks);
+    id_map_free(&stream->contexts);
     map_free(&stream->accounts_by_id);
     map_free(&stream->threads_by_tid);
 }
@@ -79,6 +80,11 @@ void stream_read_settings(struct stream *stream, struct cursor *in)
     uint32_t cpu_hz = cursor_u32(in);
     uint32_t wall_hz = cursor_u32(in);
     uint32_t heap_mode = cursor_u32(in);
+    uint32_t gates = 0;
+    if (in->next < in->end)
+        cursor_number(in); /* The mean gap between heap samples. */
+    if (in->next < in->end)
+        gates = cursor_u32(in);
     if (in->failed)
         return;
     /* The first settings also hold for the status before them. */
@@ -91,6 +97,8 @@ void stream_read_settings(struct stream *stream, struct cursor *in)
     stream->wall_hz = wall_hz;
 
     struct process *process = process_of(stream);
+    process->gates |= gates;
+    process->has_opened_gate |= !(gates & WIRE_GATE_CLOSED);
     if (cpu_hz > process->cpu_hz)
         process->cpu_hz = cpu_hz;
     if (wall_hz > process->wall_hz)

@@ -7,6 +7,8 @@
 #include "recording/cursor.h"
 #include "recording/wall_account.h"
 
+enum { STREAM_MAX_FRAME_ID = (1 << 24) - 1 };
+
 /* The process's CPU clock, set against the CPU records. */
 struct cpu_account {
     int64_t clock_us;
@@ -33,8 +35,12 @@ struct stream {
     struct scan open_scan;              /* Lost and held records that await their scan record. */
     uint64_t drops[WIRE_DROP_CAUSES];
     struct cpu_account cpu;
-    struct id_map modules;     /* From the stream's ids to the profile's indices. */
-    struct id_map stacks;      /* Likewise. */
+    struct id_map modules;  /* From the stream's ids to the profile's indices. */
+    struct id_map stacks;   /* Likewise. */
+    struct id_map contexts; /* Likewise, from the ids of stacks that have labels. */
+    uint32_t tags;          /* The context that its labels are inside. */
+    const char *trace_id;   /* For the next sample; or NULL. */
+    const char *span_id;
     struct map accounts_by_id; /* From the stream's thread ids to `accounts`. */
     struct map threads_by_tid;
     ARRAY(struct wall_account) accounts;
@@ -70,6 +76,17 @@ void stream_read_module(struct stream *stream, struct cursor *in);
 void stream_read_frame(struct stream *stream, struct cursor *in);
 void stream_read_thread(struct stream *stream, struct cursor *in);
 void stream_read_thread_end(struct stream *stream, struct cursor *in);
+
+/* In stream_labels.c. */
+void stream_read_label(struct stream *stream, struct cursor *in);
+void stream_read_trace(struct stream *stream, struct cursor *in);
+void stream_read_tags(struct stream *stream, struct cursor *in);
+
+/* The role of a real thread, under the labels of one of the stream's stacks. */
+uint32_t stream_role(struct stream *stream, uint32_t thread, uint32_t stack_id);
+
+/* The same for a sample of time, which uses up any trace that came before it. */
+uint32_t stream_traced_role(struct stream *stream, uint32_t thread, uint32_t stack_id);
 
 /* In stream_samples.c. */
 void stream_read_cpu(struct stream *stream, struct cursor *in);

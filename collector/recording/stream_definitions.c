@@ -1,8 +1,6 @@
 /* The records that give ids their meaning: modules, frames and threads. */
 #include "recording/stream.h"
 
-enum { MAX_FRAME_ID = (1 << 24) - 1 };
-
 const char *stream_read_name(struct profile *profile, struct cursor *in)
 {
     struct bytes name = cursor_string(in);
@@ -52,7 +50,7 @@ uint32_t stream_stack(struct stream *stream, uint32_t id)
 void stream_read_frame(struct stream *stream, struct cursor *in)
 {
     struct code *code = &stream->profile->code;
-    uint32_t id = (uint32_t)cursor_at_most(in, MAX_FRAME_ID);
+    uint32_t id = (uint32_t)cursor_at_most(in, STREAM_MAX_FRAME_ID);
     uint32_t parent_id = cursor_u32(in);
     uint32_t module = id_map_get(&stream->modules, cursor_u32(in));
     uint64_t address = cursor_number(in);
@@ -63,6 +61,8 @@ void stream_read_frame(struct stream *stream, struct cursor *in)
     uint32_t parent = stream_stack(stream, parent_id);
     if (code->stacks.items[parent].depth > WIRE_STACK_MAX_FRAMES)
         parent = stream_stack(stream, WIRE_STACK_CUT);
+    if (stream->contexts.set_count)
+        id_map_set(&stream->contexts, id, 0);
     id_map_set(&stream->stacks, id,
                code_call(code, parent, module == MAP_ABSENT ? 0 : module, address));
 }
@@ -112,7 +112,7 @@ void stream_read_thread(struct stream *stream, struct cursor *in)
         array_push(&stream->accounts, (struct wall_account){.thread = thread});
         *map_at(&stream->threads_by_tid, tid, 0) = thread;
     }
-    stream->profile->threads.items[stream->accounts.items[*index].thread].name = name;
+    profile_name_thread(stream->profile, stream->accounts.items[*index].thread, name);
 }
 
 void stream_read_thread_end(struct stream *stream, struct cursor *in)

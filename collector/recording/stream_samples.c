@@ -26,7 +26,7 @@ static void add_running(struct stream *stream, struct sample sample)
     if (!sample.stack)
         sample.stack = code_labelled_stack(&stream->profile->code, 0, LABEL_UNSAMPLED);
     if (sample.weight_us)
-        timeline_add_sample(&stream->profile->timeline, &sample);
+        profile_add_sample(stream->profile, &sample);
 }
 
 static void add_cpu(struct stream *stream, uint32_t thread_id, int64_t time_us, uint32_t stack_id,
@@ -41,9 +41,10 @@ static void add_cpu(struct stream *stream, uint32_t thread_id, int64_t time_us, 
     stream->profile->amount_total += (double)weight_us;
     stream->cpu.unclaimed_us -= weight_us;
     cover_thread(stream, sample.thread, time_us);
+    sample.thread = stream_traced_role(stream, sample.thread, stack_id);
     add_running(stream, sample);
     if (account && sample.stack && stream->wall_hz)
-        wall_account_ran(account, stream->profile, sample.stack, weight_us, time_us);
+        wall_account_ran(account, stream->profile, &sample);
 }
 
 void stream_read_cpu(struct stream *stream, struct cursor *in)
@@ -72,7 +73,8 @@ void stream_read_cpu_run(struct stream *stream, struct cursor *in)
     }
 }
 
-static void read_blocked(struct stream *stream, struct cursor *in, struct wall_record *record)
+static void read_blocked(struct stream *stream, struct cursor *in, uint32_t thread,
+                         struct wall_record *record)
 {
     struct profile *profile = stream->profile;
     uint32_t stack_id = cursor_u32(in);
@@ -95,6 +97,7 @@ static void read_blocked(struct stream *stream, struct cursor *in, struct wall_r
             wait.lock = code_location(&profile->code, lock_module, lock_address, true);
     }
     record->stack = stream_stack(stream, stack_id);
+    record->role = stream_traced_role(stream, thread, stack_id);
     wait_name(profile, wait, &record->stack, &record->wait);
 }
 
@@ -110,7 +113,7 @@ void stream_read_wall(struct stream *stream, struct cursor *in)
     uint64_t state = cursor_number(in);
     record.state = state <= WIRE_THREAD_UNCHANGED ? state : WIRE_THREAD_MOVED;
     if (record.state == WIRE_THREAD_BLOCKED)
-        read_blocked(stream, in, &record);
+        read_blocked(stream, in, thread_of(stream, account), &record);
     if (!account)
         cursor_fail(in);
     if (in->failed || !account)
@@ -140,8 +143,10 @@ void stream_read_origin(struct stream *stream, struct cursor *in, struct heap_ch
     uint32_t stack_id = cursor_u32(in);
     sum->thread = thread_of(stream, stream_account(stream, cursor_u32(in)));
     sum->birth_us = cursor_time(in);
-    if (!in->failed)
-        sum->stack = stream_heap_stack(stream, stack_id);
+    if (in->failed)
+        return;
+    sum->stack = stream_heap_stack(stream, stack_id);
+    sum->thread = stream_role(stream, sum->thread, stack_id);
 }
 
 void stream_read_amounts(struct stream *stream, struct cursor *in, struct heap_change *sum)
@@ -172,7 +177,8 @@ void stream_read_heap(struct stream *stream, struct cursor *in)
     uint64_t pool = cursor_number(in);
     stream_read_origin(stream, in, &change);
     stream_read_amounts(stream, in, &change);
-    if (in->failed || kind >= LENGTH_OF(effects) || pool > WIRE_POOL_MAPPED)
+    if (in->failed || kind >= LENGTH_OF(effects) || pool > WIRE_POOL_MAPPED ||
+        !context_is_profiled(profile, change.thread))
         return;
     const struct heap *heap = &profile->timeline.heaps.items[stream->heap];
     change.effects = effects[kind] | (pool == WIRE_POOL_MAPPED ? HEAP_MAPPED : 0);

@@ -23,7 +23,7 @@ void stream_read_lost(struct stream *stream, struct cursor *in)
     bool is_indirect = cursor_at_most(in, 1);
     uint32_t head_id = cursor_u32(in);
     stream_read_amounts(stream, in, &lost.sum);
-    if (in->failed)
+    if (in->failed || !context_is_profiled(stream->profile, lost.sum.thread))
         return;
     if (is_indirect)
         lost.head_stack = stream_heap_stack(stream, head_id);

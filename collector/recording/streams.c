@@ -144,6 +144,9 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         [WIRE_HELD] = stream_read_held,
         [WIRE_SCAN] = stream_read_scan,
         [WIRE_CPU_RUN] = stream_read_cpu_run,
+        [WIRE_LABEL] = stream_read_label,
+        [WIRE_TRACE] = stream_read_trace,
+        [WIRE_TAGS] = stream_read_tags,
     };
     struct stream *stream = streams->list.items[index];
     struct process *process = &streams->profile->processes.items[stream->process];

@@ -16,12 +16,13 @@ static void give(struct wall_account *account, struct profile *profile, struct s
 {
     if (sample.weight_us <= 0)
         return;
-    sample.thread = account->thread;
+    sample.thread = sample.thread ? sample.thread : account->thread;
     sample.kinds = SAMPLE_WAITING;
-    timeline_add_sample(&profile->timeline, &sample);
+    profile_add_sample(profile, &sample);
 
     struct sample *credit = &account->credit;
-    if (credit->stack == sample.stack && credit->wait == sample.wait) {
+    if (credit->stack == sample.stack && credit->wait == sample.wait &&
+        credit->thread == sample.thread) {
         credit->weight_us += sample.weight_us;
         credit->end_us = sample.end_us > credit->end_us ? sample.end_us : credit->end_us;
     } else if (sample.weight_us > credit->weight_us) {
@@ -37,6 +38,7 @@ static void give_exactly(struct wall_account *account, struct profile *profile,
          (struct sample){.start_us = start_us,
                          .end_us = start_us + weight_us,
                          .weight_us = weight_us,
+                         .thread = place.role,
                          .stack = place.stack,
                          .wait = place.wait});
 }
@@ -79,6 +81,7 @@ static void share(struct wall_account *account, struct profile *profile, struct 
                              .weight_us = share_us,
                              .variance = (float)share_us * (float)share_us,
                              .count = count_each,
+                             .thread = seen->role,
                              .stack = seen->stack,
                              .wait = seen->wait});
         given_us += share_us;
@@ -144,7 +147,7 @@ static void take_back(struct wall_account *account, struct profile *profile)
     correction.variance = 0;
     correction.count = 0;
     if (correction.weight_us)
-        timeline_add_sample(&profile->timeline, &correction);
+        profile_add_sample(profile, &correction);
     account->credit.weight_us += correction.weight_us;
     account->blocked.owed_us -= correction.weight_us;
 }
@@ -197,16 +200,17 @@ void wall_account_add(struct wall_account *account, struct profile *profile,
 
     if (account->is_blocked && record->state != WIRE_THREAD_UNCHANGED) {
         account->last_wait =
-            (struct sighting){record->stack, record->wait, rest_us, record->time_us};
+            (struct sighting){record->stack, record->wait, rest_us, record->time_us, record->role};
         add_sighting(&account->blocked, account->last_wait);
     }
     close_full_windows(account, profile);
 }
 
-void wall_account_ran(struct wall_account *account, struct profile *profile, uint32_t stack,
-                      int64_t weight_us, int64_t time_us)
+void wall_account_ran(struct wall_account *account, struct profile *profile,
+                      const struct sample *sample)
 {
-    account->last_run = (struct sighting){stack, 0, weight_us, time_us};
+    account->last_run =
+        (struct sighting){sample->stack, 0, sample->weight_us, sample->end_us, sample->thread};
     if (account->queued.seen.count >= WINDOW_SIGHTINGS)
         close_queued(account, profile);
     add_sighting(&account->queued, account->last_run);

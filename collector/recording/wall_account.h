@@ -12,6 +12,7 @@ struct sighting {
     uint32_t wait;
     int64_t weight_us;
     int64_t end_us;
+    uint32_t role; /* The thread that its time goes to; 0 for the account's own. */
 };
 
 struct sightings {
@@ -29,6 +30,7 @@ struct wall_record {
     enum wire_thread_state state;
     uint32_t stack; /* With its label. These two are for the blocked, moved and hidden states. */
     uint32_t wait;
+    uint32_t role;
 };
 
 /* Starts as all zeros but for `thread`. */
@@ -49,8 +51,8 @@ void wall_account_add(struct wall_account *account, struct profile *profile,
                       const struct wall_record *record);
 
 /* Tells where the thread ran, and so where it was when it queued for a core. */
-void wall_account_ran(struct wall_account *account, struct profile *profile, uint32_t stack,
-                      int64_t weight_us, int64_t time_us);
+void wall_account_ran(struct wall_account *account, struct profile *profile,
+                      const struct sample *sample);
 
 /* Gives out all that is owed, and frees the account's memory. A blocked thread is taken to have
  * stayed so until until_us. The account can be used again. */

@@ -27,7 +27,8 @@ struct target {
     uint64_t parent_stream_id; /* 0 unless this process was forked. */
     uint64_t start_us;
     uint64_t start_unix_us;
-    bool starts_tree;          /* No ancestor has the shim. */
+    bool starts_tree;  /* No ancestor has the shim. */
+    bool found_server; /* The collector in its settings is `prof serve`, which nobody named. */
     _Atomic bool is_sandboxed; /* Any system call of the shim's own may be fatal. */
 };
 

@@ -18,6 +18,9 @@
 
 enum { TREE_NUMBERS_BYTES = 96 };
 
+#define SERVER_MARK "@"
+#define PASSED_OVER_MARK "-"
+
 /* A copy, because programs that set their title write over the original. Empty means unset. */
 static const char *read_variable(const char *name)
 {
@@ -95,13 +98,19 @@ void environment_read(uintptr_t first_sp)
         report_bad_settings();
 }
 
+bool environment_names_output(void)
+{
+    const char *value = secure_getenv("PROF_OUTPUT");
+    return value && *value;
+}
+
 bool environment_predates_filters(uint64_t seccomp_filters)
 {
     const char *cursor = secure_getenv(CONTROL_TREE_VARIABLE);
     return cursor && seccomp_filters > text_read_decimal(&cursor);
 }
 
-/* The value is "FILTERS HASH PID START PATH". */
+/* The value is "FILTERS HASH PID START PLACE". The place is a file, or a mark and a socket. */
 struct tree environment_read_tree(void)
 {
     const char *cursor = read_variable(CONTROL_TREE_VARIABLE);
@@ -114,6 +123,8 @@ struct tree environment_read_tree(void)
     tree.start_us = text_read_decimal(&cursor);
     text_skip_words(&cursor, 0);
     tree.file_path = tree.inherited && *cursor == '/' ? cursor : NULL;
+    tree.server = tree.inherited && *cursor == *SERVER_MARK ? cursor + 1 : NULL;
+    tree.is_passed_over = tree.inherited && *cursor == *PASSED_OVER_MARK;
     return tree;
 }
 
@@ -153,9 +164,11 @@ void environment_publish_tree(struct tree tree, const char *shim_path)
         if (!text_starts_with(environ[i], CONTROL_TREE_VARIABLE "="))
             entries[kept++] = changed ? changed : environ[i];
     }
-    text_format(tree_entry, sizeof tree_entry, CONTROL_TREE_VARIABLE "=%ld %lx %d %ld %s",
-                tree.seccomp_filters, hash_of_output(), target.pid, target.start_us,
-                tree.file_path ? tree.file_path : "");
+    const char *mark = tree.is_passed_over ? PASSED_OVER_MARK : tree.server ? SERVER_MARK : "";
+    const char *place = tree.server ? tree.server : tree.file_path;
+    text_format(tree_entry, sizeof tree_entry, CONTROL_TREE_VARIABLE "=%ld %lx %d %ld %s%s",
+                tree.seccomp_filters, hash_of_output(), target.pid, target.start_us, mark,
+                place ? place : "");
     entries[kept] = tree_entry;
     environ = entries;
     layout.environment =
@@ -176,8 +189,9 @@ static bool is_readable(const void *address, uintptr_t *last_good_page)
 
 bool environment_passes_shim_on(char *const *environment)
 {
-    const char *destination =
-        target.settings.collector ? "PROF_COLLECTOR=" : CONTROL_TREE_VARIABLE "=";
+    const char *destination = target.settings.collector && !target.found_server
+                                  ? "PROF_COLLECTOR="
+                                  : CONTROL_TREE_VARIABLE "=";
     bool has_shim = false;
     bool has_destination = false;
     uintptr_t list_page = 0;

@@ -12,6 +12,8 @@ struct tree {
     uint64_t first_pid;
     uint64_t start_us;
     const char *file_path; /* NULL if it records to no file. */
+    const char *server;    /* The socket of `prof serve`, if it streams there. */
+    bool is_passed_over;   /* By PROF_SESSION_RATE. */
 };
 
 /* Whether the tree's first process ran under fewer filters than this. Makes no system call. */
@@ -20,6 +22,8 @@ bool environment_predates_filters(uint64_t seccomp_filters);
 /* Fills in the target's settings, name and arguments. first_sp points at the argument count.
  * A process that starts a tree of its own stops counting as sandboxed: the user asked for it. */
 void environment_read(uintptr_t first_sp);
+
+bool environment_names_output(void);
 
 /* A process whose PROF_OUTPUT differs from its parent's starts a tree of its own. */
 struct tree environment_read_tree(void);

@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "hooks/allocation.h"
+#include "hooks/api.h"
 #include "hooks/environment.h"
 #include "hooks/exit.h"
 #include "hooks/image.h"
@@ -14,11 +15,10 @@
 #include "hooks/redirect.h"
 #include "hooks/signals.h"
 #include "hooks/threads.h"
+#include "hooks/tree.h"
 #include "hooks/unwinder.h"
 #include "sample/children.h"
-#include "sample/heap_rate.h"
 #include "stream/helper.h"
-#include "stream/recording_file.h"
 #include "stream/session.h"
 #include "stream/task_status.h"
 #include "stream/writer.h"
@@ -61,56 +61,6 @@ static bool kernel_is_too_old(void)
     release++;
     return major < REQUIRED_KERNEL_MAJOR ||
            (major == REQUIRED_KERNEL_MAJOR && text_read_decimal(&release) < REQUIRED_KERNEL_MINOR);
-}
-
-static const char *create_recording(void)
-{
-    static char path[PATH_BYTES];
-    long result = recording_file_create(target.settings.output, path);
-    if (result != 0) {
-        message_say("cannot create %s: %s; %s", path, message_cause(result),
-                    result == -EFBIG ? "raise `ulimit -f`"
-                                     : "set PROF_OUTPUT to a new file in a writable folder");
-        return NULL;
-    }
-    /* Shown from the working directory, where it is. */
-    static char folder[PATH_BYTES];
-    const char *shown = path;
-    if (sys(SYS_getcwd, folder, sizeof folder) > 0 && text_starts_with(path, folder) &&
-        path[strlen(folder)] == '/')
-        shown += strlen(folder) + 1;
-    const char *quote = strpbrk(shown, " \t\"$&()*;<>?[\\]`|") ? "'" : "";
-    message_say("recording to %s; read it with `prof report %s%s%s`, or watch with `prof top %d`",
-                shown, quote, shown, quote, target.pid);
-    return path;
-}
-
-/* One of a crowd, such as a build's compilers, and not a program behind a wrapper or two. */
-static bool is_one_of_many(const struct tree *tree)
-{
-    enum { FEW_IDS = 32, EARLY_US = 250 * US_PER_MS };
-    return tree->inherited && (uint64_t)target.pid - tree->first_pid > FEW_IDS &&
-           target.start_us - tree->start_us > EARLY_US;
-}
-
-static void join_tree(struct tree tree, uint64_t seccomp_filters, const char *shim_path)
-{
-    bool needs_file = target.settings.mode == SETTINGS_MODE_RECORD && !target.settings.collector;
-    if (!tree.inherited) {
-        target.starts_tree = true;
-        tree = (struct tree){.seccomp_filters = seccomp_filters,
-                             .file_path = needs_file ? create_recording() : NULL};
-        environment_publish_tree(tree, shim_path);
-    }
-    if (is_one_of_many(&tree)) {
-        message_debug("the tree has started many processes, so this one's heap is sampled "
-                      "sparingly at first");
-        heap_rate_start_sparingly();
-    }
-    target.file_path = needs_file ? tree.file_path : NULL;
-    message_debug("%s %s a process tree, %s%s", target.name, tree.inherited ? "joins" : "starts",
-                  target.file_path ? "recorded in " : "with no file",
-                  target.file_path ? target.file_path : "");
 }
 
 static bool start_samplers(uintptr_t first_sp)
@@ -156,18 +106,23 @@ static void start(void)
         return;
     if (sys(SYS_gettid) != sys(SYS_getpid))
         survey.obstacle = "the shim was loaded late; start the program with LD_PRELOAD";
-    if (!survey.obstacle && (!target_begin() || !start_samplers(first_sp)))
+    struct tree tree = environment_read_tree();
+    bool has_begun = !survey.obstacle && target_begin();
+    if (has_begun && tree_is_passed_over(tree, seccomp_filters, survey.shim_path))
+        return;
+    if (!survey.obstacle && (!has_begun || !start_samplers(first_sp)))
         survey.obstacle = "there is no memory for the profiler; raise `ulimit -v`";
     if (survey.obstacle) {
         heap_stop();
         message_say("not profiling %s: %s", target.name, survey.obstacle);
         return;
     }
-    join_tree(environment_read_tree(), seccomp_filters, survey.shim_path);
+    tree_join(tree, seccomp_filters, survey.shim_path);
     lifecycle_init();
     exit_init();
     session_prepare();
     helper_start();
+    api_init();
 }
 
 __attribute__((constructor)) static void start_once(void)

@@ -132,7 +132,12 @@ void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
     walk->hide_shim_callees = inside_shim;
     registers_from_context(&walk->registers, context);
     thread_aim_walk(thread, walk);
-    walk_stack(walk);
+    if (target.settings.mode == SETTINGS_MODE_SPANS && !thread->labels.span_depth) {
+        walk->trace.depth = 0;
+        walk->trace.cut = true;
+    } else {
+        walk_stack(walk);
+    }
     const struct module *module =
         walk->trace.depth ? module_by_id(frame_module_id(walk->trace.frames[0])) : NULL;
     if (module && (module->flags & WIRE_MODULE_VDSO))
@@ -145,7 +150,8 @@ void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
         drops_add(WIRE_DROP_RING_FULL, 1);
         return;
     }
-    *sample = (struct cpu_sample){time_us, cpu_us, thread->id, walk->trace.depth, walk->trace.cut};
+    *sample = (struct cpu_sample){time_us,           cpu_us,          thread->id,
+                                  walk->trace.depth, walk->trace.cut, thread->labels};
     memcpy(sample->frames, walk->trace.frames, frames_bytes);
     ring_commit(sample);
 }

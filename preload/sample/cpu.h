@@ -16,6 +16,7 @@ struct cpu_sample {
     uint32_t thread_id;
     uint32_t depth;
     bool cut;
+    struct labels labels;
     uint64_t frames[];
 };
 

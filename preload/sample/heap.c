@@ -33,6 +33,7 @@ struct stacks heap_stacks;
 static _Atomic enum wire_heap_mode mode;
 static size_t max_live_blocks;
 static _Atomic bool has_missed_block;
+static _Atomic bool is_paused;
 
 bool heap_init(enum wire_heap_mode wanted, uint64_t fixed_mean_bytes)
 {
@@ -57,6 +58,11 @@ enum wire_heap_mode heap_mode(void)
 void heap_stop(void)
 {
     atomic_store(&mode, WIRE_HEAP_OFF);
+}
+
+void heap_set_paused(bool paused)
+{
+    atomic_store(&is_paused, paused);
 }
 
 bool heap_knows_every_block(void)
@@ -101,7 +107,12 @@ uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
 {
     uint32_t stack =
         thread->stack_memo ? stack_memo_find(thread->stack_memo, site) : WIRE_STACK_NONE;
-    return stack != WIRE_STACK_NONE ? stack : walk_and_intern(thread, site);
+    stack = stack != WIRE_STACK_NONE ? stack : walk_and_intern(thread, site);
+    if (unlikely(atomic_load_explicit(&is_paused, memory_order_relaxed)))
+        return stacks_extend(&heap_stacks, stack, frame_make(LABEL_MODULE_ID, LABEL_PAUSED));
+    return labels_are_set(&thread->labels)
+               ? labels_add_to_stack(&thread->labels, &heap_stacks, stack)
+               : stack;
 }
 
 /* The coarse clock lags, and a birth before the start would mean an inherited block. */

@@ -34,6 +34,9 @@ bool heap_init(enum wire_heap_mode mode, uint64_t fixed_mean_bytes);
 enum wire_heap_mode heap_mode(void);
 void heap_stop(void);
 
+/* Blocks are still followed while it is paused, for the sake of scans, but are labelled so. */
+void heap_set_paused(bool paused);
+
 /* Whether the live table holds every block that is allocated. Once false, it stays so. */
 bool heap_knows_every_block(void);
 

@@ -19,6 +19,10 @@ enum {
     LIVE_FILTER_TAGS = 4
 };
 
+/* Added to the address of a block from the program's own pool, which may start where malloc's does.
+ * Such a block lies inside another, so a scan passes it over. */
+#define LIVE_POOL_MARK ((uintptr_t)1 << 62)
+
 /* The part of a record that a walk can change. */
 union live_state {
     struct {

@@ -2,6 +2,7 @@
 
 #include "base/arena.h"
 #include "base/compiler.h"
+#include "base/drops.h"
 #include "base/hash.h"
 #include "wire/wire.h"
 
@@ -98,9 +99,21 @@ uint32_t stacks_intern(struct stacks *stacks, const uint64_t *frames, uint32_t d
     return id ? id : WIRE_STACK_CUT;
 }
 
+uint32_t stacks_extend(struct stacks *stacks, uint32_t stack, uint64_t frame)
+{
+    uint64_t hash =
+        hash_enter(stack > WIRE_STACK_CUT ? stacks_node(stacks, stack)->path_hash : stack, frame);
+    uint32_t id = find(stacks, hash);
+    id = id ? id
+            : add(stacks, (struct stack_node){.path_hash = hash, .frame = frame, .parent = stack});
+    if (!id)
+        drops_add(WIRE_DROP_LABELS, 1);
+    return id ? id : stack;
+}
+
 bool stacks_nearly_full(const struct stacks *stacks)
 {
-    return atomic_load(&stacks->next_id) + WIRE_STACK_MAX_FRAMES > stacks->max_nodes;
+    return atomic_load(&stacks->next_id) + STACKS_MAX_DEPTH > stacks->max_nodes;
 }
 
 void stacks_reset(struct stacks *stacks)

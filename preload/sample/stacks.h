@@ -4,11 +4,16 @@
 #ifndef PROF_SAMPLE_STACKS_H
 #define PROF_SAMPLE_STACKS_H
 
+#include "wire/wire.h"
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { STACKS_BLOCK_NODES = 4096, STACKS_MAX_BLOCKS = 1024 };
+enum {
+    STACKS_BLOCK_NODES = 4096,
+    STACKS_MAX_BLOCKS = 1024,
+    STACKS_MAX_DEPTH = WIRE_STACK_MAX_FRAMES + 64 /* With its labels. */
+};
 
 struct stack_node {
     uint64_t path_hash; /* Of every frame from the root to here. It alone identifies the node. */
@@ -30,6 +35,9 @@ bool stacks_init(struct stacks *stacks, unsigned chain_bits, uint32_t max_nodes)
 
 /* Frames come innermost first. WIRE_STACK_CUT when there are none, or no room for them. */
 uint32_t stacks_intern(struct stacks *stacks, const uint64_t *frames, uint32_t depth, bool cut);
+
+/* The stack with one more frame at its inner end; or as it was, if there is no room. */
+uint32_t stacks_extend(struct stacks *stacks, uint32_t stack, uint64_t frame);
 
 /* For any id but the two roots. */
 struct stack_node *stacks_node(struct stacks *stacks, uint32_t id);

@@ -4,6 +4,7 @@
 #define PROF_SAMPLE_THREAD_H
 
 #include "base/target.h"
+#include "sample/labels.h"
 #include "sample/ledger.h"
 #include "unwind/walk.h"
 
@@ -74,6 +75,7 @@ struct thread {
 
     int moving_mapping; /* What its mremap is moving; the table of mappings owns this. */
 
+    struct labels labels;
     struct thread_watch watch;
     struct thread *next_restless; /* These two belong to the helper's rota. */
     bool is_restless;

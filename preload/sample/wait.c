@@ -122,6 +122,7 @@ static void look(struct thread *thread, struct sighting *sighting)
     static uint8_t stack_copy[STACK_COPY_BYTES];
     static struct walk walk;
     static struct wait_cause cause;
+    static struct labels labels;
     char line[LINE_BYTES];
     if (!read_file(thread, thread->watch.syscall_fd, "syscall", line)) {
         sighting->state = WIRE_THREAD_HIDDEN;
@@ -143,6 +144,7 @@ static void look(struct thread *thread, struct sighting *sighting)
             LESSER(sizeof stack_copy, thread->stack.end - sp + RED_ZONE_BYTES);
     stack_reader_copy(&walk.stack, sp);
     wait_cause_capture(&cause);
+    labels = thread->labels;
     if (has_moved(thread, sighting))
         return;
     walk_stack(&walk);
@@ -152,6 +154,7 @@ static void look(struct thread *thread, struct sighting *sighting)
     sighting->state = WIRE_THREAD_BLOCKED;
     sighting->trace = &walk.trace;
     sighting->cause = &cause;
+    sighting->labels = &labels;
 }
 
 struct sighting wait_look(struct thread *thread, uint64_t cpu_ns)

@@ -12,6 +12,7 @@ struct sighting {
     /* The rest is for WIRE_THREAD_BLOCKED, and is borrowed until the next look. */
     const struct trace *trace;
     const struct wait_cause *cause;
+    const struct labels *labels;
 };
 
 /* cpu_ns is a reading of the thread's clock, just taken. */

@@ -11,6 +11,8 @@ enum { FILTER_BYTES = (1 << BLOCK_FILTER_BITS) / 8 };
 
 static bool is_loaders(uint32_t stack)
 {
+    while (stack > WIRE_STACK_CUT && frame_is_label(stacks_node(&heap_stacks, stack)->frame))
+        stack = stacks_node(&heap_stacks, stack)->parent;
     if (stack <= WIRE_STACK_CUT)
         return false;
     const struct module *module =
@@ -23,7 +25,8 @@ static void take_block(const struct live_block *record, struct live_visit *visit
     struct blocks *blocks = context;
     uint64_t size_bytes = record->state.size_bytes;
     (void)visit;
-    if (record->origin.birth_us >= blocks->born_before_us || blocks->failed)
+    if (record->origin.birth_us >= blocks->born_before_us || blocks->failed ||
+        (record->address & LIVE_POOL_MARK))
         return;
     struct block *block =
         blocks->list.count < UINT32_MAX ? scratch_push(&blocks->list, sizeof *block) : NULL;

@@ -168,7 +168,8 @@ static void read_if_new(const struct live_block *record, struct live_visit *visi
 {
     struct marker *marker = context;
     (void)visit;
-    if (record->origin.birth_us >= marker->blocks.born_before_us)
+    if (record->origin.birth_us >= marker->blocks.born_before_us &&
+        !(record->address & LIVE_POOL_MARK))
         read_root(marker, (struct address_range){record->address,
                                                  record->address + record->state.size_bytes});
 }

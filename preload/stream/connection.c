@@ -98,6 +98,7 @@ static bool make_room(struct connection *connection, size_t size_bytes)
 
 bool connection_send(struct connection *connection, const struct sealed_chunk *chunk)
 {
+    connection->wants_checkpoint &= !chunk->checkpoint;
     if (connection->state == CONNECTION_WAITING && chunk->checkpoint &&
         !connection_has_backlog(connection)) {
         if (connection->fell_behind)
@@ -136,9 +137,10 @@ static bool obey(struct connection *connection, const struct control_message *me
     if (connection->state == CONNECTION_LEAVING)
         return true;
     connection->wants_detach |= message->kind == CONTROL_DETACH;
+    connection->wants_checkpoint |= message->kind == CONTROL_CHECKPOINT;
     if (message->kind == CONTROL_ATTACH) {
         connection->demand = (struct demand){true, message->flags & CONTROL_FINE_HEAP,
-                                             message->cpu_hz, message->wall_hz};
+                                             message->cpu_hz, message->wall_hz, false};
         if (connection->state == CONNECTION_SILENT)
             connection->state = CONNECTION_WAITING;
     }

@@ -20,6 +20,7 @@ struct demand {
     bool fine_heap;
     uint32_t cpu_hz;
     uint32_t wall_hz;
+    bool is_paused; /* The program has stopped sampling, and no collector has asked for it. */
 };
 
 struct connection {
@@ -28,6 +29,7 @@ struct connection {
     struct demand demand;
     bool wants_scan;
     bool wants_detach;
+    bool wants_checkpoint;
     bool fell_behind;
     uint8_t *backlog; /* Kept when the connection closes, for the next one. */
     size_t backlog_start;

@@ -13,13 +13,13 @@
 #include "stream/outputs.h"
 #include "stream/session.h"
 #include "stream/task_status.h"
+#include "stream/ticket.h"
 
 enum {
     /* glibc reserves this signal and sends it only to threads that it knows, so reading it from a
      * signalfd takes nothing that was meant for the target. */
     WAKE_SIGNAL = __SIGRTMIN + 1,
-    FINISH_US = 50 * US_PER_MS,
-    STARVED_FINISH_US = US_PER_SECOND,
+
     MAX_NAP_US = 50 * US_PER_MS, /* While sampling, sockets are seen to about this often. */
     LISTEN_AFTER_US = 50 * US_PER_MS,
     CHECK_US = US_PER_SECOND,
@@ -35,11 +35,13 @@ static _Atomic bool leaving;
 
 /* Any number of threads can be ending the stream, and none may wait for another. */
 static _Atomic uint32_t finishers;
-static _Atomic uint32_t finishes_asked;
-static _Atomic uint32_t finishes_done;
+static struct tickets finishes;
 static _Atomic int end_reason;
 static _Atomic int end_status;
 static const struct scan_exit *_Atomic first_exit; /* On the stack of a thread that is exiting. */
+
+static struct tickets catch_ups;
+static _Atomic bool wants_flush;
 
 /* The other requests come one at a time. */
 static _Atomic uint32_t requester_lock;
@@ -149,16 +151,15 @@ static void wait_for_work(uint32_t rung, uint64_t deadline_us, int *wake_fd)
 /* Nothing is written between the end and the exit, which would tear it. */
 static void stay_finished(uint32_t rung)
 {
-    uint32_t asked = atomic_load(&finishes_asked);
-    if (atomic_load(&finishes_done) != asked) {
+    uint32_t ticket = ticket_due(&finishes);
+    if (ticket) {
         const struct scan_exit *exit = atomic_exchange(&first_exit, NULL);
         struct scan_exit copy;
         if (exit && peek(&copy, (uintptr_t)exit, sizeof copy))
             leak_hunt_at_exit(&copy);
         session_finish(atomic_load(&end_reason), atomic_load(&end_status));
         outputs_set_listening(false);
-        atomic_store(&finishes_done, asked);
-        sys_futex_wake(&finishes_done);
+        ticket_serve(&finishes, ticket);
     }
     sys_futex_wait(&doorbell, rung, SYS_FOREVER);
 }
@@ -166,6 +167,18 @@ static void stay_finished(uint32_t rung)
 static bool is_needed(void)
 {
     return atomic_load(&request_pending) || atomic_load(&finishers);
+}
+
+static uint64_t step(void)
+{
+    uint32_t ticket = ticket_due(&catch_ups);
+    uint64_t deadline_us = session_step();
+    if (!ticket)
+        return deadline_us;
+    if (atomic_exchange(&wants_flush, false))
+        session_flush();
+    ticket_serve(&catch_ups, ticket);
+    return deadline_us;
 }
 
 static void helper_main(void)
@@ -197,7 +210,7 @@ static void helper_main(void)
             if (finished)
                 outputs_set_listening(true);
             finished = false;
-            uint64_t deadline_us = session_step();
+            uint64_t deadline_us = step();
             deadline_us = LESSER(deadline_us, listen_us);
             if (leak_hunt_serve(is_needed))
                 continue;
@@ -223,28 +236,32 @@ void helper_start(void)
     session_stop_sampling();
 }
 
-/* Only a stalled output is given up on quickly. A helper that is merely waiting for a core holds
- * all of a brief process's data. */
 void helper_finish(enum wire_end_reason reason, int status, const struct scan_exit *exit)
 {
-    uint64_t began_us = clock_now_us();
     atomic_store(&end_reason, reason);
     atomic_store(&end_status, status);
     const struct scan_exit *none = NULL;
     atomic_compare_exchange_strong(&first_exit, &none, exit);
     atomic_fetch_add(&finishers, 1);
-    uint32_t ticket = atomic_fetch_add(&finishes_asked, 1) + 1;
+    uint32_t ticket = ticket_take(&finishes);
     ring_doorbell();
-    for (uint32_t done; helper_thread_id() && (done = atomic_load(&finishes_done)) < ticket;) {
-        if (exit && leak_hunt_holds_exit())
-            began_us = clock_now_us();
-        uint64_t waited_us = clock_now_us() - began_us;
-        if (waited_us >= (outputs_may_be_stalled() ? FINISH_US : STARVED_FINISH_US)) {
-            message_debug("gave up waiting for the last flush");
-            break;
-        }
-        sys_futex_wait(&finishes_done, done, FINISH_US - waited_us % FINISH_US);
-    }
+    ticket_wait(&finishes, ticket, exit ? leak_hunt_holds_exit : NULL);
+}
+
+void helper_wake(void)
+{
+    ring_doorbell();
+}
+
+void helper_catch_up(bool flushes)
+{
+    if (!session_is_sampling() || atomic_load(&finishers))
+        return;
+    if (flushes)
+        atomic_store(&wants_flush, true);
+    uint32_t ticket = ticket_take(&catch_ups);
+    ring_doorbell();
+    ticket_wait(&catch_ups, ticket, NULL);
 }
 
 void helper_resume(void)
@@ -297,8 +314,8 @@ void helper_after_fork(void)
     atomic_store(&first_exit, NULL);
     atomic_store(&polling, false);
     atomic_store(&finishers, 0);
-    atomic_store(&finishes_asked, 0);
-    atomic_store(&finishes_done, 0);
+    finishes = (struct tickets){0};
+    catch_ups = (struct tickets){0};
     atomic_store(&requester_lock, 0);
     atomic_store(&request_pending, 0);
 }

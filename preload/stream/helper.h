@@ -14,6 +14,11 @@ void helper_start(void);
  * `exit` is NULL for an exec, and otherwise lets a scan come first. */
 void helper_finish(enum wire_end_reason reason, int status, const struct scan_exit *exit);
 
+/* Both have the helper see that the gate has changed. The second waits until it has, as briefly as
+ * helper_finish() does. */
+void helper_wake(void);
+void helper_catch_up(bool flushes);
+
 /* After an exec that failed. */
 void helper_resume(void);
 

@@ -7,6 +7,7 @@
 #include "base/message.h"
 #include "base/sys.h"
 #include "base/target.h"
+#include "sample/gate.h"
 #include "stream/recording_file.h"
 #include "stream/socket.h"
 
@@ -25,14 +26,16 @@ static uint64_t reconnect_us;
 static uint64_t checkpoint_us;
 static _Atomic bool in_output_call;
 
-static struct demand own_demand(void)
+struct demand outputs_own_demand(void)
 {
-    return (struct demand){true, false, target.settings.cpu_hz, target.settings.wall_hz};
+    if (!gate_is_open(clock_now_us()))
+        return (struct demand){.any = true, .is_paused = true};
+    return (struct demand){true, false, target.settings.cpu_hz, target.settings.wall_hz, false};
 }
 
 static bool wants_own_collector(void)
 {
-    return target.settings.collector && target.settings.mode == SETTINGS_MODE_RECORD &&
+    return target.settings.collector && target.settings.mode != SETTINGS_MODE_STANDBY &&
            connections[0].state == CONNECTION_CLOSED;
 }
 
@@ -44,7 +47,7 @@ static void connect_to_own_collector(void)
     if (fd >= 0) {
         message_debug("streaming to %s", target.settings.collector);
         connection_open(&connections[0], fd, CONNECTION_WAITING);
-        connections[0].demand = own_demand();
+
     } else if (first_try) {
         message_debug("no collector at %s: %s; trying again each second", target.settings.collector,
                       message_cause(fd));
@@ -152,13 +155,29 @@ uint64_t outputs_deadline_us(void)
     return wants_own_collector() ? reconnect_us : SYS_FOREVER;
 }
 
+bool outputs_has_own(void)
+{
+    return file_fd >= 0 || (connections[0].state != CONNECTION_CLOSED &&
+                            connections[0].state != CONNECTION_LEAVING);
+}
+
+void outputs_give_up_own(void)
+{
+    sys_close(&file_fd);
+    target.file_path = NULL;
+    target.settings.collector = NULL;
+    if (connections[0].state != CONNECTION_CLOSED)
+        connection_finish(&connections[0]);
+}
+
 struct demand outputs_demand(void)
 {
-    struct demand all = file_fd >= 0 ? own_demand() : (struct demand){0};
+    struct demand all = outputs_has_own() ? outputs_own_demand() : (struct demand){0};
     for (int i = 0; i < CONNECTIONS; i++) {
         struct demand one = connections[i].demand;
         all = (struct demand){all.any || one.any, all.fine_heap || one.fine_heap,
-                              GREATER(all.cpu_hz, one.cpu_hz), GREATER(all.wall_hz, one.wall_hz)};
+                              GREATER(all.cpu_hz, one.cpu_hz), GREATER(all.wall_hz, one.wall_hz),
+                              all.is_paused && !one.any};
     }
     return all;
 }
@@ -167,6 +186,9 @@ bool outputs_need_checkpoint(void)
 {
     for (int i = 0; i < CONNECTIONS; i++) {
         const struct connection *connection = &connections[i];
+        if (connection->wants_checkpoint && connection->state == CONNECTION_CURRENT &&
+            clock_now_us() >= checkpoint_us + CATCH_UP_US)
+            return true;
         if (connection->state == CONNECTION_WAITING && !connection_has_backlog(connection) &&
             (!connection->fell_behind || clock_now_us() >= checkpoint_us + CATCH_UP_US))
             return true;

@@ -19,6 +19,11 @@ void outputs_serve(int wake_fd, uint64_t timeout_us);
 /* When outputs_serve() must next be called even if nothing happens, or SYS_FOREVER. */
 uint64_t outputs_deadline_us(void);
 
+/* What the settings ask for, for the file or the collector that they name. */
+struct demand outputs_own_demand(void);
+bool outputs_has_own(void);
+void outputs_give_up_own(void);
+
 struct demand outputs_demand(void);
 bool outputs_need_checkpoint(void);
 

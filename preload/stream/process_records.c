@@ -8,6 +8,7 @@
 #include "base/drops.h"
 #include "base/text.h"
 #include "sample/children.h"
+#include "sample/gate.h"
 #include "sample/heap.h"
 #include "stream/writer.h"
 
@@ -59,6 +60,10 @@ void process_records_identity(uint64_t time_us)
     chunk_add_text(out, target.name);
     chunk_add_bytes(out, target.arguments, target.arguments_bytes);
     writer_end_record();
+    if (target.settings.tags) {
+        chunk_add_text(writer_begin_record(WIRE_TAGS), target.settings.tags);
+        writer_end_record();
+    }
     memset(written_drops, 0, sizeof written_drops);
     memset(written_notes, 0, sizeof written_notes);
 }
@@ -71,6 +76,7 @@ void process_records_settings(uint64_t time_us, struct demand demand)
     chunk_add_number(out, demand.wall_hz);
     chunk_add_number(out, heap_mode());
     chunk_add_number(out, heap_mode() == WIRE_HEAP_FIXED ? target.settings.heap_mean_bytes : 0);
+    chunk_add_number(out, gate_flags() | (demand.is_paused ? WIRE_GATE_CLOSED : 0));
     writer_end_record();
 }
 

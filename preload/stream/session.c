@@ -6,6 +6,7 @@
 #include "sample/children.h"
 #include "sample/cpu.h"
 #include "sample/cpu_event.h"
+#include "sample/gate.h"
 #include "sample/heap.h"
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
@@ -44,6 +45,8 @@ static void set_samplers(struct demand demand)
     active = demand;
     cpu_set_rate(demand.cpu_hz);
     heap_rate_set_fine(demand.fine_heap);
+    heap_set_paused(demand.is_paused ||
+                    (!demand.any && target.settings.mode == SETTINGS_MODE_MANUAL));
     threads_set_watched(demand.any);
     children_set_watched(demand.any);
 }
@@ -58,7 +61,7 @@ void session_prepare(void)
 {
     const struct settings *settings = &target.settings;
     at_stream_start =
-        settings->mode == SETTINGS_MODE_RECORD && (settings->collector || target.file_path);
+        settings->mode != SETTINGS_MODE_STANDBY && (settings->collector || target.file_path);
     accounts_open = false;
     random_state = target.stream_id;
     next_measure_us = target.start_us + MEASURE_US;
@@ -67,7 +70,7 @@ void session_prepare(void)
     process_records_reset();
     session_stop_sampling();
     if (at_stream_start) {
-        set_samplers((struct demand){true, false, settings->cpu_hz, settings->wall_hz});
+        set_samplers(outputs_own_demand());
         heap_account_restart(true);
     }
 }
@@ -161,7 +164,8 @@ static void follow_demand(void)
 {
     struct demand demand = outputs_demand();
     bool changed = demand.any != active.any || demand.fine_heap != active.fine_heap ||
-                   demand.cpu_hz != active.cpu_hz || demand.wall_hz != active.wall_hz;
+                   demand.cpu_hz != active.cpu_hz || demand.wall_hz != active.wall_hz ||
+                   demand.is_paused != active.is_paused;
     if ((changed || at_stream_start) && demand.any)
         message_debug("sampling CPU at %d Hz and waits at %d Hz", (int)demand.cpu_hz,
                       (int)demand.wall_hz);
@@ -181,8 +185,20 @@ static void follow_demand(void)
     }
 }
 
+/* A collector that has attached sees the stream go on, which withdraws the end. */
+static void end_when_over(void)
+{
+    if (!(target.file_path || target.settings.collector) || !gate_is_over(clock_now_us()))
+        return;
+    message_debug("PROF_DURATION is over");
+    if (outputs_has_own())
+        session_finish(WIRE_END_STOPPED, 0);
+    outputs_give_up_own();
+}
+
 uint64_t session_step(void)
 {
+    end_when_over();
     follow_demand();
     if (outputs_want_detach()) {
         close_accounts();
@@ -205,7 +221,7 @@ uint64_t session_step(void)
         measure_memory(now_us);
     if (now_us + FLUSH_EARLY_US >= next_flush_us)
         flush();
-    return LESSER(next_look_us, next_flush_us);
+    return LESSER(LESSER(next_look_us, next_flush_us), gate_deadline_us(now_us));
 }
 
 bool session_is_sampling(void)

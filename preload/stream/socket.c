@@ -77,16 +77,35 @@ static long prepare_folder(const char *folder)
     return ours && !(status.st_mode & (S_IWGRP | S_IWOTH)) ? 0 : -EPERM;
 }
 
+static void name_folder(char folder[sizeof own_address.sun_path])
+{
+    if (target.settings.directory)
+        text_format(folder, sizeof own_address.sun_path, "%s", target.settings.directory);
+    else
+        text_format(folder, sizeof own_address.sun_path, "%s/" CONTROL_FOLDER_PREFIX "%ld",
+                    target.temporary_folder, sys(SYS_geteuid));
+}
+
+const char *socket_find_server(void)
+{
+    static char path[sizeof own_address.sun_path];
+    char folder[sizeof path];
+    name_folder(folder);
+    int fd = text_format(path, sizeof path, "%s/" CONTROL_SERVE_SOCKET, folder)
+                 ? socket_connect(path)
+                 : -1;
+    /* A server whose queue is full is busy, not gone. */
+    bool is_there = fd >= 0 || fd == -EAGAIN;
+    sys_close(&fd);
+    return is_there ? path : NULL;
+}
+
 int socket_listen(void)
 {
     char folder[sizeof own_address.sun_path];
     int fd = -1;
     long result = -ENAMETOOLONG;
-    if (target.settings.directory)
-        text_format(folder, sizeof folder, "%s", target.settings.directory);
-    else
-        text_format(folder, sizeof folder, "%s/" CONTROL_FOLDER_PREFIX "%ld",
-                    target.temporary_folder, sys(SYS_geteuid));
+    name_folder(folder);
     own_address.sun_family = AF_UNIX;
     if (text_format(own_address.sun_path, sizeof own_address.sun_path,
                     "%s/" CONTROL_SOCKET_PREFIX "%d-%lx" CONTROL_SOCKET_SUFFIX, folder, target.pid,

@@ -5,6 +5,9 @@
 /* A connection to a collector of this user's or root's, or a negative number. */
 int socket_connect(const char *path);
 
+/* For start-up: the socket of a `prof serve` that is running, or NULL. */
+const char *socket_find_server(void);
+
 /* Lets collectors find this shim. A negative number if they cannot. */
 int socket_listen(void);
 void socket_stop_listening(int *fd);

@@ -106,13 +106,17 @@ static void write_wall(struct thread *thread, uint64_t now_us, const struct sigh
     struct thread_watch *watch = &thread->watch;
     bool blocked = sighting->state == WIRE_THREAD_BLOCKED;
     const struct trace *trace = sighting->trace;
-    uint32_t stack = blocked ? writer_stack_of_frames(trace->frames, trace->depth, trace->cut) : 0;
+    uint32_t stack =
+        blocked ? writer_stack_of_frames(trace->frames, trace->depth, trace->cut, sighting->labels)
+                : 0;
     struct wire_place lock = writer_place(blocked ? sighting->cause->lock : 0);
     uint64_t queued_ns = watch->queued_ns;
     if (sighting->cpu_ns != watch->cpu_ns)
         wait_read_queued_ns(thread, &queued_ns);
     now_us = GREATER(now_us, watch->still_until_us);
 
+    if (blocked)
+        writer_add_trace(&sighting->labels->ids);
     struct chunk *out = writer_begin_record(WIRE_WALL);
     chunk_add_number(out, watch->thread_id);
     chunk_add_time(out, now_us);
@@ -145,7 +149,7 @@ static void close_account(struct thread *thread, uint64_t now_us, uint64_t cpu_n
     if (thread->watch.blocked && cpu_ns == thread->watch.cpu_ns)
         thread->watch.still_until_us = GREATER(now_us, thread->watch.still_until_us);
     if (covered.wall)
-        write_wall(thread, now_us, &(struct sighting){WIRE_THREAD_RUNNING, cpu_ns, NULL, NULL});
+        write_wall(thread, now_us, &(struct sighting){WIRE_THREAD_RUNNING, .cpu_ns = cpu_ns});
     thread->watch.announced = false;
 }
 
@@ -241,10 +245,12 @@ void thread_records_collect(void)
     announce_new_threads();
     for (const struct cpu_sample *sample;
          (sample = cpu_samples_peek()) && sample->time_us <= began_us; cpu_samples_pop()) {
-        if (covered.cpu_hz)
-            writer_add_cpu(sample->thread_id, sample->time_us,
-                           writer_stack_of_frames(sample->frames, sample->depth, sample->cut),
-                           sample->cpu_us);
+        if (!covered.cpu_hz)
+            continue;
+        uint32_t stack =
+            writer_stack_of_frames(sample->frames, sample->depth, sample->cut, &sample->labels);
+        writer_add_trace(&sample->labels.ids);
+        writer_add_cpu(sample->thread_id, sample->time_us, stack, sample->cpu_us);
     }
     retire_ended_threads(began_us);
     keep_up_threads(began_us);
@@ -268,8 +274,7 @@ static void look_at(struct thread *thread)
     if (unchanged) {
         watch->still_until_us = now_us;
         if (now_us - watch->accounted_us >= UNCHANGED_EVERY_US)
-            write_wall(thread, now_us,
-                       &(struct sighting){WIRE_THREAD_UNCHANGED, cpu_ns, NULL, NULL});
+            write_wall(thread, now_us, &(struct sighting){WIRE_THREAD_UNCHANGED, .cpu_ns = cpu_ns});
     } else {
         struct sighting sighting = wait_look(thread, cpu_ns);
         /* The holder may have started since the last look, and readers must know it first. */

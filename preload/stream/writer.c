@@ -5,6 +5,7 @@
 #include "base/maps.h"
 #include "base/text.h"
 #include "sample/heap.h"
+#include "sample/label_names.h"
 #include "stream/outputs.h"
 #include "unwind/module.h"
 
@@ -157,9 +158,34 @@ static uint32_t wire_id(enum stack_table table, uint32_t id)
     return id <= WIRE_STACK_CUT ? id : id * TABLES + table;
 }
 
+static void write_frame(uint32_t id, uint32_t parent, uint64_t frame)
+{
+    struct wire_place place = writer_place(frame);
+    struct chunk *out = writer_begin_record(WIRE_FRAME);
+    chunk_add_number(out, id);
+    chunk_add_number(out, parent);
+    chunk_add_number(out, place.module_id);
+    chunk_add_number(out, place.address);
+    writer_end_record();
+}
+
+static void write_label(uint32_t id, uint32_t parent, uint64_t frame)
+{
+    uint32_t label = (uint32_t)frame_address(frame);
+    const struct label_name *name = label == LABEL_PAUSED ? NULL : label_names_get(label);
+    bool is_tag = name && name->owner != LABEL_OF_SPANS;
+    struct chunk *out = writer_begin_record(WIRE_LABEL);
+    chunk_add_number(out, id);
+    chunk_add_number(out, parent);
+    chunk_add_number(out, is_tag ? WIRE_LABEL_TAG : name ? WIRE_LABEL_SPAN : WIRE_LABEL_PAUSED);
+    chunk_add_text(out, is_tag ? label_names_get(name->owner)->text : "");
+    chunk_add_text(out, name ? name->text : "");
+    writer_end_record();
+}
+
 static uint32_t define_stack(enum stack_table table, uint32_t leaf)
 {
-    static uint32_t unsent[WIRE_STACK_MAX_FRAMES];
+    static uint32_t unsent[STACKS_MAX_DEPTH];
     struct stacks *stacks = table == HEAP_TABLE ? &heap_stacks : &time_stacks;
     size_t count = 0;
     for (uint32_t id = leaf; id > WIRE_STACK_CUT && count < LENGTH_OF(unsent) &&
@@ -169,23 +195,30 @@ static uint32_t define_stack(enum stack_table table, uint32_t leaf)
 
     while (count > 0) {
         struct stack_node *node = stacks_node(stacks, unsent[--count]);
-        struct wire_place place = writer_place(node->frame);
-        struct chunk *out = writer_begin_record(WIRE_FRAME);
-        chunk_add_number(out, wire_id(table, unsent[count]));
-        chunk_add_number(out, wire_id(table, node->parent));
-        chunk_add_number(out, place.module_id);
-        chunk_add_number(out, place.address);
-        writer_end_record();
+        (frame_is_label(node->frame) ? write_label : write_frame)(
+            wire_id(table, unsent[count]), wire_id(table, node->parent), node->frame);
         node->sent_in = checkpoint;
     }
     return wire_id(table, leaf);
 }
 
-uint32_t writer_stack_of_frames(const uint64_t *frames, uint32_t depth, bool cut)
+uint32_t writer_stack_of_frames(const uint64_t *frames, uint32_t depth, bool cut,
+                                const struct labels *labels)
 {
     if (stacks_nearly_full(&time_stacks))
         stacks_reset(&time_stacks);
-    return define_stack(TIME_TABLE, stacks_intern(&time_stacks, frames, depth, cut));
+    uint32_t stack = stacks_intern(&time_stacks, frames, depth, cut);
+    return define_stack(TIME_TABLE, labels_add_to_stack(labels, &time_stacks, stack));
+}
+
+void writer_add_trace(const struct trace_ids *ids)
+{
+    if (!*ids->trace)
+        return;
+    struct chunk *out = writer_begin_record(WIRE_TRACE);
+    chunk_add_text(out, ids->trace);
+    chunk_add_text(out, ids->span);
+    writer_end_record();
 }
 
 uint32_t writer_stack_of_heap(uint32_t heap_stack)

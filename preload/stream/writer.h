@@ -3,6 +3,7 @@
 #ifndef PROF_STREAM_WRITER_H
 #define PROF_STREAM_WRITER_H
 
+#include "sample/labels.h"
 #include "stream/chunk.h"
 
 bool writer_init(void);
@@ -18,13 +19,17 @@ void writer_begin_checkpoint(void);
 struct chunk *writer_begin_record(enum wire_record_kind kind);
 void writer_end_record(void);
 
+/* Gives the next CPU or wall sample these ids, if there are any. */
+void writer_add_trace(const struct trace_ids *ids);
+
 /* Samples that follow one another share a record. */
 void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, uint64_t cpu_us);
 
 void writer_flush(void);
 
 /* These give the ids that readers know a stack by. */
-uint32_t writer_stack_of_frames(const uint64_t *frames, uint32_t depth, bool cut);
+uint32_t writer_stack_of_frames(const uint64_t *frames, uint32_t depth, bool cut,
+                                const struct labels *labels);
 uint32_t writer_stack_of_heap(uint32_t heap_stack);
 
 /* A frame as readers know it: a module's id, and an address less that module's bias. */

@@ -10,7 +10,8 @@
 #define CONTROL_FOLDER_PREFIX "prof-"
 #define CONTROL_SOCKET_PREFIX "shim-"
 #define CONTROL_SOCKET_SUFFIX ".sock"
-#define CONTROL_HELPER_NAME "prof-shim" /* The helper thread's name. */
+#define CONTROL_SERVE_SOCKET "serve.sock" /* In that folder: where shims look for `prof serve`. */
+#define CONTROL_HELPER_NAME "prof-shim"   /* The helper thread's name. */
 
 /* Set by the first shim of a process tree, for the others. A collector that starts a new tree
  * takes it out of the environment. */
@@ -21,9 +22,10 @@
 enum { CONTROL_MAX_HZ = 10000, CONTROL_MAX_COLLECTORS = 8 };
 
 enum control_kind {
-    CONTROL_ATTACH = 1, /* Stream to me, at least at these rates. It can be sent again. */
-    CONTROL_SCAN = 2,   /* Look for blocks that nothing points to. */
-    CONTROL_DETACH = 3  /* Send me all that is pending, and hang up. */
+    CONTROL_ATTACH = 1,    /* Stream to me, at least at these rates. It can be sent again. */
+    CONTROL_SCAN = 2,      /* Look for blocks that nothing points to. */
+    CONTROL_DETACH = 3,    /* Send me all that is pending, and hang up. */
+    CONTROL_CHECKPOINT = 4 /* Write a checkpoint soon, so that I can start a new file with it. */
 };
 
 enum control_flag {

@@ -1,80 +1,26 @@
 #include "wire/settings.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define KIB UINT64_C(1024)
-#define SECOND_US UINT64_C(1000000)
 
-enum { MAX_HZ = 10000, MAX_PATH_BYTES = 4000, MAX_SOCKET_PATH_BYTES = 107, DECIMAL = 10 };
+enum {
+    MAX_HZ = 10000,
+    MAX_PATH_BYTES = 4000,
+    MAX_SOCKET_PATH_BYTES = 107,
+    MAX_TAGS = 16,
+    FIRST_FREE_SIGNAL = 34 /* glibc's SIGRTMIN. */
+};
 
 static const uint64_t min_file_bytes = 4 * KIB;
 static const uint64_t max_heap_mean_bytes = KIB * KIB * KIB;
-static const double max_quantity = 1e18;
-
-struct unit {
-    const char *suffix;
-    uint64_t scale;
-};
-
-static bool is_digit(char character)
-{
-    return character >= '0' && character <= '9';
-}
-
-/* Written out because strtod follows the target's locale. Units end with a NULL suffix. */
-static bool parse_quantity(const char *text, const struct unit *units, uint64_t *result)
-{
-    double digits = 0;
-    double divisor = 1;
-    if (!is_digit(*text))
-        return false;
-    for (; is_digit(*text); text++)
-        digits = digits * DECIMAL + (*text - '0');
-    if (*text == '.' && is_digit(text[1])) {
-        for (text++; is_digit(*text); text++) {
-            digits = digits * DECIMAL + (*text - '0');
-            divisor *= DECIMAL;
-        }
-    }
-    for (; units->suffix; units++) {
-        double value = digits * (double)units->scale / divisor;
-        if (strcmp(text, units->suffix) == 0 && value <= max_quantity) {
-            *result = (uint64_t)value;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool settings_parse_size(const char *text, uint64_t *size_bytes)
-{
-    static const struct unit units[] = {
-        {"", 1},
-        {"k", KIB},
-        {"K", KIB},
-        {"M", KIB * KIB},
-        {"m", KIB * KIB},
-        {"G", KIB * KIB * KIB},
-        {"g", KIB * KIB * KIB},
-        {NULL, 0},
-    };
-    return parse_quantity(text, units, size_bytes);
-}
-
-bool settings_parse_time(const char *text, uint64_t *time_us)
-{
-    static const struct unit units[] = {
-        {"ms", SECOND_US / 1000}, {"", SECOND_US},          {"s", SECOND_US}, {"m", 60 * SECOND_US},
-        {"h", 3600 * SECOND_US},  {"d", 86400 * SECOND_US}, {NULL, 0},
-    };
-    return parse_quantity(text, units, time_us);
-}
 
 static bool parse_rate(const char *text, uint32_t *rate_hz)
 {
-    static const struct unit units[] = {{"", 1}, {NULL, 0}};
+    static const struct settings_unit units[] = {{"", 1}, {NULL, 0}};
     uint64_t value;
-    if (strchr(text, '.') || !parse_quantity(text, units, &value) || value > MAX_HZ)
+    if (strchr(text, '.') || !settings_parse_quantity(text, units, &value) || value > MAX_HZ)
         return false;
     *rate_hz = (uint32_t)value;
     return true;
@@ -126,13 +72,75 @@ static bool parse_max_size(struct settings *settings, const char *text)
 
 static bool parse_mode(struct settings *settings, const char *text)
 {
-    if (strcmp(text, "record") == 0)
-        settings->mode = SETTINGS_MODE_RECORD;
-    else if (strcmp(text, "standby") == 0)
-        settings->mode = SETTINGS_MODE_STANDBY;
-    else
+    static const char *const names[] = {[SETTINGS_MODE_RECORD] = "record",
+                                        [SETTINGS_MODE_STANDBY] = "standby",
+                                        [SETTINGS_MODE_MANUAL] = "manual",
+                                        [SETTINGS_MODE_SPANS] = "spans"};
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
+        if (strcmp(text, names[i]) == 0) {
+            settings->mode = (enum settings_mode)i;
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool parse_delay(struct settings *settings, const char *text)
+{
+    return settings_parse_time(text, &settings->delay_us);
+}
+
+static bool parse_duration(struct settings *settings, const char *text)
+{
+    uint64_t duration_us;
+    if (!settings_parse_time(text, &duration_us) || !duration_us)
         return false;
+    settings->duration_us = duration_us;
     return true;
+}
+
+static bool parse_session_rate(struct settings *settings, const char *text)
+{
+    static const struct settings_unit units[] = {
+        {"", SETTINGS_ALL_SESSIONS}, {"%", SETTINGS_ALL_SESSIONS / 100}, {NULL, 0}};
+    uint64_t sessions;
+    if (!settings_parse_quantity(text, units, &sessions) || sessions > SETTINGS_ALL_SESSIONS)
+        return false;
+    settings->sessions = (uint32_t)sessions;
+    return true;
+}
+
+static bool parse_tags(struct settings *settings, const char *text)
+{
+    size_t count = 0;
+    for (const char *tag = text, *comma = text; comma; tag = comma + (comma != NULL), count++) {
+        const char *equals = strchr(tag, '=');
+        comma = strchr(tag, ',');
+        if (!equals || equals == tag || (comma && comma < equals))
+            return false;
+    }
+    return count <= MAX_TAGS && parse_path(text, MAX_PATH_BYTES, &settings->tags);
+}
+
+/* Only signals that no fault raises, and that the sampler does not use. */
+static bool parse_toggle_signal(struct settings *settings, const char *text)
+{
+    static const struct {
+        const char *name;
+        int number;
+    } signals[] = {{"SIGUSR1", SIGUSR1}, {"SIGUSR2", SIGUSR2}, {"SIGHUP", SIGHUP},
+                   {"SIGQUIT", SIGQUIT}, {"SIGPROF", SIGPROF}, {"SIGWINCH", SIGWINCH},
+                   {"SIGPWR", SIGPWR}};
+    uint32_t number = 0;
+    bool is_known = parse_rate(text, &number) && number >= FIRST_FREE_SIGNAL && number < _NSIG;
+    for (size_t i = 0; !is_known && i < sizeof signals / sizeof *signals; i++) {
+        is_known = strcmp(text, signals[i].name) == 0 ||
+                   strcmp(text, signals[i].name + strlen("SIG")) == 0 ||
+                   (int)number == signals[i].number;
+        number = is_known ? (uint32_t)signals[i].number : number;
+    }
+    settings->toggle_signal = is_known ? (int)number : settings->toggle_signal;
+    return is_known;
 }
 
 static bool parse_cpu_hz(struct settings *settings, const char *text)
@@ -190,22 +198,32 @@ static bool parse_debug(struct settings *settings, const char *text)
 const struct setting settings_table[] = {
     {"PROF_OUTPUT", "output", "FILE", "{name}-{pid}.prof",
      "the recording; takes {name}, {pid} and {timestamp}", "a path", parse_output},
+    {"PROF_CPU_HZ", "cpu-hz", "N", "99", "CPU samples a second; 0 turns them off",
+     "a whole number from 0 to 10000", parse_cpu_hz},
+    {"PROF_HEAP", "heap", "HOW", "auto", "auto, exact, off, or mean bytes between samples",
+     "auto, exact, off, or a size from 1 to 1G", parse_heap},
+    {"PROF_WALL_HZ", "wall-hz", "N", "49", "looks at waiting threads a second; 0 turns them off",
+     "a whole number from 0 to 10000", parse_wall_hz},
+    {"PROF_MODE", "mode", "MODE", "record", "record, standby, manual or spans",
+     "record, standby, manual or spans", parse_mode},
+    {"PROF_DELAY", "delay", "T", NULL, "start sampling this long after the program",
+     "a time, such as 500ms, 30s or 2m", parse_delay},
+    {"PROF_DURATION", "duration", "T", NULL, "end the recording after this much sampling",
+     "a time above 0, such as 500ms, 30s or 2m", parse_duration},
+    {"PROF_TOGGLE_SIGNAL", "toggle-signal", "SIG", NULL, "a signal that stops and starts sampling",
+     "USR1, USR2, HUP, QUIT, PROF, WINCH, PWR, or a number from 34 to 64", parse_toggle_signal},
+    {"PROF_TAGS", "tags", "K=V,...", NULL, "label every sample",
+     "up to 16 pairs, such as service=api,pod=a1", parse_tags},
+    {"PROF_SESSION_RATE", "session-rate", "N", "1", "the share of runs that are profiled at all",
+     "a number from 0 to 1", parse_session_rate},
+    {"PROF_EXIT_SCAN", "exit-scan", "WHEN", "auto",
+     "look for lost blocks: auto (if quick), always, never", "auto, always or never",
+     parse_exit_scan},
     {"PROF_MAX_SIZE", "max-size", "SIZE", "1G", "stop writing past this size",
      "a size of 4k or more, such as 500M", parse_max_size},
     {"PROF_COLLECTOR", "collector", "SOCKET", NULL, "stream to this collector's socket",
      "a socket's path of at most 107 bytes", parse_collector},
     {"PROF_DIR", "dir", "FOLDER", NULL, "where sockets are kept", "a path", parse_directory},
-    {"PROF_MODE", "mode", "MODE", "record", "record, or standby until a collector attaches",
-     "record or standby", parse_mode},
-    {"PROF_CPU_HZ", "cpu-hz", "N", "99", "CPU samples a second; 0 turns them off",
-     "a whole number from 0 to 10000", parse_cpu_hz},
-    {"PROF_WALL_HZ", "wall-hz", "N", "49", "looks at waiting threads a second; 0 turns them off",
-     "a whole number from 0 to 10000", parse_wall_hz},
-    {"PROF_HEAP", "heap", "HOW", "auto", "auto, exact, off, or mean bytes between samples",
-     "auto, exact, off, or a size from 1 to 1G", parse_heap},
-    {"PROF_EXIT_SCAN", "exit-scan", "WHEN", "auto",
-     "look for lost blocks: auto (if quick), always, never", "auto, always or never",
-     parse_exit_scan},
     {"PROF_QUIET", "quiet", NULL, NULL, "print no message", "1 or 0", parse_quiet},
     {"PROF_DEBUG", "debug", NULL, NULL, "explain every decision", "1 or 0", parse_debug},
 };

@@ -8,9 +8,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "wire/quantity.h"
 #include "wire/wire.h"
 
-enum settings_mode { SETTINGS_MODE_RECORD, SETTINGS_MODE_STANDBY };
+enum settings_mode {
+    SETTINGS_MODE_RECORD,
+    SETTINGS_MODE_STANDBY,
+    SETTINGS_MODE_MANUAL,
+    SETTINGS_MODE_SPANS
+};
+
+enum { SETTINGS_ALL_SESSIONS = 1000000 };
 
 enum settings_exit_scan { SETTINGS_SCAN_AUTO, SETTINGS_SCAN_ALWAYS, SETTINGS_SCAN_NEVER };
 
@@ -19,6 +27,11 @@ struct settings {
     const char *output;
     const char *collector;
     const char *directory;
+    const char *tags; /* "key=value,key=value". */
+    uint64_t delay_us;
+    uint64_t duration_us; /* 0 for no limit. */
+    uint32_t sessions;    /* How many in SETTINGS_ALL_SESSIONS are profiled. */
+    int toggle_signal;
     uint64_t max_size_bytes;
     uint64_t heap_mean_bytes; /* For WIRE_HEAP_FIXED. */
     enum settings_mode mode;
@@ -45,11 +58,5 @@ extern const struct setting settings_table[];
 extern const size_t settings_table_length;
 
 void settings_set_defaults(struct settings *settings);
-
-/* "64k", "1.5G": a number with k, M or G, which count in 1024s. */
-bool settings_parse_size(const char *text, uint64_t *size_bytes);
-
-/* "250ms", "1.5h": a number with ms, s, m, h or d. A bare number is seconds. */
-bool settings_parse_time(const char *text, uint64_t *time_us);
 
 #endif

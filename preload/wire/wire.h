@@ -59,6 +59,9 @@ enum wire_record_kind {
     WIRE_PROGRAM = 19,
     WIRE_REAPED = 20,
     WIRE_CPU_RUN = 21,
+    WIRE_LABEL = 22,
+    WIRE_TRACE = 23,
+    WIRE_TAGS = 24,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 
@@ -66,6 +69,20 @@ enum wire_record_kind {
 enum wire_stack {
     WIRE_STACK_NONE = 0, /* As a parent: the thread's entry was reached. */
     WIRE_STACK_CUT = 1   /* As a parent: the callers are unknown. */
+};
+
+enum wire_label_kind {
+    WIRE_LABEL_SPAN = 0,
+    WIRE_LABEL_TAG = 1,
+    WIRE_LABEL_PAUSED = 2 /* Sampling was stopped: the block is no part of the profile. */
+};
+
+/* Why a process is sampled only in part. */
+enum wire_gate_flag {
+    WIRE_GATE_MANUAL = 1 << 0,
+    WIRE_GATE_SPANS = 1 << 1, /* Only what has a span is part of the profile. */
+    WIRE_GATE_DELAYED = 1 << 2,
+    WIRE_GATE_CLOSED = 1 << 3 /* Sampling is stopped now. */
 };
 
 enum wire_origin { WIRE_ORIGIN_EXEC = 0, WIRE_ORIGIN_FORK = 1 };
@@ -142,6 +159,8 @@ enum wire_drop_cause {
     WIRE_DROP_OUTPUT_STALLED = 6,   /* Samples that a collector or the disk did not take in time. */
     WIRE_DROP_MAPPINGS = 7,         /* Changes to mappings that there was no room for. */
     WIRE_DROP_CHILDREN = 8,         /* Starts and ends of children, likewise. */
+    WIRE_DROP_LABELS = 9,     /* Spans and tags that were cut, merged or left out, past a limit. */
+    WIRE_DROP_SPAN_ENDS = 10, /* Ends of spans that were not open. */
     WIRE_DROP_CAUSES
 };
 

@@ -99,7 +99,13 @@ export function compile(name, { compiler = "gcc", flags = ["-O2"] } = {}) {
     const programs = path.join(root, "tests/programs");
     const driver = name.endsWith(".cc") ? { gcc: "g++", clang: "clang++" }[compiler] : compiler;
     const output = path.join(scratch(), path.parse(name).name);
-    const common = ["-g", "-pthread", "-D_GNU_SOURCE", `-I${programs}`];
+    const common = [
+      "-g",
+      "-pthread",
+      "-D_GNU_SOURCE",
+      `-I${programs}`,
+      `-I${root}/preload/include`,
+    ];
     const result = run([driver, ...common, path.join(programs, name), ...flags, "-o", output]);
     assert.equal(result.status, 0, result.stderr);
     compiled.set(key, output);

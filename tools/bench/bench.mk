@@ -6,7 +6,7 @@ ROUNDS ?= 3
 export ROWS ROUNDS
 
 BENCH_FILES := $(addprefix $(BUILD)/bench/, \
-	churn holds idle_helper.so scan_pause single_thread unwind_cost)
+	churn holds idle_helper.so scan_pause single_thread span_cost unwind_cost)
 BENCH_FLAGS = $(call target_flags_for,$<) -O2 -g -pthread
 
 .PHONY: bench

@@ -125,6 +125,17 @@ export const SHIM_ROWS = [
       };
     },
   },
+  ...["A span, begun and ended", "A tag, set"].map((title, line) => ({
+    title,
+    measure: async () => ({
+      values: await eachRound(() =>
+        Number(output(shimmed([built("span_cost")])).split("\n")[line]),
+      ),
+      unit: unit(1, " ns"),
+      peers: { "without the shim": Number(output([built("span_cost")]).split("\n")[line]) },
+      atMost: 50,
+    }),
+  })),
   {
     title: "redis-server's CPU per request",
     measure: async () => ({

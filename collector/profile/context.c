@@ -1,0 +1,94 @@
+#include "profile/context.h"
+
+#include <string.h>
+
+#include "profile/profile.h"
+
+/* Every request has a trace of its own, so traces must give way long before spans and tags do. */
+enum { MAX_CONTEXTS = 1 << 18, MAX_ROLES = 1 << 18, MAX_TRACES = 1 << 14, MAX_DEPTH = 128 };
+
+static uint32_t give_up(struct profile *profile, uint32_t instead)
+{
+    profile->losses.drops[WIRE_DROP_LABELS]++;
+    return instead;
+}
+
+static uint64_t hash_label(const char *key, const char *value)
+{
+    return hash_mix(hash_mix(0, (uintptr_t)key), (uintptr_t)value);
+}
+
+uint32_t context_add(struct profile *profile, uint32_t parent, const char *key, const char *value)
+{
+    uint32_t index = map_get(&profile->context_index, hash_label(key, value), parent);
+    if (index != MAP_ABSENT)
+        return index;
+    struct context outer = profile->contexts.items[parent];
+    if (profile->contexts.count >= MAX_CONTEXTS || outer.depth >= MAX_DEPTH)
+        return give_up(profile, parent);
+    index = *map_at(&profile->context_index, hash_label(key, value), parent) =
+        (uint32_t)profile->contexts.count;
+    array_push(&profile->contexts,
+               (struct context){key, value, parent, outer.depth + 1, outer.has_span || !*key});
+    return index;
+}
+
+uint32_t context_add_trace(struct profile *profile, uint32_t parent, const char *trace_id,
+                           const char *span_id)
+{
+    size_t count = profile->contexts.count;
+    uint32_t context =
+        context_add(profile, parent, code_name(&profile->code, CONTEXT_TRACE_KEY), trace_id);
+    if (*span_id)
+        context =
+            context_add(profile, context, code_name(&profile->code, CONTEXT_SPAN_KEY), span_id);
+    profile->trace_count += profile->contexts.count > count;
+    return context;
+}
+
+bool context_keeps_traces(const struct profile *profile)
+{
+    return profile->trace_count < MAX_TRACES;
+}
+
+uint32_t context_role(struct profile *profile, uint32_t thread, uint32_t context)
+{
+    if (!context)
+        return thread;
+    uint32_t role = map_get(&profile->role_index, thread, context);
+    if (role != MAP_ABSENT)
+        return role;
+    if (profile->role_index.count >= MAX_ROLES && context != CONTEXT_PAUSED)
+        return give_up(profile, thread);
+    role = *map_at(&profile->role_index, thread, context) = (uint32_t)profile->threads.count;
+    struct thread copy = profile->threads.items[thread];
+    copy.real = thread;
+    copy.context = context;
+    array_push(&profile->threads, copy);
+    profile->threads.items[thread].next_role = role;
+    return role;
+}
+
+uint32_t context_of_thread(const struct profile *profile, uint32_t index)
+{
+    const struct thread *thread = &profile->threads.items[index];
+    return thread->context ? thread->context : profile->processes.items[thread->process].context;
+}
+
+const char *context_find(const struct profile *profile, uint32_t context, const char *key)
+{
+    for (; context; context = profile->contexts.items[context].parent) {
+        if (strcmp(profile->contexts.items[context].key, key) == 0)
+            return profile->contexts.items[context].value;
+    }
+    return NULL;
+}
+
+bool context_is_profiled(const struct profile *profile, uint32_t index)
+{
+    const struct thread *thread = &profile->threads.items[index];
+    if (thread->context == CONTEXT_PAUSED)
+        return false;
+    return !(profile->processes.items[thread->process].gates & WIRE_GATE_SPANS) ||
+           profile->contexts.items[thread->context].has_span;
+}

@@ -1,0 +1,25 @@
+/* Work that leaves a mark in every kind of profile. */
+#ifndef PROF_TESTS_API_PHASE_H
+#define PROF_TESTS_API_PHASE_H
+
+#include "prof.h"
+#include "target.h"
+
+enum { PHASE_BYTES = 1 << 20 };
+
+/* Runs, then sleeps, then keeps a block. */
+INLINE void phase(int64_t milliseconds)
+{
+    burn(milliseconds * MILLISECOND_NS);
+    doze(milliseconds * MILLISECOND_NS);
+    void *block = malloc(PHASE_BYTES);
+    USE(block);
+}
+
+#define PHASE(name, milliseconds)                                                                  \
+    FRAME void name(void)                                                                          \
+    {                                                                                              \
+        phase(milliseconds);                                                                       \
+    }
+
+#endif
