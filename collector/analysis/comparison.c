@@ -6,6 +6,9 @@
 #include "analysis/warnings.h"
 #include "base/memory.h"
 
+/* Fewer weights could share a factor by chance. */
+enum { FEWEST_STACKS_FOR_FACTOR = 10 };
+
 const char *const side_names[SIDES] = {"before", "after"};
 const char *const change_verdict_names[CHANGE_VERDICTS] = {"unclear", "worse", "better"};
 const char *const noise_names[NOISES] = {"sampling", "runs", "unknown"};
@@ -82,11 +85,31 @@ static uint32_t node_calling(struct comparison *comparison, uint32_t parent, uin
     return *index;
 }
 
+/* Folded stacks do not say what a weight is. It is mostly a count of samples, or a multiple of one.
+ */
+static int64_t common_factor(const struct fold *fold)
+{
+    int64_t factor = 0;
+    size_t stack_count = 0;
+    for (size_t i = 0; i < fold->nodes.count; i++) {
+        stack_count += fold->nodes.items[i].self.weight != 0;
+        for (int64_t rest = fold->nodes.items[i].self.weight; rest;) {
+            int64_t remainder = factor % rest;
+            factor = rest;
+            rest = remainder;
+        }
+    }
+    return stack_count >= FEWEST_STACKS_FOR_FACTOR ? factor : 1;
+}
+
 static void add_side(struct comparison *comparison, struct matching *matching, enum side side,
                      const struct comparand *comparand)
 {
     const struct fold *fold = comparand->fold;
-    if (!imported_counts_samples(comparand->profile, fold->type))
+    bool is_counted = imported_counts_samples(comparand->profile, fold->type);
+    int64_t sample_weight = !is_counted && fold->type == TYPE_SAMPLES ? common_factor(fold) : 0;
+    comparison->guesses_samples |= sample_weight != 0;
+    if (!is_counted && fold->type != TYPE_SAMPLES)
         comparison->noise = NOISE_UNKNOWN;
     uint32_t *functions = memory_zeroed(fold->functions.count, sizeof *functions);
     uint32_t *ranked = fold_rank_functions(fold);
@@ -103,6 +126,10 @@ static void add_side(struct comparison *comparison, struct matching *matching, e
         comparison->tree->nodes.items[nodes[i]].is_inlined &= node->is_inlined;
         struct comparison_entry entry = {nodes[i], (uint32_t)comparison->pair_count, side,
                                          node->self};
+        if (sample_weight) {
+            entry.cost.samples = entry.cost.weight / sample_weight;
+            entry.cost.variance = (double)entry.cost.weight * (double)sample_weight;
+        }
         if (node->self.weight)
             array_push(&comparison->entries, entry);
     }

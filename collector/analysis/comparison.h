@@ -69,6 +69,7 @@ struct comparison {
     const char *labels[SIDES];
     size_t pair_count;
     enum noise noise;
+    bool guesses_samples;  /* Bare weights were taken for counts of samples. */
     struct profile *names; /* Holds only strings, modules and functions. */
     /* Every stack of either side, with siblings in no order. A node weighs what both sides do
      * together, in no unit. Its functions have no costs. */

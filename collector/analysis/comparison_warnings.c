@@ -51,6 +51,11 @@ void comparison_add_warnings_of(struct comparison *comparison, const struct comp
 
 static void doubt_one_pair(struct comparison *comparison)
 {
+    if (comparison->guesses_samples && comparison->noise != NOISE_UNKNOWN)
+        warn(comparison, "weights-as-samples",
+             memory_copy_string("Bare weights are taken as counts of samples. If they are times or "
+                                "sizes, the intervals are too narrow."),
+             "Compare the original profiles if you have them.");
     if (comparison->noise == NOISE_UNKNOWN)
         warn(comparison, "noise-unknown",
              memory_copy_string("A profile does not say how many samples it rests on, so no change "

@@ -19,6 +19,11 @@ bool comparing_check(const struct options *options, struct error *error)
         error_set(error, "--normalize and --per cannot go together");
         return error_advise(error, "Give --per if you know the work done, and --normalize if not.");
     }
+    if (options->query.callers) {
+        error_set(error, "a comparison has no list of callers");
+        return error_advise(error,
+                            "Use --focus, or the sandwich in the page that -o diff.html writes.");
+    }
     return output_check(options->output, error);
 }
 

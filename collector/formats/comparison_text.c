@@ -10,6 +10,8 @@ static const char *const headings[] = {
 static void add_row(struct table *table, const struct comparison *comparison,
                     const struct function *function, const struct change *change)
 {
+    while (table->cells.count < LENGTH_OF(headings))
+        table_add(table, headings[table->cells.count]);
     table_add(table, change_verdict_names[change->verdict]);
     table_add(table, comparison_show(comparison, change->before).text);
     table_add(table, comparison_show(comparison, change->after).text);
@@ -44,17 +46,14 @@ static void write_functions(FILE *out, const struct comparison_report *report)
 {
     const struct comparison *comparison = report->comparison;
     struct table table = {.column_count = LENGTH_OF(headings)};
-    for (size_t i = 0; i < LENGTH_OF(headings); i++)
-        table_add(&table, headings[i]);
     size_t most = report->limit ? report->limit : DEFAULT_ROWS;
     size_t left_out = add_rows(&table, report, CHANGE_WORSE, most);
     left_out += add_rows(&table, report, CHANGE_BETTER, most);
     bool lists_all = report->limit || comparison->noise == NOISE_UNKNOWN;
     left_out += add_rows(&table, report, CHANGE_UNCLEAR, lists_all ? most : DEFAULT_UNCLEAR_ROWS);
-    bool is_empty = table.cells.count == table.column_count;
-    table_finish(&table, out, report->colour);
-    if (is_empty)
+    if (!table.cells.count)
         fputs("No function's cost differs.\n", out);
+    table_finish(&table, out, report->colour);
     if (left_out)
         fprintf(out, "And %zu more; see --limit.\n", left_out);
 }

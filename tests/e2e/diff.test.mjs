@@ -117,6 +117,13 @@ test("imports are compared in their own type, which both must share", () => {
   const files = [fileOf("main;a 100\nmain;b 50\n"), fileOf("main;a 300\nmain;b 50\n")];
   const { named, unit } = diff(...files);
   assert.deepEqual([unit, named.a.before, named.a.after, named.b.change], ["count", 100, 300, 0]);
+  assert.deepEqual([named.a.verdict, named.b.verdict], ["worse", "unclear"]);
+  assert.ok(codesOf(diff(...files)).includes("weights-as-samples"));
+  const periods = (first) =>
+    fileOf(
+      [first, ...Array(11).keys()].map((count, i) => `f${i} ${(count + 1) * 250_000}\n`).join(""),
+    );
+  assert.equal(diff(periods(5), periods(9)).named.f0.verdict, "unclear");
   const mixed = prof(["diff", files[0], pair[0]]);
   assert.equal(mixed.status, 2);
   assert.match(mixed.stderr, /measures .*\(count\), and .* measures CPU.*\nChoose a --type/);
@@ -144,6 +151,7 @@ test("bad arguments get a cause and a next step", () => {
       /--per cannot be/,
     ]),
     [[...pair, "--per", "1:2", "--normalize"], /cannot go together/],
+    [[...pair, "--callers", "parse"], /no list of callers/],
     [[...pair, "--format", "pprof"], /pprof/],
     [[...pair, "-o", "diff.pprof"], /cannot be written as pprof/],
     [[...pair, "-o", pair[0]], /would be overwritten/],

@@ -3,6 +3,7 @@
 import { sumFunctions } from "./details.js";
 import { DROPPED } from "./tree.js";
 
+/** @import { Table } from "./columns.js" */
 /** @import { Tree } from "./tree.js" */
 /**
  * @typedef {object} Comparison
@@ -178,8 +179,8 @@ export function changeReader(comparison, wholeTree) {
  * The rows of a comparison, weighed so that a frame's width is the mean of before and after. That
  * leaves room for frames that are on one side only. The column `cost` is the weight as recorded.
  * @param {Comparison} comparison
- * @param {import("./tree.js").Costs} costs
- * @returns {import("./tree.js").Costs}
+ * @param {Table} costs
+ * @returns {Pick<Table, "rows" | "column">}
  */
 export function meanCosts({ scales, pairs }, costs) {
   const [side, cost] = [costs.column("side"), costs.column("weight")];
@@ -187,7 +188,7 @@ export function meanCosts({ scales, pairs }, costs) {
     cost,
     (value, row) => (value * scales[side[row]]) / (SIDES.length * pairs),
   );
-  /** @type {Record<string, ArrayLike<number>>} */
+  /** @type {Record<string, Float64Array>} */
   const replaced = { weight, cost };
   return { rows: costs.rows, column: (name) => replaced[name] ?? costs.column(name) };
 }
