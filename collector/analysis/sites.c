@@ -14,9 +14,16 @@ struct lead {
     int64_t weight;
 };
 
+/* Most sites only ever get one answer, which is counted here and not in the index. */
+struct first_answer {
+    uint64_t answer;
+    int64_t weight;
+};
+
 struct tally {
     struct cost cost;
     struct lead leads[TOPICS];
+    struct first_answer firsts[TOPICS];
 };
 
 struct finder {
@@ -28,15 +35,25 @@ struct finder {
     struct map vote_index;
 };
 
-static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64_t answer,
-                 struct lead ballot)
+static int64_t *votes_for(struct finder *finder, uint32_t tally, enum topic topic, uint64_t answer)
 {
+    struct first_answer *first = &finder->tallies.items[tally].firsts[topic];
+    if (!first->weight || first->answer == answer) {
+        first->answer = answer;
+        return &first->weight;
+    }
     uint32_t *index = map_at(&finder->vote_index, answer, tally * TOPICS + topic);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)finder->votes.count;
         array_push(&finder->votes, 0);
     }
-    ballot.weight = finder->votes.items[*index] += ballot.weight;
+    return &finder->votes.items[*index];
+}
+
+static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64_t answer,
+                 struct lead ballot)
+{
+    ballot.weight = *votes_for(finder, tally, topic, answer) += ballot.weight;
     struct lead *lead = &finder->tallies.items[tally].leads[topic];
     if (ballot.weight > lead->weight)
         *lead = ballot;
@@ -161,6 +178,24 @@ static int compare_tallies(const void *left, const void *right)
     return COMPARE(first->leads[TOPIC_LINE].witness, second->leads[TOPIC_LINE].witness);
 }
 
+/* In order. Few are wanted, so this is far quicker than sorting them all. */
+static void keep_costliest(struct finder *finder, size_t most_count)
+{
+    struct tally *tallies = finder->tallies.items;
+    size_t kept = 0;
+    for (size_t i = 0; most_count && i < finder->tallies.count; i++) {
+        if (kept == most_count && compare_tallies(&tallies[i], &tallies[kept - 1]) >= 0)
+            continue;
+        struct tally tally = tallies[i];
+        kept += kept < most_count;
+        size_t place = kept - 1;
+        for (; place && compare_tallies(&tally, &tallies[place - 1]) < 0; place--)
+            tallies[place] = tallies[place - 1];
+        tallies[place] = tally;
+    }
+    finder->tallies.count = kept;
+}
+
 void sites_find(struct sites *sites, const struct profile *profile,
                 const struct selection *selection, const bool *skipped, size_t max_sites)
 {
@@ -176,8 +211,8 @@ void sites_find(struct sites *sites, const struct profile *profile,
         cost_add(&sites->total, &entry->cost);
         count_entry(&finder, entry, blamer_find(blamer, entry->stack));
     }
-    array_sort(&finder.tallies, compare_tallies);
-    for (size_t i = 0; i < finder.tallies.count && i < max_sites; i++)
+    keep_costliest(&finder, max_sites);
+    for (size_t i = 0; i < finder.tallies.count; i++)
         array_push(&sites->top, site_of(&finder, selection, &finder.tallies.items[i]));
     blamer_free(blamer);
     array_free(&finder.tallies);

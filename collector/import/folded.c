@@ -67,7 +67,8 @@ bool folded_recognise(struct text_file *head)
 
 static bool is_spelled(const struct spelling *spelling, const char *name, size_t length)
 {
-    return spelling->name && spelling->length == length && memcmp(spelling->name, name, length) == 0;
+    return spelling->name && spelling->length == length &&
+           memcmp(spelling->name, name, length) == 0;
 }
 
 /* Cleaning and interning a name costs far more than finding its bytes again. */
@@ -139,7 +140,9 @@ static bool read_line(struct folded *folded, char *line)
 
 bool folded_read(struct importer *importer, struct text_file *file)
 {
-    struct folded folded = {.importer = importer, .start = file->text.bytes, .recent = memory_zeroed(RECENT_NAMES, sizeof *folded.recent)};
+    struct folded folded = {.importer = importer,
+                            .start = file->text.bytes,
+                            .recent = memory_zeroed(RECENT_NAMES, sizeof *folded.recent)};
     importer->place_noun = "line";
     for (char *line; !importer->failed && (line = text_file_next_line(file));) {
         importer->place = file->line_number;
