@@ -3,7 +3,8 @@ COLLECTOR_SOURCES := $(filter-out collector/web/%,$(wildcard collector/*/*.c)) \
 COLLECTOR_OBJECTS := $(COLLECTOR_SOURCES:%.c=$(BUILD)/collector/%.o)
 # These come before COMMON_FLAGS, because the shim has a base/ too.
 COLLECTOR_FLAGS := -Icollector -pthread
-COLLECTOR_LIBRARIES := -ldw -lelf -liberty -ljansson -llz4 -lncursesw -ltinfo -lpcre2-8 -lz -lm -pthread
+COLLECTOR_LIBRARIES := -ldw -lelf -liberty -ljansson -llz4 -lncursesw -ltinfo -lpcre2-8 -lz -lm -pthread \
+	-lsqlite3 -lmicrohttpd -lcurl
 COLLECTOR_EXTRA_OBJECTS :=
 
 -include collector/web/build.mk
