@@ -40,7 +40,7 @@ void comparison_add_warnings_of(struct comparison *comparison, const struct comp
                           (warning = findings_next_warning(comparand->findings,
                                                            1U << comparand->fold->type, &next));) {
         /* The intervals already say what a lack of samples does. */
-        if (string_starts_with(warning->code, "few-") ||
+        if (string_starts_with(warning->code, "few-") || strcmp(warning->code, "low-rate") == 0 ||
             (side == SIDE_AFTER && extend_to_both(comparison, warning->cause)))
             continue;
         warn(comparison, warning->code,

@@ -1,7 +1,5 @@
 /* The differential flame graph, as a page and as an SVG. The viewer gets each run's costs, and
  * judges them itself, so that its verdicts follow its filters. */
-#include <string.h>
-
 #include "base/memory.h"
 #include "formats/comparison_format.h"
 #include "formats/html.h"
@@ -9,7 +7,7 @@
 #include "formats/page_threads.h"
 #include "formats/svg.h"
 
-enum { LABEL_CHARACTERS = 48 };
+enum { LABEL_CHARACTERS = 48, FEWEST_SKIPPED_BYTES = 16 };
 
 static const struct page_column cost_columns[] = {
     {"pair", PAGE_DELTA},   {"side", PAGE_DELTA},    {"thread", PAGE_PLAIN}, {"stack", PAGE_DELTA},
@@ -26,16 +24,16 @@ static size_t shared_start(const char *first, const char *second)
     return length;
 }
 
-/* A long label gives up its start first, since that is not where the two differ. */
+/* A long start that both labels share would push their difference out of sight. */
 static char *title_of(const struct comparison *comparison)
 {
     const char *const *labels = comparison->labels;
-    bool is_long = strlen(labels[SIDE_BEFORE]) + strlen(labels[SIDE_AFTER]) > LABEL_CHARACTERS;
-    size_t skipped = is_long ? shared_start(labels[SIDE_BEFORE], labels[SIDE_AFTER]) : 0;
+    size_t shared = shared_start(labels[SIDE_BEFORE], labels[SIDE_AFTER]);
+    size_t skipped = shared > FEWEST_SKIPPED_BYTES ? shared - 1 : 0;
     struct text title = {0};
     for (enum side side = 0; side < SIDES; side++) {
-        text_format(&title, "%s%s", side == SIDE_AFTER ? " → " : "", skipped > 1 ? "…" : "");
-        text_add_cut(&title, labels[side] + (skipped > 1 ? skipped - 1 : 0), LABEL_CHARACTERS);
+        text_format(&title, "%s%s", side == SIDE_AFTER ? " → " : "", skipped ? "…" : "");
+        text_add_cut(&title, labels[side] + skipped, LABEL_CHARACTERS);
     }
     return text_take(&title);
 }
@@ -61,10 +59,11 @@ static void add_costs(struct page_pack *pack, const struct comparison *compariso
 static json_t *describe_type(const struct comparison *comparison)
 {
     const struct type *type = &comparison->type;
-    json_t *empty = comparison->entries.count
-                        ? json_null()
-                        : json_pack("{ss ss}", "cause", "Neither side has any cost of this type.",
-                                    "nextStep", "Choose another with `--type`.");
+    json_t *empty =
+        comparison->entries.count
+            ? json_null()
+            : json_pack("{ss ss}", "cause", "Neither side has any cost of this type.", "nextStep",
+                        "Choose another with `--type`, or remove a filter.");
     return json_pack("[{ss ss ss ss so s[] sb}]", "name", type->name, "title", type->title,
                      "meaning", type->meaning, "unit", units_name(type->unit), "empty", empty,
                      "sites", "countsSamples", comparison->noise != NOISE_UNKNOWN);
