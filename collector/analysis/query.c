@@ -7,7 +7,8 @@
 const char *const preset_names[PRESETS] = {[PRESET_APP] = "app",
                                            [PRESET_NO_STDLIB] = "no-stdlib",
                                            [PRESET_NO_IDLE] = "no-idle",
-                                           [PRESET_FOLD_RECURSION] = "fold-recursion"};
+                                           [PRESET_FOLD_RECURSION] = "fold-recursion",
+                                           [PRESET_SCRIPT] = "script"};
 
 bool query_check(const struct query *query, struct error *error)
 {

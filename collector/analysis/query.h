@@ -12,7 +12,14 @@
 
 enum grouping { GROUP_NONE, GROUP_PROCESS, GROUP_THREAD };
 
-enum preset { PRESET_APP, PRESET_NO_STDLIB, PRESET_NO_IDLE, PRESET_FOLD_RECURSION, PRESETS };
+enum preset {
+    PRESET_APP,
+    PRESET_NO_STDLIB,
+    PRESET_NO_IDLE,
+    PRESET_FOLD_RECURSION,
+    PRESET_SCRIPT,
+    PRESETS
+};
 
 extern const char *const preset_names[PRESETS];
 

@@ -215,7 +215,7 @@ static bool parse_callers(struct query *query, const char *value, struct error *
 }
 
 const struct query_flag query_flag_table[] = {
-    {"type", "TYPE", "what to measure (default cpu)", parse_type},
+    {"type", "TYPE", "what to measure (default cpu, or the file's own)", parse_type},
     {"from", "TIME", "start this long after the recording did", parse_from},
     {"to", "TIME", "end this long after the recording started", parse_to},
     {"process", "RE", "keep processes whose name, arguments or pid match", parse_process},
@@ -226,7 +226,7 @@ const struct query_flag query_flag_table[] = {
     {"ignore", "RE", "drop stacks with a function that matches", parse_ignore},
     {"hide", "RE", "remove the frames that match", parse_hide},
     {"rename", "RE=>TEXT", "replace what matches in names", parse_rename},
-    {"preset", "NAME", "app, no-stdlib, no-idle or fold-recursion", parse_presets},
+    {"preset", "NAME", "app, script, no-stdlib, no-idle or fold-recursion", parse_presets},
     {"map-frames", "CMD", "pipe the folded stacks through a filter", parse_map_frames},
     {"group-by", "KEY", "add a root: process, thread, span, binary or a tag", parse_grouping},
     {"reverse", NULL, "put the leaves first", parse_reverse},

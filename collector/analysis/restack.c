@@ -55,6 +55,8 @@ static bool is_hidden_by_preset(const struct code *code, const struct function *
 {
     if (function->kind == FUNCTION_LABEL)
         return presets[PRESET_APP] && string_starts_with(function->name, "[wait");
+    if (presets[PRESET_SCRIPT] && function->language == LANGUAGE_NATIVE)
+        return true;
     const char *binary = code->modules.items[function->module].name;
     if (presets[PRESET_APP] && (string_ends_with(binary, ".so") || strstr(binary, ".so.")))
         return true;

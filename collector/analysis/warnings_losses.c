@@ -53,6 +53,10 @@ static const struct advice drop_advice[WIRE_DROP_CAUSES] = {
         {"unbalanced-spans", ON_ALL,
          "calls of prof_span_end() had no open span, so some spans may have ended early.",
          "End each span once, on the thread that began it."},
+    [WIRE_DROP_SCRIPT_FRAMES] = {"dropped-python-frames", ON_ALL,
+                                 "stacks lack some Python frames: the interpreter was changing "
+                                 "them, or the table of functions was full.",
+                                 "A few do no harm. If they are many, record a shorter run."},
     [WIRE_DROP_MAPPINGS] = {"dropped-mappings", ON_MAPPED,
                             "changes to mappings were dropped: the shim had no room for them.",
                             "Take mapped sizes as rough, and compare them with /proc/PID/smaps."},
@@ -71,6 +75,10 @@ static const struct advice note_advice[WIRE_NOTES] = {
                                       "Some of the allocator's entry points cannot be seen, so the "
                                       "heap figures are incomplete",
                                       "Put libprof.so first in LD_PRELOAD, or use libc's malloc."},
+    [WIRE_NOTE_UNKNOWN_PYTHON] =
+        {"unknown-python", ON_ALL,
+         "Stacks have only native frames, since this version of Python is not known",
+         "Run it with CPython 3.11 to 3.14."},
     [WIRE_NOTE_SIZE_LIMIT] = {"size-limit", ON_ALL,
                               "The recording reached its size limit, and lacks the rest of the run",
                               "Raise --max-size (PROF_MAX_SIZE), and `ulimit -f` if it is set."},

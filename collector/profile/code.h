@@ -45,13 +45,16 @@ enum function_kind {
     FUNCTION_GROUP    /* A root that a query added: a process or a thread. */
 };
 
+enum language { LANGUAGE_NATIVE, LANGUAGE_PYTHON, LANGUAGE_JIT };
+
 struct function {
     const char *name; /* Demangled, with no argument list. */
     const char *file; /* Where it is declared; may be empty. */
     uint32_t line;
     uint32_t module;
     enum function_kind kind;
-    bool is_system; /* Part of a C, C++ or Rust runtime or standard library, inlined or not. */
+    enum language language;
+    bool is_system; /* Part of a language's runtime or standard library, inlined or not. */
 };
 
 /* A function, and the line of it that an address belongs to. */

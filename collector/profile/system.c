@@ -13,6 +13,19 @@ static bool starts_with_any(const char *string, const char *const *prefixes)
     return false;
 }
 
+static bool is_python_runtime(const struct module *module)
+{
+    static const char *const names[] = {"python3", "libpython3", NULL};
+    return starts_with_any(module->name, names) || strstr(module->path, "/lib-dynload/");
+}
+
+static bool is_python_library(const char *file)
+{
+    return string_starts_with(file, "<frozen ") ||
+           ((strstr(file, "/lib/python3") || strstr(file, "/lib64/python3")) &&
+            !strstr(file, "-packages/"));
+}
+
 bool system_owns_module(const struct module *module)
 {
     static const char *const libraries[] = {
@@ -20,6 +33,8 @@ bool system_owns_module(const struct module *module)
         "libpthread",   "libdl.so", "librt.so",    "libresolv",  "libnss_",
         "libstdc++",    "libc++",   "libgcc_s.so", "libgomp.so", "libomp.so",
         "libatomic.so", "libstd-",  "ld-linux",    NULL};
+    if (is_python_runtime(module))
+        return true;
     if (module->flags & WIRE_MODULE_PROGRAM)
         return false;
     return module->flags & (WIRE_MODULE_VDSO | WIRE_MODULE_LOADER | WIRE_MODULE_ALLOCATOR) ||
@@ -50,6 +65,8 @@ bool system_owns_function(const struct function *function, const struct module *
         "core::", "alloc::", "hashbrown::", "<core::", "<alloc::", "<std::", NULL};
     if (function->kind == FUNCTION_LABEL || function->kind == FUNCTION_GROUP)
         return false;
+    if (function->language == LANGUAGE_PYTHON)
+        return is_python_library(function->file);
     return system_owns_module(module) || is_system_file(function->file) ||
            is_system_name(function->name) || string_ends_with(function->name, "@plt") ||
            (!*function->file && starts_with_any(function->name, rust_crates));

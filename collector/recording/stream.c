@@ -70,6 +70,7 @@ void stream_forget(struct stream *stream)
     id_map_free(&stream->modules);
     id_map_free(&stream->stacks);
     id_map_free(&stream->contexts);
+    id_map_free(&stream->script_functions);
     map_free(&stream->accounts_by_id);
     map_free(&stream->threads_by_tid);
 }

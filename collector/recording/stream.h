@@ -7,8 +7,6 @@
 #include "recording/cursor.h"
 #include "recording/wall_account.h"
 
-enum { STREAM_MAX_FRAME_ID = (1 << 24) - 1 };
-
 /* The process's CPU clock, set against the CPU records. */
 struct cpu_account {
     int64_t clock_us;
@@ -35,11 +33,12 @@ struct stream {
     struct scan open_scan;              /* Lost and held records that await their scan record. */
     uint64_t drops[WIRE_DROP_CAUSES];
     struct cpu_account cpu;
-    struct id_map modules;  /* From the stream's ids to the profile's indices. */
-    struct id_map stacks;   /* Likewise. */
-    struct id_map contexts; /* Likewise, from the ids of stacks that have labels. */
-    uint32_t tags;          /* The context that its labels are inside. */
-    const char *trace_id;   /* For the next sample; or NULL. */
+    struct id_map modules;          /* From the stream's ids to the profile's indices. */
+    struct id_map stacks;           /* Likewise. */
+    struct id_map script_functions; /* Likewise. */
+    struct id_map contexts;         /* Likewise, from the ids of stacks that have labels. */
+    uint32_t tags;                  /* The context that its labels are inside. */
+    const char *trace_id;           /* For the next sample; or NULL. */
     const char *span_id;
     struct map accounts_by_id; /* From the stream's thread ids to `accounts`. */
     struct map threads_by_tid;
@@ -65,6 +64,9 @@ struct wall_account *stream_account(struct stream *stream, uint32_t id);
 /* The same, for an account that is about to be added to. */
 struct wall_account *stream_use_account(struct stream *stream, uint32_t id);
 
+/* Reads the id that a frame or a label is to have. */
+uint32_t stream_read_frame_id(struct cursor *in);
+
 /* Reads a string as interned clean text. */
 const char *stream_read_name(struct profile *profile, struct cursor *in);
 
@@ -74,6 +76,8 @@ uint32_t stream_read_module_identity(struct profile *profile, struct cursor *in,
 /* In stream_definitions.c. */
 void stream_read_module(struct stream *stream, struct cursor *in);
 void stream_read_frame(struct stream *stream, struct cursor *in);
+void stream_read_script_function(struct stream *stream, struct cursor *in);
+void stream_read_script_frame(struct stream *stream, struct cursor *in);
 void stream_read_thread(struct stream *stream, struct cursor *in);
 void stream_read_thread_end(struct stream *stream, struct cursor *in);
 

@@ -1,6 +1,8 @@
 /* The records that give ids their meaning: modules, frames and threads. */
 #include "recording/stream.h"
 
+enum { MAX_FRAME_ID = (1 << 24) - 1 };
+
 const char *stream_read_name(struct profile *profile, struct cursor *in)
 {
     struct bytes name = cursor_string(in);
@@ -47,24 +49,63 @@ uint32_t stream_stack(struct stream *stream, uint32_t id)
     return stack;
 }
 
+/* Starts to define an id as a frame, and gives the stack of its callers. */
+static uint32_t begin_frame(struct stream *stream, uint32_t id, uint32_t parent_id)
+{
+    uint32_t parent = stream_stack(stream, parent_id);
+    if (stream->contexts.set_count)
+        id_map_set(&stream->contexts, id, 0);
+    bool is_too_deep = stream->profile->code.stacks.items[parent].depth > WIRE_STACK_MAX_FRAMES;
+    return is_too_deep ? stream_stack(stream, WIRE_STACK_CUT) : parent;
+}
+
+uint32_t stream_read_frame_id(struct cursor *in)
+{
+    uint32_t id = (uint32_t)cursor_at_most(in, MAX_FRAME_ID);
+    return id > WIRE_STACK_CUT ? id : (uint32_t)cursor_fail(in);
+}
+
 void stream_read_frame(struct stream *stream, struct cursor *in)
 {
-    struct code *code = &stream->profile->code;
-    uint32_t id = (uint32_t)cursor_at_most(in, STREAM_MAX_FRAME_ID);
+    uint32_t id = stream_read_frame_id(in);
     uint32_t parent_id = cursor_u32(in);
     uint32_t module = id_map_get(&stream->modules, cursor_u32(in));
     uint64_t address = cursor_number(in);
-    if (id <= WIRE_STACK_CUT)
-        cursor_fail(in);
     if (in->failed)
         return;
-    uint32_t parent = stream_stack(stream, parent_id);
-    if (code->stacks.items[parent].depth > WIRE_STACK_MAX_FRAMES)
-        parent = stream_stack(stream, WIRE_STACK_CUT);
-    if (stream->contexts.set_count)
-        id_map_set(&stream->contexts, id, 0);
-    id_map_set(&stream->stacks, id,
-               code_call(code, parent, module == MAP_ABSENT ? 0 : module, address));
+    uint32_t parent = begin_frame(stream, id, parent_id);
+    id_map_set(
+        &stream->stacks, id,
+        code_call(&stream->profile->code, parent, module == MAP_ABSENT ? 0 : module, address));
+}
+
+void stream_read_script_function(struct stream *stream, struct cursor *in)
+{
+    uint32_t id = cursor_u32(in);
+    struct function function = {
+        .language = cursor_number(in) == WIRE_LANGUAGE_PYTHON ? LANGUAGE_PYTHON : LANGUAGE_JIT};
+    function.name = stream_read_name(stream->profile, in);
+    function.file = stream_read_name(stream->profile, in);
+    function.line = cursor_u32(in);
+    if (!in->failed)
+        id_map_set(&stream->script_functions, id, code_function(&stream->profile->code, function));
+}
+
+void stream_read_script_frame(struct stream *stream, struct cursor *in)
+{
+    struct code *code = &stream->profile->code;
+    uint32_t id = stream_read_frame_id(in);
+    uint32_t parent_id = cursor_u32(in);
+    struct frame frame = {.function = id_map_get(&stream->script_functions, cursor_u32(in))};
+    frame.line = cursor_u32(in);
+    if (in->failed)
+        return;
+    if (frame.function == MAP_ABSENT)
+        frame.function =
+            code_function(code, (struct function){.name = LABEL_UNKNOWN, .kind = FUNCTION_LABEL});
+    frame.file = code->functions.items[frame.function].file;
+    uint32_t parent = begin_frame(stream, id, parent_id);
+    id_map_set(&stream->stacks, id, code_stack(code, parent, code_named_location(code, &frame, 1)));
 }
 
 struct wall_account *stream_account(struct stream *stream, uint32_t id)

@@ -13,13 +13,12 @@ static uint32_t context_of_stack(const struct stream *stream, uint32_t id)
 void stream_read_label(struct stream *stream, struct cursor *in)
 {
     struct profile *profile = stream->profile;
-    uint32_t id = (uint32_t)cursor_at_most(in, STREAM_MAX_FRAME_ID);
+    uint32_t id = stream_read_frame_id(in);
     uint32_t parent_id = cursor_u32(in);
     uint64_t kind = cursor_number(in);
     const char *key = stream_read_name(profile, in);
     const char *value = stream_read_name(profile, in);
-    if (id <= WIRE_STACK_CUT)
-        cursor_fail(in);
+
     if (in->failed)
         return;
 

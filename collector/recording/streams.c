@@ -147,6 +147,8 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         [WIRE_LABEL] = stream_read_label,
         [WIRE_TRACE] = stream_read_trace,
         [WIRE_TAGS] = stream_read_tags,
+        [WIRE_SCRIPT_FUNCTION] = stream_read_script_function,
+        [WIRE_SCRIPT_FRAME] = stream_read_script_frame,
     };
     struct stream *stream = streams->list.items[index];
     struct process *process = &streams->profile->processes.items[stream->process];

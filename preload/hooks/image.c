@@ -84,8 +84,7 @@ void images_walk(image_visitor *visit, void *context)
 static bool defines(const struct image *image, uint32_t index, const char *name)
 {
     const Elf64_Sym *symbol = &image->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC &&
-           strcmp(image->names + symbol->st_name, name) == 0;
+    return symbol->st_shndx != SHN_UNDEF && strcmp(image->names + symbol->st_name, name) == 0;
 }
 
 static Elf64_Sym *find_by_gnu_hash(const struct image *image, const char *name)
@@ -108,7 +107,7 @@ static Elf64_Sym *find_by_gnu_hash(const struct image *image, const char *name)
     return NULL;
 }
 
-Elf64_Sym *image_function(const struct image *image, const char *name)
+static Elf64_Sym *find_symbol(const struct image *image, const char *name)
 {
     if (image->gnu_hash)
         return find_by_gnu_hash(image, name);
@@ -117,6 +116,21 @@ Elf64_Sym *image_function(const struct image *image, const char *name)
             return &image->symbols[index];
     }
     return NULL;
+}
+
+Elf64_Sym *image_function(const struct image *image, const char *name)
+{
+    Elf64_Sym *symbol = find_symbol(image, name);
+    return symbol && ELF64_ST_TYPE(symbol->st_info) == STT_FUNC ? symbol : NULL;
+}
+
+struct address_range image_variable(const struct image *image, const char *name)
+{
+    const Elf64_Sym *symbol = find_symbol(image, name);
+    if (!symbol || ELF64_ST_TYPE(symbol->st_info) != STT_OBJECT)
+        return (struct address_range){0};
+    uintptr_t start = image->info.dlpi_addr + symbol->st_value;
+    return (struct address_range){start, start + symbol->st_size};
 }
 
 void *image_function_address(const struct image *image, const char *name)

@@ -30,6 +30,9 @@ Elf64_Sym *image_function(const struct image *image, const char *name);
 /* Its address, or NULL. */
 void *image_function_address(const struct image *image, const char *name);
 
+/* Empty unless this image defines the variable. */
+struct address_range image_variable(const struct image *image, const char *name);
+
 bool image_contains(const struct image *image, uintptr_t address);
 
 /* Writes a word of the image, though its page be read-only. False if the kernel refuses. */

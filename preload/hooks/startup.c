@@ -10,6 +10,7 @@
 #include "hooks/environment.h"
 #include "hooks/exit.h"
 #include "hooks/image.h"
+#include "hooks/interpreter.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 #include "hooks/redirect.h"
@@ -79,6 +80,7 @@ static bool start_samplers(uintptr_t first_sp)
         !heap_init(sees_heap ? settings->heap_mode : WIRE_HEAP_OFF, settings->heap_mean_bytes))
         return false;
     message_debug("the heap is %s", heap_words[heap_mode()]);
+    interpreter_find();
     signal_action_init();
     return threads_init(first_sp);
 }

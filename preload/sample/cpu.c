@@ -137,6 +137,10 @@ void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
         walk->trace.cut = true;
     } else {
         walk_stack(walk);
+        struct python_stack *script =
+            thread_read_python(thread, &thread->cpu_python, (struct address_range){0});
+        if (script)
+            python_stack_weave(script, &walk->trace);
     }
     const struct module *module =
         walk->trace.depth ? module_by_id(frame_module_id(walk->trace.frames[0])) : NULL;

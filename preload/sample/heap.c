@@ -33,7 +33,6 @@ struct stacks heap_stacks;
 static _Atomic enum wire_heap_mode mode;
 static size_t max_live_blocks;
 static _Atomic bool has_missed_block;
-static _Atomic bool is_paused;
 
 bool heap_init(enum wire_heap_mode wanted, uint64_t fixed_mean_bytes)
 {
@@ -60,11 +59,6 @@ void heap_stop(void)
     atomic_store(&mode, WIRE_HEAP_OFF);
 }
 
-void heap_set_paused(bool paused)
-{
-    atomic_store(&is_paused, paused);
-}
-
 bool heap_knows_every_block(void)
 {
     return heap_rate_never_rose() && !heap_thin_has_run() && !atomic_load(&has_missed_block);
@@ -77,42 +71,6 @@ static bool keep(const struct live_block *block)
     drops_add(WIRE_DROP_LIVE_TABLE_FULL, 1);
     atomic_store(&has_missed_block, true);
     return false;
-}
-
-const struct trace *heap_capture_trace(struct thread *thread, const struct call_site *site)
-{
-    struct walk *walk = &thread->heap_walk;
-    walk->registers.known = 0;
-    registers_set(&walk->registers, REGISTER_PC, site->return_address);
-    registers_set(&walk->registers, REGISTER_SP, site->sp);
-    registers_set(&walk->registers, REGISTER_BP, site->bp);
-    thread_aim_walk(thread, walk);
-    walk_stack(walk);
-    return &walk->trace;
-}
-
-static PROF_NOINLINE uint32_t walk_and_intern(struct thread *thread, const struct call_site *site)
-{
-    const struct trace *trace = heap_capture_trace(thread, site);
-    uint32_t stack = stacks_intern(&heap_stacks, trace->frames, trace->depth, trace->cut);
-    if (stack == WIRE_STACK_CUT && trace->depth)
-        drops_add(WIRE_DROP_STACK_TABLE_FULL, 1);
-    if (heap_mode() == WIRE_HEAP_EXACT &&
-        (thread->stack_memo || (thread->stack_memo = stack_memo_new())))
-        stack_memo_store(thread->stack_memo, site, thread->stack, trace, stack);
-    return stack;
-}
-
-uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
-{
-    uint32_t stack =
-        thread->stack_memo ? stack_memo_find(thread->stack_memo, site) : WIRE_STACK_NONE;
-    stack = stack != WIRE_STACK_NONE ? stack : walk_and_intern(thread, site);
-    if (unlikely(atomic_load_explicit(&is_paused, memory_order_relaxed)))
-        return stacks_extend(&heap_stacks, stack, frame_make(LABEL_MODULE_ID, LABEL_PAUSED));
-    return labels_are_set(&thread->labels)
-               ? labels_add_to_stack(&thread->labels, &heap_stacks, stack)
-               : stack;
 }
 
 /* The coarse clock lags, and a birth before the start would mean an inherited block. */

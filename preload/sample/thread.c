@@ -93,6 +93,7 @@ struct thread *thread_new(bool seen_from_birth)
     thread->seen_from_birth = seen_from_birth;
     thread->argument = NULL;
     thread->labels = (struct labels){0};
+    thread->python = (struct python_thread){0};
     thread->stack_bytes = 0;
     thread->start_us = clock_now_us();
     return thread;

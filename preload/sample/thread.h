@@ -4,6 +4,7 @@
 #define PROF_SAMPLE_THREAD_H
 
 #include "base/target.h"
+#include "python/stack.h"
 #include "sample/labels.h"
 #include "sample/ledger.h"
 #include "unwind/walk.h"
@@ -76,6 +77,7 @@ struct thread {
     int moving_mapping; /* What its mremap is moving; the table of mappings owns this. */
 
     struct labels labels;
+    struct python_thread python;
     struct thread_watch watch;
     struct thread *next_restless; /* These two belong to the helper's rota. */
     bool is_restless;
@@ -84,6 +86,8 @@ struct thread {
     /* Two of each, because a CPU sample can interrupt a heap sample. */
     struct walk heap_walk;
     struct walk cpu_walk;
+    struct python_stack *heap_python; /* NULL until they are needed. */
+    struct python_stack *cpu_python;
     uint8_t heap_window[THREAD_WINDOW_BYTES];
     uint8_t cpu_window[THREAD_WINDOW_BYTES];
 };
@@ -116,6 +120,14 @@ void threads_set_watched(bool watched);
 
 /* In a forked child: the caller is a new thread, and the only one. */
 void threads_after_fork(void);
+
+/* NULL if it runs no Python. */
+PROF_INLINE struct python_stack *
+thread_read_python(struct thread *thread, struct python_stack **own, struct address_range own_stack)
+{
+    return python.is_known ? python_stack_read(own, &thread->python, thread->pointer, own_stack)
+                           : NULL;
+}
 
 /* Points a walk at the calling thread's stack, from the sp in its registers. */
 PROF_INLINE void thread_aim_walk(const struct thread *thread, struct walk *walk)

@@ -123,6 +123,7 @@ static void look(struct thread *thread, struct sighting *sighting)
     static struct walk walk;
     static struct wait_cause cause;
     static struct labels labels;
+    static struct python_stack *python_frames;
     char line[LINE_BYTES];
     if (!read_file(thread, thread->watch.syscall_fd, "syscall", line)) {
         sighting->state = WIRE_THREAD_HIDDEN;
@@ -145,11 +146,15 @@ static void look(struct thread *thread, struct sighting *sighting)
     stack_reader_copy(&walk.stack, sp);
     wait_cause_capture(&cause);
     labels = thread->labels;
+    struct python_stack *script =
+        thread_read_python(thread, &python_frames, (struct address_range){0});
     if (has_moved(thread, sighting))
         return;
     walk_stack(&walk);
     if (walk.stack.refills && has_moved(thread, sighting))
         return;
+    if (script)
+        python_stack_weave(script, &walk.trace);
     wait_cause_describe(&cause, thread->tid);
     sighting->state = WIRE_THREAD_BLOCKED;
     sighting->trace = &walk.trace;

@@ -4,6 +4,8 @@
 
 #include "base/maps.h"
 #include "base/text.h"
+#include "python/functions.h"
+#include "python/stack.h"
 #include "sample/heap.h"
 #include "sample/label_names.h"
 #include "stream/outputs.h"
@@ -183,6 +185,38 @@ static void write_label(uint32_t id, uint32_t parent, uint64_t frame)
     writer_end_record();
 }
 
+static void write_python_frame(uint32_t id, uint32_t parent, uint64_t frame)
+{
+    uint32_t function_id = (uint32_t)(frame_address(frame) >> PYTHON_INSTRUCTION_BITS);
+    struct python_function *function = python_functions_get(function_id);
+    if (function->sent_in != checkpoint) {
+        function->sent_in = checkpoint;
+        struct chunk *out = writer_begin_record(WIRE_SCRIPT_FUNCTION);
+        chunk_add_number(out, function_id);
+        chunk_add_number(out, WIRE_LANGUAGE_PYTHON);
+        chunk_add_text(out, function->name);
+        chunk_add_text(out, function->file);
+        chunk_add_number(out, function->first_line);
+        writer_end_record();
+    }
+    struct chunk *out = writer_begin_record(WIRE_SCRIPT_FRAME);
+    chunk_add_number(out, id);
+    chunk_add_number(out, parent);
+    chunk_add_number(out, function_id);
+    chunk_add_number(out, python_function_line(function, frame % (1 << PYTHON_INSTRUCTION_BITS)));
+    writer_end_record();
+}
+
+static void write_node(uint32_t id, uint32_t parent, uint64_t frame)
+{
+    if (frame_is_label(frame))
+        write_label(id, parent, frame);
+    else if (frame_is_python(frame))
+        write_python_frame(id, parent, frame);
+    else
+        write_frame(id, parent, frame);
+}
+
 static uint32_t define_stack(enum stack_table table, uint32_t leaf)
 {
     static uint32_t unsent[STACKS_MAX_DEPTH];
@@ -195,8 +229,7 @@ static uint32_t define_stack(enum stack_table table, uint32_t leaf)
 
     while (count > 0) {
         struct stack_node *node = stacks_node(stacks, unsent[--count]);
-        (frame_is_label(node->frame) ? write_label : write_frame)(
-            wire_id(table, unsent[count]), wire_id(table, node->parent), node->frame);
+        write_node(wire_id(table, unsent[count]), wire_id(table, node->parent), node->frame);
         node->sent_in = checkpoint;
     }
     return wire_id(table, leaf);

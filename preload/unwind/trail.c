@@ -3,7 +3,7 @@
 #include "unwind/x86_64.h"
 
 uint32_t trail_follow(struct trail *trail, struct position *at, const struct stack_reader *stack,
-                      uint64_t *frames)
+                      uint64_t *frames, uintptr_t *sps)
 {
     const struct stack_reader reader = *stack;
     const struct trail_step *old = trail->old;
@@ -20,6 +20,7 @@ uint32_t trail_follow(struct trail *trail, struct position *at, const struct sta
              !stack_reader_try(&reader, next_sp + old->rule.saved_bp_offset, &bp)))
             break;
         *frames++ = old->frame;
+        *sps++ = old->sp;
     }
     uint32_t count = (uint32_t)(old - trail->old);
     if (count)

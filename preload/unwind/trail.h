@@ -51,7 +51,7 @@ PROF_INLINE bool trail_is_met(struct trail *trail, const struct position *at)
 /* Steps on while the stack agrees, and gives the number of frames that it stored: at most
  * TRAIL_STEPS. It makes no system call. */
 uint32_t trail_follow(struct trail *trail, struct position *at, const struct stack_reader *stack,
-                      uint64_t *frames);
+                      uint64_t *frames, uintptr_t *sps);
 
 PROF_INLINE void trail_end(struct trail *trail)
 {

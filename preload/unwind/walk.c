@@ -217,8 +217,8 @@ void walk_stack(struct walk *walk)
     for (int steps = 0; outcome == STEPPED && steps < MAX_STEPS; steps++) {
         if (trail_is_met(&walk->trail, &at) && depth + TRAIL_STEPS <= WIRE_STACK_MAX_FRAMES) {
             walker.at = at;
-            depth +=
-                trail_follow(&walk->trail, &walker.at, &walk->stack, &walk->trace.frames[depth]);
+            depth += trail_follow(&walk->trail, &walker.at, &walk->stack,
+                                  &walk->trace.frames[depth], &walk->trace.sps[depth]);
             at = walker.at;
         }
         struct rule rule = {0};
@@ -238,12 +238,14 @@ void walk_stack(struct walk *walk)
             rule = walker.rule;
         }
 
-        if (unlikely(rule.flags & RULE_IN_SHIM))
+        if (unlikely(rule.flags & RULE_IN_SHIM)) {
             depth = walk->hide_shim_callees ? 0 : depth;
-        else if (likely(depth < WIRE_STACK_MAX_FRAMES))
+        } else if (likely(depth < WIRE_STACK_MAX_FRAMES)) {
+            walk->trace.sps[depth] = at.sp;
             walk->trace.frames[depth++] = frame;
-        else
+        } else {
             break;
+        }
 
         if (likely(rule.form == RULE_FROM_SP || (rule.form == RULE_FROM_BP && at.knows_bp))) {
             trail_add(&walk->trail, (struct trail_step){frame, rule, at.sp});

@@ -14,6 +14,7 @@ struct trace {
     uint32_t depth;
     bool cut;
     uint64_t frames[WIRE_STACK_MAX_FRAMES];
+    uintptr_t sps[WIRE_STACK_MAX_FRAMES]; /* Where each frame's part of the stack starts. */
 };
 
 /* It starts as all zeroes. The caller fills in what comes before the trail. */

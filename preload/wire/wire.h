@@ -62,6 +62,8 @@ enum wire_record_kind {
     WIRE_LABEL = 22,
     WIRE_TRACE = 23,
     WIRE_TAGS = 24,
+    WIRE_SCRIPT_FUNCTION = 25,
+    WIRE_SCRIPT_FRAME = 26,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 
@@ -70,6 +72,8 @@ enum wire_stack {
     WIRE_STACK_NONE = 0, /* As a parent: the thread's entry was reached. */
     WIRE_STACK_CUT = 1   /* As a parent: the callers are unknown. */
 };
+
+enum wire_language { WIRE_LANGUAGE_PYTHON = 0 };
 
 enum wire_label_kind {
     WIRE_LABEL_SPAN = 0,
@@ -161,6 +165,7 @@ enum wire_drop_cause {
     WIRE_DROP_CHILDREN = 8,         /* Starts and ends of children, likewise. */
     WIRE_DROP_LABELS = 9,     /* Spans and tags that were cut, merged or left out, past a limit. */
     WIRE_DROP_SPAN_ENDS = 10, /* Ends of spans that were not open. */
+    WIRE_DROP_SCRIPT_FRAMES = 11, /* Stacks with Python frames that could not be read or kept. */
     WIRE_DROP_CAUSES
 };
 
@@ -170,9 +175,10 @@ enum wire_note {
     WIRE_NOTE_ALLOCATOR_UNHOOKED = 2,   /* Part of an allocator's interface cannot be seen. */
     WIRE_NOTE_SIZE_LIMIT = 3,           /* The file reached PROF_MAX_SIZE or RLIMIT_FSIZE. */
     WIRE_NOTE_DISK_FULL = 4,
-    WIRE_NOTE_SECCOMP = 5,    /* The target installed a filter, so the shim stopped. */
-    WIRE_NOTE_PRIVILEGES = 6, /* The helper could not follow a change, so the shim stopped. */
-    WIRE_NOTE_NAMESPACE = 7,  /* The target entered a namespace where no helper can run. */
+    WIRE_NOTE_SECCOMP = 5,        /* The target installed a filter, so the shim stopped. */
+    WIRE_NOTE_PRIVILEGES = 6,     /* The helper could not follow a change, so the shim stopped. */
+    WIRE_NOTE_NAMESPACE = 7,      /* The target entered a namespace where no helper can run. */
+    WIRE_NOTE_UNKNOWN_PYTHON = 8, /* Its frames are not read. */
     WIRE_NOTES
 };
 

@@ -1,0 +1,58 @@
+#include "hooks/interpreter.h"
+
+#include "base/drops.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "hooks/image.h"
+#include "python/layout.h"
+#include "unwind/module.h"
+
+enum { VERSION_BYTES = 32, MAJOR_SHIFT = 24, MINOR_SHIFT = 16 };
+
+/* A variable that the program refers to is copied into it, so the first definition counts. */
+static void find_variable(const struct image *image, const char *name, struct address_range *found)
+{
+    if (!found->start)
+        *found = image_variable(image, name);
+}
+
+struct search {
+    struct address_range runtime;
+    struct address_range code_type;
+    struct address_range version;
+    uintptr_t function;
+};
+
+static bool search_image(const struct image *image, void *context)
+{
+    struct search *search = context;
+    find_variable(image, "_PyRuntime", &search->runtime);
+    find_variable(image, "PyCode_Type", &search->code_type);
+    find_variable(image, "Py_Version", &search->version);
+    search->function = (uintptr_t)image_function_address(image, "PyEval_EvalCode");
+    return !search->function;
+}
+
+void interpreter_find(void)
+{
+    static char version[VERSION_BYTES] = "before 3.11";
+    struct search search = {0};
+    images_walk(search_image, &search);
+    if (!search.function)
+        return;
+    struct python_symbols symbols = {.runtime = search.runtime,
+                                     .code_type = search.code_type.start};
+    for (uint32_t id = 1; module_by_id(id); id++) {
+        if (range_holds(module_by_id(id)->range, search.function))
+            symbols.module = module_by_id(id)->range;
+    }
+    if (search.version.start) {
+        symbols.version = *(const uint32_t *)search.version.start;
+        text_format(version, sizeof version, "%d.%d", (uint8_t)(symbols.version >> MAJOR_SHIFT),
+                    (uint8_t)(symbols.version >> MINOR_SHIFT));
+    }
+    if (!python_layout_init(symbols))
+        notes_add(WIRE_NOTE_UNKNOWN_PYTHON, version);
+    message_debug("the frames of Python %s are %s", version,
+                  python.is_known ? "read" : "not known");
+}

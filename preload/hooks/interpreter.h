@@ -1,0 +1,7 @@
+/* For start-up: looks for CPython among the loaded modules, and has its frames read. */
+#ifndef PROF_HOOKS_INTERPRETER_H
+#define PROF_HOOKS_INTERPRETER_H
+
+void interpreter_find(void);
+
+#endif

@@ -1,0 +1,42 @@
+/* One thread's Python frames, and their places among its native ones.
+ * Each entry into the interpreter leaves a record on the C stack, its *anchor*. The native frame
+ * that holds an anchor is the one that runs that entry's Python frames, so no symbol is needed. */
+#ifndef PROF_PYTHON_STACK_H
+#define PROF_PYTHON_STACK_H
+
+#include <stdatomic.h>
+
+#include "python/layout.h"
+#include "unwind/module.h"
+#include "unwind/walk.h"
+
+/* As a frame's module. Its address is a function's id, above an instruction. */
+enum { PYTHON_MODULE_ID = 0xfffe, PYTHON_INSTRUCTION_BITS = 24 };
+
+/* What is remembered of a thread, by itself and by the helper. It starts as all zeroes. */
+struct python_thread {
+    _Atomic uintptr_t state;
+    _Atomic uint64_t next_search_us;
+};
+
+struct python_stack;
+
+/* Reads the frames into *own, which it makes if that is NULL, and gives it; or NULL if there are
+ * none. `pointer` is the thread's. A hook passes the live part of its own stack, and then much is
+ * read in place; others pass an empty range. */
+struct python_stack *python_stack_read(struct python_stack **own, struct python_thread *thread,
+                                       uintptr_t pointer, struct address_range own_stack);
+
+/* Puts the frames in the trace, in place of the interpreter's. */
+void python_stack_weave(struct python_stack *stack, struct trace *trace);
+
+/* Where to keep the id of what these frames and that native stack make together. It holds 0 unless
+ * the same pair was seen lately. */
+uint32_t *python_stack_memo(struct python_stack *stack, uint32_t native_stack);
+
+static inline bool frame_is_python(uint64_t frame)
+{
+    return frame_module_id(frame) == PYTHON_MODULE_ID;
+}
+
+#endif
