@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "cli/browser.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "formats/json.h"
@@ -10,13 +11,20 @@
 #include "ingest/clock.h"
 #include "ingest/program.h"
 #include "profile/command_line.h"
+#include "recording/own_records.h"
 
 bool capture_open_output(struct capture *capture, const char *name, pid_t pid, const char *program,
                          struct error *error)
 {
-    return !capture->output ||
-           destination_open(&capture->destination, capture->output, path_base_name(name),
-                            (uint32_t)pid, program, error);
+    if (!capture->output)
+        return true;
+    struct path_fields fields = {.name = path_base_name(name), .pid = (uint32_t)pid};
+    if (!destination_open(&capture->destination, capture->output, fields.name, fields.pid, program,
+                          error))
+        return false;
+    fields.time = capture->destination.opened_at;
+    return page_target_open(&capture->page, capture->options, &capture->destination, &fields,
+                            program, error);
 }
 
 void capture_begin(struct capture *capture)
@@ -33,6 +41,15 @@ void capture_begin(struct capture *capture)
     destination_claim(&capture->destination);
     recorder_init(&capture->recorder, profile, capture->destination.descriptor,
                   capture->options->settings.max_size_bytes);
+    if (capture->options->title) {
+        own_write_title(&capture->recorder.own, capture->options->title);
+        recorder_add_own(&capture->recorder);
+    }
+}
+
+bool capture_is_talkative(const struct capture *capture)
+{
+    return !capture->options->settings.quiet && !options_want_json(capture->options);
 }
 
 bool capture_shows_progress(const struct capture *capture)
@@ -68,11 +85,15 @@ void capture_finish(struct capture *capture)
         recorder_store_symbols(&capture->recorder);
 }
 
-static void say_next_steps(const struct capture *capture, const char *page)
+static void say_next_steps(const struct capture *capture)
 {
     struct text path = {0};
     command_line_quote(&path, capture->destination.path);
-    terminal_say("Flame graphs: %s   More: prof report %s", page, text_string(&path));
+    if (capture->page.path)
+        terminal_say("Flame graphs: %s   More: prof report %s", capture->page.path,
+                     text_string(&path));
+    else
+        terminal_say("prof: recorded; read it with `prof report %s`", text_string(&path));
     text_free(&path);
 }
 
@@ -85,14 +106,13 @@ static bool write_json(FILE *out, const struct report *report)
     return ok;
 }
 
-bool capture_present(struct capture *capture, FILE *json_out)
+static bool write_results(struct capture *capture, FILE *json_out)
 {
     const struct destination *destination = &capture->destination;
     loaded_analyse(&capture->loaded, capture->options, capture->output ? destination->path : "");
     struct report report = capture->loaded.report;
     struct error error;
-    char *page = destination->is_regular ? output_page_path(destination->path) : NULL;
-    bool ok = !page || output_write_page(page, report, &error);
+    bool ok = page_target_write(&capture->page, report, &error);
     bool is_told = true;
     if (options_want_json(capture->options)) {
         is_told = write_json(json_out, &report);
@@ -102,15 +122,26 @@ bool capture_present(struct capture *capture, FILE *json_out)
         if (isatty(STDERR_FILENO))
             fputc('\n', stderr);
         summary_write(stderr, &report);
-        if (page && ok && capture->loaded.findings->process_count)
-            say_next_steps(capture, page);
+        if (destination->is_regular && ok && capture->loaded.findings->process_count)
+            say_next_steps(capture);
     }
     if (!ok)
         terminal_fail(&error, 0);
+    else if (capture->options->opens_page)
+        browser_open(capture->page.path);
+    return ok && is_told;
+}
+
+bool capture_present(struct capture *capture, FILE *json_out)
+{
+    bool ok = true;
+    if (!capture->options->collects_only)
+        ok = write_results(capture, json_out);
+    else if (!capture->options->settings.quiet)
+        say_next_steps(capture);
     if (capture->recorder.has_failed)
         terminal_fail(&capture->recorder.failure, 0);
-    free(page);
-    return ok && is_told && !capture->recorder.has_failed;
+    return ok && !capture->recorder.has_failed;
 }
 
 void capture_free(struct capture *capture)
@@ -118,6 +149,8 @@ void capture_free(struct capture *capture)
     symbols_free(capture->symbols);
     recorder_free(&capture->recorder);
     loaded_free(&capture->loaded);
+    workload_free(&capture->workload);
+    page_target_close(&capture->page);
     destination_close(&capture->destination);
     *capture = (struct capture){.options = capture->options,
                                 .output = capture->output,

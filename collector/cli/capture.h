@@ -4,6 +4,7 @@
 #define PROF_CLI_CAPTURE_H
 
 #include "cli/load.h"
+#include "cli/page_target.h"
 #include "cli/status_line.h"
 #include "ingest/destination.h"
 #include "ingest/recorder.h"
@@ -24,7 +25,9 @@ struct capture {
     struct recorder recorder;
     int status;       /* The command's, as a shell gives it; or why it could not be run. */
     int interruption; /* One of capture_ending_signals that came while the command ran, or 0. */
+    struct workload workload; /* If the options have one. */
 
+    struct page_target page;
     struct symbols *symbols;
     struct status_line status_line;
     int64_t start_us;
@@ -40,7 +43,7 @@ bool capture_command(struct capture *capture, struct error *error);
 /* Attaches at the settings' rates, until the options' duration, a signal, or the targets' end. */
 bool capture_attach(struct capture *capture, const char *pid_or_name, struct error *error);
 
-/* Writes the page beside the recording, and the summary or any failure on stderr. If the options
+/* Writes the page, and the summary or any failure on stderr. If the options
  * ask for JSON, that goes to `json_out` in place of the summary. False if the recording or the page
  * could not be written. */
 bool capture_present(struct capture *capture, FILE *json_out);
@@ -54,6 +57,9 @@ bool capture_open_output(struct capture *capture, const char *name, pid_t pid, c
 void capture_begin(struct capture *capture);
 void capture_show_progress(struct capture *capture, const char *activity, const char *ctrl_c);
 void capture_finish(struct capture *capture);
+
+/* Whether stderr may carry remarks beside errors. */
+bool capture_is_talkative(const struct capture *capture);
 
 /* Whether capture_show_progress() can have any effect. */
 bool capture_shows_progress(const struct capture *capture);

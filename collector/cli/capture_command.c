@@ -1,10 +1,13 @@
 /* A capture whose source is a command that prof runs. */
 #include <poll.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "cli/capture.h"
 #include "cli/commands.h"
+#include "cli/terminal.h"
 #include "ingest/child.h"
 #include "ingest/clock.h"
 #include "ingest/intake.h"
@@ -23,34 +26,60 @@ struct run {
     struct intake *intake;
     struct child child;
     struct launch launch;
+    int64_t step_due_us;
 };
 
-static bool point_at_shim(const struct listener *listener, struct error *error)
+static void set_variable(const char *name, const char *value)
+{
+    if (value)
+        setenv(name, value, true);
+    else
+        unsetenv(name);
+}
+
+/* Only the command gets the shim: not a load, a browser or a later command. */
+static bool fork_with_shim(struct run *run, const int *streams, struct error *error)
 {
     char *shim = shim_path_find(error);
     if (!shim)
         return false;
-    char *preloads = shim_path_before(shim, getenv("LD_PRELOAD"));
-    setenv("LD_PRELOAD", preloads, true);
-    setenv("PROF_COLLECTOR", listener->path, true);
-    unsetenv(CONTROL_TREE_VARIABLE);
+    const char *inherited = getenv("LD_PRELOAD");
+    char *others = inherited ? memory_copy_string(inherited) : NULL;
+    char *preloads = shim_path_before(shim, others);
+    set_variable("LD_PRELOAD", preloads);
+    set_variable("PROF_COLLECTOR", run->listener.path);
+    set_variable(CONTROL_TREE_VARIABLE, NULL);
+    const struct options *options = run->capture->options;
+    bool ok =
+        child_fork(&run->child, options->operands.items, streams, options->working_folder, error);
+    set_variable("LD_PRELOAD", others);
+    set_variable("PROF_COLLECTOR", NULL);
     free(preloads);
+    free(others);
     free(shim);
-    return true;
+    return ok;
+}
+
+static bool has_workload(const struct run *run)
+{
+    return run->capture->options->workload.command;
 }
 
 /* Does all that can be refused, with the command forked but held. */
 static bool prepare(struct run *run, struct error *error)
 {
     struct capture *capture = run->capture;
-    char *const *arguments = capture->options->operands.items;
+    const char *name = capture->options->operands.items[0];
     static const int all_to_stderr[] = {STDIN_FILENO, STDERR_FILENO, STDERR_FILENO};
     const int *streams = capture->sends_stdout_to_stderr ? all_to_stderr : capture->streams;
-    char *program = program_find(arguments[0]);
+    char *seen_from_here = child_path_from_here(capture->options->working_folder, name);
+    char *program = program_find(strchr(name, '/') ? seen_from_here : name);
+    free(seen_from_here);
     run->launch.obstacle = program_obstacle(program);
-    bool ok = listener_open(&run->listener, error) && point_at_shim(&run->listener, error) &&
-              child_fork(&run->child, arguments, streams, error) &&
-              capture_open_output(capture, arguments[0], run->child.pid, program, error);
+    if (has_workload(run))
+        workload_init(&capture->workload, &capture->options->workload, streams);
+    bool ok = listener_open(&run->listener, error) && fork_with_shim(run, streams, error) &&
+              capture_open_output(capture, name, run->child.pid, program, error);
     free(program);
     if (ok)
         run->intake = intake_new(recorder_receive, &capture->recorder, error);
@@ -73,25 +102,75 @@ static void stop_listening(struct run *run)
 }
 
 /* The command is passed the signal, but may outlive it or hide it in its status. */
-static void note_interruption(struct capture *capture)
+static void note_signal(struct run *run, int received)
 {
-    sigset_t pending;
-    sigpending(&pending);
+    /* Under nohup, a hang-up must go on being ignored. */
+    struct sigaction action;
+    if (received == SIGHUP && sigaction(SIGHUP, NULL, &action) == 0 && action.sa_handler == SIG_IGN)
+        return;
     for (const int *number = capture_ending_signals; *number; number++) {
-        if (sigismember(&pending, *number))
-            capture->interruption = *number;
+        if (*number != received)
+            continue;
+        run->capture->interruption = received;
+        if (has_workload(run))
+            workload_interrupt(&run->capture->workload, received);
     }
+}
+
+static void note_end(struct run *run)
+{
+    struct capture *capture = run->capture;
+    run->launch.end_us = clock_now_us();
+    capture->status =
+        run->launch.status + (run->launch.ending == PROCESS_KILLED ? STATUS_SIGNAL_BASE : 0);
+    if (has_workload(run))
+        workload_note_server_end(&capture->workload, capture->status);
+}
+
+static void take_signals(struct run *run)
+{
+    for (enum child_event event; (event = child_next_event(&run->child, &run->launch));) {
+        if (event == CHILD_SIGNALLED) {
+            note_signal(run, run->child.last_signal);
+            continue;
+        }
+        status_line_hide(&run->capture->status_line);
+        if (event == CHILD_SUSPEND)
+            signals_suspend_self();
+        else
+            note_end(run);
+    }
+}
+
+/* A step reads all of /proc, which is too costly to do for every chunk. */
+static void step_workload(struct run *run)
+{
+    struct capture *capture = run->capture;
+    if (clock_now_us() < run->step_due_us)
+        return;
+    unsigned known_port = capture->workload.port;
+    workload_step(&capture->workload);
+    run->step_due_us = clock_now_us() + WORKLOAD_STEP_MS * MILLISECOND_US;
+    if (capture->workload.port != known_port && capture_is_talkative(capture))
+        terminal_say("prof: port %u is open; running the load", capture->workload.port);
+}
+
+static const char *describe_activity(const struct run *run)
+{
+    if (has_workload(run) && run->capture->workload.stage == WORKLOAD_AWAITING_PORT)
+        return "waiting for a port";
+    return run->capture->recorder.is_full ? "at the size limit, running" : "recording";
 }
 
 static void collect_until_exit(struct run *run)
 {
     struct capture *capture = run->capture;
     int timeout_ms = capture_shows_progress(capture) ? CAPTURE_PROGRESS_MS : -1;
-    for (enum child_event event = CHILD_NO_EVENT; event != CHILD_ENDED;) {
+    while (run->child.pid || (has_workload(run) && capture->workload.stage != WORKLOAD_OVER)) {
         struct pollfd watched[] = {{.fd = intake_descriptor(run->intake), .events = POLLIN},
                                    {.fd = run->listener.descriptor, .events = POLLIN},
                                    {.fd = run->child.signals, .events = POLLIN}};
-        poll(watched, LENGTH_OF(watched), timeout_ms);
+        poll(watched, LENGTH_OF(watched), has_workload(run) ? WORKLOAD_STEP_MS : timeout_ms);
         if (watched[0].revents)
             intake_read(run->intake);
         if (watched[1].revents)
@@ -99,18 +178,11 @@ static void collect_until_exit(struct run *run)
         if (capture->recorder.is_full && run->listener.path)
             stop_listening(run);
         symbols_prepare(capture->symbols);
-        capture_show_progress(
-            capture, capture->recorder.is_full ? "at the size limit, running" : "recording",
-            "ends it");
-        if (watched[2].revents)
-            note_interruption(capture);
-        event = watched[2].revents ? child_next_event(&run->child, &run->launch) : CHILD_NO_EVENT;
-        if (event != CHILD_NO_EVENT)
-            status_line_hide(&capture->status_line);
-        if (event == CHILD_SUSPEND)
-            signals_suspend_self();
+        capture_show_progress(capture, describe_activity(run), "ends it");
+        take_signals(run);
+        if (has_workload(run))
+            step_workload(run);
     }
-    run->launch.end_us = clock_now_us();
 }
 
 static bool run_to_end(struct run *run, struct error *error)
@@ -127,13 +199,15 @@ static bool run_to_end(struct run *run, struct error *error)
     capture_begin(capture);
     own_write_launch(&recorder->own, &run->launch, start_unix_us, capture->options->operands.items);
     recorder_add_own(recorder);
+    if (has_workload(run))
+        workload_begin(&capture->workload, run->child.pid);
     collect_until_exit(run);
     stop_listening(run);
     own_write_launch_end(&recorder->own, &run->launch);
     recorder_add_own(recorder);
     capture_finish(capture);
-    capture->status =
-        run->launch.status + (run->launch.ending == PROCESS_KILLED ? STATUS_SIGNAL_BASE : 0);
+    if (has_workload(run))
+        capture->status = capture->workload.status;
     return true;
 }
 

@@ -4,12 +4,7 @@
 
 #include "cli/options.h"
 
-enum {
-    STATUS_GATE_FAILED = 1,
-    STATUS_ERROR = 2,
-    STATUS_RECORD_FAILED = 125,
-    MAX_FLAG_FAMILIES = 8
-};
+enum { STATUS_GATE_FAILED = 1, STATUS_ERROR = 2, MAX_FLAG_FAMILIES = 8 };
 
 enum operand_limit { OPERANDS_ANY, OPERANDS_ONE, OPERANDS_TWO, OPERANDS_NONE };
 

@@ -141,16 +141,22 @@ void flags_add_text_or_json(struct flags *flags)
                                            .apply = apply_text_or_json});
 }
 
-static bool apply_duration(const struct flag *flag, const char *value, struct options *options,
-                           struct error *error)
+bool flag_parse_time(const struct flag *flag, const char *value, int64_t *time_us,
+                     struct error *error)
 {
     uint64_t duration_us;
     if (settings_parse_time(value, &duration_us) && duration_us) {
-        options->duration_us = (int64_t)duration_us;
+        *time_us = (int64_t)duration_us;
         return true;
     }
     error_set(error, "--%s cannot be '%s'", flag->name, value);
     return error_advise(error, "Give a time above 0, such as 500ms, 30s or 2m.");
+}
+
+static bool apply_duration(const struct flag *flag, const char *value, struct options *options,
+                           struct error *error)
+{
+    return flag_parse_time(flag, value, &options->duration_us, error);
 }
 
 void flags_add_duration(struct flags *flags)
@@ -177,9 +183,8 @@ void flags_add_pid(struct flags *flags)
                                            .apply = apply_pid});
 }
 
-/* The row is the offset of a bool in the options. */
-static bool apply_switch(const struct flag *flag, const char *value, struct options *options,
-                         struct error *error)
+bool flag_apply_switch(const struct flag *flag, const char *value, struct options *options,
+                       struct error *error)
 {
     (void)value;
     (void)error;
@@ -193,7 +198,7 @@ void flags_add_page(struct flags *flags)
     array_push(&flags->list,
                (struct flag){.name = "embed-source",
                              .meaning = "put the source lines that have cost in the page",
-                             .apply = apply_switch,
+                             .apply = flag_apply_switch,
                              .row = &embeds_source});
 }
 
@@ -204,11 +209,11 @@ void flags_add_common(struct flags *flags)
     array_push(&flags->list,
                (struct flag){.name = "show-secrets",
                              .meaning = "do not mask passwords and tokens in arguments",
-                             .apply = apply_switch,
+                             .apply = flag_apply_switch,
                              .row = &show_secrets});
-    array_push(
-        &flags->list,
-        (struct flag){.name = "help", .letter = 'h', .apply = apply_switch, .row = &wants_help});
+    array_push(&flags->list,
+               (struct flag){
+                   .name = "help", .letter = 'h', .apply = flag_apply_switch, .row = &wants_help});
 }
 
 void flags_add_some(struct flags *flags, void (*add_family)(struct flags *flags),
@@ -234,7 +239,7 @@ void flags_add_attach(struct flags *flags)
     array_push(&flags->list,
                (struct flag){.name = "scan",
                              .meaning = "sample the heap finely, and end with a scan for leaks",
-                             .apply = apply_switch,
+                             .apply = flag_apply_switch,
                              .row = &wants_scan});
 }
 

@@ -13,7 +13,8 @@ static const struct topic {
     const char *member; /* A flag that a command has only with the whole family. */
     void (*add_flags)(struct flags *flags);
 } topics[] = {{"queries", "Queries:", "focus", flags_add_query},
-              {"settings", "Also:", "debug", flags_add_settings}};
+              {"settings", "Also:", "debug", flags_add_settings},
+              {"running", "More:", "on-port", flags_add_running}};
 
 void help_write_overview(void)
 {
@@ -92,30 +93,28 @@ static void write_names(const struct topic *topic, const struct flags *family,
     free(pointer);
 }
 
-static const struct topic *topic_of(const struct flags *flags)
-{
-    for (size_t i = 0; i < LENGTH_OF(topics); i++) {
-        if (flag_named(flags, topics[i].member))
-            return &topics[i];
-    }
-    return NULL;
-}
-
 void help_write_command(const struct command *command, const struct flags *flags)
 {
-    const struct topic *topic = flags->list.count > MOST_FLAG_ROWS ? topic_of(flags) : NULL;
-    struct flags family = {0};
-    if (topic)
-        topic->add_flags(&family);
+    struct flags families[LENGTH_OF(topics)] = {0};
+    for (size_t i = 0; i < LENGTH_OF(topics); i++) {
+        if (flags->list.count > MOST_FLAG_ROWS && flag_named(flags, topics[i].member))
+            topics[i].add_flags(&families[i]);
+    }
 
     printf("%s.\n\nUsage: prof %s %s\n\n", command->meaning, command->name, command->usage);
     for (size_t i = 0; i < flags->list.count; i++) {
-        if (flags->list.items[i].meaning && !is_only_named(&family, &flags->list.items[i]))
+        bool has_row = flags->list.items[i].meaning;
+        for (size_t topic = 0; topic < LENGTH_OF(topics); topic++)
+            has_row &= !is_only_named(&families[topic], &flags->list.items[i]);
+        if (has_row)
             write_flag(&flags->list.items[i]);
     }
     putchar('\n');
-    if (topic)
-        write_names(topic, &family, flags);
+    for (size_t i = 0; i < LENGTH_OF(topics); i++) {
+        if (families[i].list.count)
+            write_names(&topics[i], &families[i], flags);
+        array_free(&families[i].list);
+    }
     if (flag_named(flags, "type"))
         write_types();
     int column = 0;
@@ -124,7 +123,6 @@ void help_write_command(const struct command *command, const struct flags *flags
         column =
             write_choice(column, "Formats:", format_table[i].name, i + 1 == format_table_length);
     printf("Example: %s\n", command->example);
-    array_free(&family.list);
 }
 
 bool help_write_topic(const char *name)

@@ -4,6 +4,7 @@
 
 #include "analysis/comparison.h"
 #include "formats/format.h"
+#include "ingest/workload.h"
 #include "wire/settings.h"
 
 /* Borrows the program's arguments. */
@@ -19,6 +20,12 @@ struct options {
     int64_t duration_us; /* 0 if none was given. */
     size_t limit;
     struct comparison_rules comparing;
+    struct workload_plan workload; /* Its command is NULL if there is none. */
+    const char *title;
+    const char *working_folder; /* Of the command that is run. */
+    const char *page;           /* A pattern as for PROF_OUTPUT, or "-". */
+    bool opens_page;
+    bool collects_only;
     size_t run_count;            /* 0 if none was given. */
     bool operands_follow_dashes; /* `--` came before the first operand. */
     bool wants_scan;
@@ -42,6 +49,14 @@ struct flags {
     ARRAY(struct flag) list;
 };
 
+/* For a flag whose row is the offset of a bool in the options. */
+bool flag_apply_switch(const struct flag *flag, const char *value, struct options *options,
+                       struct error *error);
+
+/* Refuses 0. */
+bool flag_parse_time(const struct flag *flag, const char *value, int64_t *time_us,
+                     struct error *error);
+
 /* Each adds a family of flags. */
 void flags_add_settings(struct flags *flags);
 void flags_add_query(struct flags *flags);
@@ -53,6 +68,8 @@ void flags_add_text_or_json(struct flags *flags); /* A --format with only those 
 void flags_add_duration(struct flags *flags);
 void flags_add_pid(struct flags *flags);
 void flags_add_attach(struct flags *flags);
+void flags_add_running(struct flags *flags);
+void flags_add_results(struct flags *flags); /* Those of the last that need no command. */
 void flags_add_top(struct flags *flags);
 void flags_add_ps(struct flags *flags);
 void flags_add_doctor(struct flags *flags);

@@ -1,10 +1,10 @@
 #include <errno.h>
 #include <fcntl.h>
-#include <spawn.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "cli/browser.h"
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/output.h"
@@ -49,32 +49,6 @@ static char *write_page(const struct options *options, const struct report *repo
     return write_temporary_page(report, error);
 }
 
-static bool is_set(const char *variable)
-{
-    const char *value = getenv(variable);
-    return value && *value;
-}
-
-/* The browser is left to run on its own. If it does not start, the printed path is the answer. */
-static void open_in_browser(char *path)
-{
-    bool has_screen = is_set("DISPLAY") || is_set("WAYLAND_DISPLAY");
-    char *browser = getenv("BROWSER");
-    bool has_browser = browser && *browser;
-    if (!has_browser && !(has_screen && isatty(STDOUT_FILENO)))
-        return;
-    char *arguments[] = {has_browser ? browser : "xdg-open", path, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-        posix_spawn_file_actions_addopen(&actions, descriptor, "/dev/null", O_RDWR, 0);
-    int failure = posix_spawnp(&(pid_t){0}, arguments[0], &actions, NULL, arguments, environ);
-    if (failure)
-        terminal_say("prof: cannot run %s: %s. Open the page yourself, or set BROWSER.",
-                     arguments[0], strerror(failure));
-    posix_spawn_file_actions_destroy(&actions);
-}
-
 static void write_json(const struct report *report, const char *page)
 {
     json_t *root = json_document_new();
@@ -111,7 +85,8 @@ int view_run(const struct options *options)
             write_json(&loaded.report, shown);
         else
             puts(shown);
-        open_in_browser(absolute);
+        if (browser_is_at_hand())
+            browser_open(absolute);
     }
     free(absolute);
     free(path);

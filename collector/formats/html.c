@@ -112,7 +112,8 @@ bool html_write(FILE *out, const struct report *report, struct error *error)
         page_sources_add(pack, code, report->profile);
     struct page_pack *timeline = page_timeline_new(threads, report);
 
-    bool written = html_write_packs(out, report->findings->command, pack, timeline, error);
+    const char *title = report->profile->title ? report->profile->title : report->findings->command;
+    bool written = html_write_packs(out, title, pack, timeline, error);
 
     page_pack_free(timeline);
     page_threads_free(threads);

@@ -153,6 +153,7 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
     put_number(root, "total", total->weight);
     put_error(root, "error", selection_error(type, total, total));
     put_number(root, "samples", total->samples);
+    put_string(root, "title", report->profile->title);
     put_string(root, "command", findings->command);
     put_string(root, "ending", findings->ending);
     put_number(root, "elapsed_us", findings->elapsed_us);

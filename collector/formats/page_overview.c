@@ -46,6 +46,8 @@ static json_t *describe_run(const struct report *report)
                             (json_int_t)profile->start_unix_us, "lengthUs",
                             (json_int_t)(profile->end_us - profile->start_us), "idleThreads",
                             (json_int_t)findings->idle_thread_count);
+    if (profile->title)
+        put(run, "title", json_string(profile->title));
     put(run, "hasTimes", json_boolean(!profile->imports.untimed_file));
     free(filter);
     return run;

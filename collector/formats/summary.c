@@ -71,6 +71,9 @@ void summary_add_command(struct text *text, const char *command, size_t max_char
 
 void summary_write_headline(FILE *out, const struct report *report)
 {
+    if (report->profile->title)
+        fprintf(out, "%s%s%s\n", summary_style(report, STYLE_BOLD), report->profile->title,
+                summary_style(report, STYLE_PLAIN));
     struct text cut = {0};
     summary_add_command(&cut, report->findings->command, MAX_COMMAND_CHARACTERS);
     fprintf(out, "%s%s%s: %s\n", summary_style(report, STYLE_BOLD), text_string(&cut),

@@ -1,6 +1,7 @@
 #include "ingest/child.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -9,21 +10,37 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/units.h"
 #include "ingest/signals.h"
 
 static const int watched_signals[] = {SIGCHLD, SIGINT,  SIGQUIT, SIGTERM,
                                       SIGHUP,  SIGUSR1, SIGUSR2, SIGTSTP};
 
-static _Noreturn void run_when_released(int gate, char *const *arguments, const sigset_t *mask,
-                                        const struct sigaction *on_child)
+char *child_path_from_here(const char *folder, const char *path)
+{
+    return folder && path[0] != '/' ? memory_format("%s/%s", folder, path)
+                                    : memory_copy_string(path);
+}
+
+/* Shells believe PWD, and other programs may too. */
+static bool enter(const char *folder)
+{
+    char absolute[PATH_MAX];
+    return !folder || (chdir(folder) == 0 && getcwd(absolute, sizeof absolute) &&
+                       setenv("PWD", absolute, true) == 0);
+}
+
+static _Noreturn void run_when_released(int gate, char *const *arguments, const char *folder,
+                                        const sigset_t *mask, const struct sigaction *on_child)
 {
     char go;
     if (read(gate, &go, 1) != 1)
         _exit(STATUS_CANNOT_RUN);
     sigaction(SIGCHLD, on_child, NULL);
     sigprocmask(SIG_SETMASK, mask, NULL);
-    execvp(arguments[0], arguments);
+    if (enter(folder))
+        execvp(arguments[0], arguments);
     int number = errno;
     send(gate, &number, sizeof number, MSG_NOSIGNAL);
     _exit(STATUS_CANNOT_RUN);
@@ -35,10 +52,10 @@ static bool cannot_start(struct error *error)
     return error_advise(error, "Check the limits on processes and files, with `ulimit -a`.");
 }
 
-bool child_fork(struct child *child, char *const *arguments, const int *streams,
+bool child_fork(struct child *child, char *const *arguments, const int *streams, const char *folder,
                 struct error *error)
 {
-    *child = (struct child){.gate = -1, .signals = -1, .name = arguments[0]};
+    *child = (struct child){.gate = -1, .signals = -1, .name = arguments[0], .folder = folder};
     sigset_t watched;
     sigset_t inherited_mask;
     sigemptyset(&watched);
@@ -59,7 +76,7 @@ bool child_fork(struct child *child, char *const *arguments, const int *streams,
         close(ends[0]);
         for (int stream = STDIN_FILENO; streams && stream <= STDERR_FILENO; stream++)
             dup2(streams[stream], stream);
-        run_when_released(ends[1], arguments, &inherited_mask, &inherited_on_child);
+        run_when_released(ends[1], arguments, folder, &inherited_mask, &inherited_on_child);
     }
     bool ok = pid > 0 || cannot_start(error);
     close(ends[1]);
@@ -68,9 +85,12 @@ bool child_fork(struct child *child, char *const *arguments, const int *streams,
     return ok;
 }
 
-static int explain_exec_failure(const char *name, int number, struct error *error)
+static int explain_exec_failure(const struct child *child, int number, struct error *error)
 {
-    bool exists_here = access(name, F_OK) == 0;
+    const char *name = child->name;
+    char *path = child_path_from_here(child->folder, name);
+    bool exists_here = access(path, F_OK) == 0;
+    free(path);
     if (number != ENOENT && number != ENOTDIR) {
         error_set(error, "cannot run %s: %s", name, strerror(number));
         error_advise(error, "Check that it is a program, and that it may be run (chmod +x).");
@@ -87,6 +107,8 @@ static int explain_exec_failure(const char *name, int number, struct error *erro
     else if (strchr(name, ' '))
         error_advise(error,
                      "Leave the quotes off a command and its arguments, or use sh -c '...'.");
+    else if (child->folder && strchr(name, '/') && name[0] != '/')
+        error_advise(error, "Give its path from %s, where it runs.", child->folder);
     else
         error_advise(error, "Check its spelling, or give its path.");
     return STATUS_NOT_FOUND;
@@ -98,7 +120,7 @@ int child_release(struct child *child, struct error *error)
     send(child->gate, "", 1, MSG_NOSIGNAL);
     /* A successful exec closes the other end. */
     if (recv(child->gate, &number, sizeof number, MSG_WAITALL) == sizeof number)
-        return explain_exec_failure(child->name, number, error);
+        return explain_exec_failure(child, number, error);
     close(child->gate);
     child->gate = -1;
     return 0;
@@ -108,7 +130,7 @@ static bool reap(struct child *child, struct launch *launch)
 {
     int status;
     struct rusage usage;
-    if (wait4(child->pid, &status, WNOHANG, &usage) != child->pid)
+    if (!child->pid || wait4(child->pid, &status, WNOHANG, &usage) != child->pid)
         return false;
     child->pid = 0;
     launch->ending = WIFSIGNALED(status) ? PROCESS_KILLED : PROCESS_EXITED;
@@ -126,7 +148,7 @@ static void pass_on(const struct child *child, const struct signalfd_siginfo *re
     bool already_has_it =
         received->ssi_code == SI_KERNEL && number != SIGHUP && getpgid(child->pid) == getpgrp();
     /* A command that signals its parent, or its own group, does not expect the signal back. */
-    if (!already_has_it && (pid_t)received->ssi_pid != child->pid)
+    if (child->pid && !already_has_it && (pid_t)received->ssi_pid != child->pid)
         kill(child->pid, number);
 }
 
@@ -140,8 +162,8 @@ enum child_event child_next_event(struct child *child, struct launch *launch)
             continue;
         }
         pass_on(child, &received);
-        if (received.ssi_signo == SIGTSTP)
-            return CHILD_SUSPEND;
+        child->last_signal = (int)received.ssi_signo;
+        return received.ssi_signo == SIGTSTP ? CHILD_SUSPEND : CHILD_SIGNALLED;
     }
     return CHILD_NO_EVENT;
 }

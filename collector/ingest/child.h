@@ -16,19 +16,26 @@ struct child {
     pid_t pid; /* 0 before it is forked and after it is reaped. */
     int gate;
     int signals; /* Readable when child_next_event() has one. */
+    int last_signal;
     const char *name;
+    const char *folder;
 };
 
 enum child_event {
     CHILD_NO_EVENT,
     CHILD_ENDED,
-    CHILD_SUSPEND /* Ctrl-Z: tidy the terminal, then call signals_suspend_self(). */
+    CHILD_SIGNALLED, /* prof was sent `last_signal`, and has passed it on. */
+    CHILD_SUSPEND    /* Ctrl-Z: tidy the terminal, then call signals_suspend_self(). */
 };
 
 /* Call it before starting any thread. The command gets the current environment, and
- * `streams` as its stdin, stdout and stderr unless that is NULL. */
-bool child_fork(struct child *child, char *const *arguments, const int *streams,
+ * `streams` as its stdin, stdout and stderr unless that is NULL. It runs in `folder`, or else here.
+ */
+bool child_fork(struct child *child, char *const *arguments, const int *streams, const char *folder,
                 struct error *error);
+
+/* How prof names what a command in the folder, which may be NULL, calls `path`. Free it. */
+char *child_path_from_here(const char *folder, const char *path);
 
 /* Lets it run. Gives 0, or the status with which a shell refuses such a command. */
 int child_release(struct child *child, struct error *error);

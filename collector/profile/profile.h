@@ -131,6 +131,7 @@ struct profile {
     struct map context_index;
     struct map role_index;
     size_t trace_count;
+    const char *title; /* The first that a recording was given, or NULL. */
     struct launch launch;
     struct losses losses;
     struct imports imports;

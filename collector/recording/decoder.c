@@ -59,6 +59,8 @@ static void read_own_record(struct decoder *decoder, uint64_t kind, struct curso
         streams_read_ending(&decoder->streams, in);
     else if (kind == OWN_OBSTACLE)
         family_read_obstacle(&decoder->streams.family, decoder->profile, in);
+    else if (kind == OWN_TITLE)
+        own_read_title(decoder->profile, in);
     else if (kind == OWN_NOTE)
         own_read_note(decoder->profile, in);
     else if (kind == OWN_SYMBOL_MODULE)

@@ -103,6 +103,20 @@ struct own_ending_record own_read_ending(struct cursor *in)
     return record;
 }
 
+void own_write_title(struct encoder *out, const char *title)
+{
+    encoder_string(out, title);
+    encoder_record(out, OWN_TITLE);
+    encoder_chunk(out, 0);
+}
+
+void own_read_title(struct profile *profile, struct cursor *in)
+{
+    const char *title = stream_read_name(profile, in);
+    if (!in->failed && !profile->title)
+        profile->title = title;
+}
+
 void own_write_note(struct encoder *out, enum wire_note note, const char *detail)
 {
     encoder_number(out, note);

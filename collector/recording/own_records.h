@@ -14,7 +14,8 @@ enum own_record_kind {
     OWN_SYMBOL_MODULE = 67,
     OWN_SYMBOL = 68,
     OWN_ENDING = 69,
-    OWN_OBSTACLE = 70
+    OWN_OBSTACLE = 70,
+    OWN_TITLE = 71
 };
 
 /* What an attached collector saw become of a process. The values are stored in recordings. */
@@ -42,6 +43,7 @@ void own_write_launch_end(struct encoder *out, const struct launch *launch);
 void own_write_ending(struct encoder *out, int64_t time_us, uint32_t pid, enum own_ending how,
                       int status);
 
+void own_write_title(struct encoder *out, const char *title);
 void own_write_note(struct encoder *out, enum wire_note note, const char *detail);
 
 /* Writes what was learnt from the files of programs that were not profiled. */
@@ -53,6 +55,7 @@ void own_write_symbols(struct encoder *out, struct code *code);
 void own_read_launch(struct profile *profile, struct cursor *in, struct launch *launch);
 void own_read_launch_end(struct profile *profile, struct cursor *in, struct launch *launch);
 struct own_ending_record own_read_ending(struct cursor *in);
+void own_read_title(struct profile *profile, struct cursor *in);
 void own_read_note(struct profile *profile, struct cursor *in);
 
 /* Gives the module that the chunk's next symbols belong to; 0 on failure. */

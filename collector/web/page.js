@@ -37,12 +37,13 @@ function show(...parts) {
 function heading({ run }) {
   const started = new Date(run.startUnixUs / MILLISECOND_US);
   const facts = [
+    run.title && run.command,
     run.headline,
     run.startUnixUs && started.toLocaleString([], { dateStyle: "medium", timeStyle: "short" }),
     run.filter && `narrowed by ${run.filter}`,
   ];
   return [
-    element("h1", { title: run.command }, run.command),
+    element("h1", { title: run.title ?? run.command }, run.title ?? run.command),
     element("p", { class: "quiet" }, facts.filter(Boolean).join(" · ")),
   ];
 }

@@ -44,10 +44,10 @@ test("bad, mistyped and self-defeating variables are named, as text", () => {
 
 test("an output that cannot be written, and unfit socket folders", () => {
   assertFound(
-    doctor(["-o", "none/a.prof"]),
+    doctor(["-o", "/dev/null/a.prof"]),
     "problem",
     "unwritable-output",
-    /none\/a.prof.*\n.*-o/,
+    /null\/a.prof.*\n.*-o/,
   );
   const open = scratch();
   fs.chmodSync(open, 0o777);

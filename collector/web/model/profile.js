@@ -36,6 +36,7 @@ import { buildTree } from "./tree.js";
  * @typedef {object} Run
  * @property {string} command
  * @property {string} headline
+ * @property {string} [title]  What the user called it.
  * @property {string} filter  The flags that narrowed the report.
  * @property {string} type  The one to show first.
  * @property {number} startUnixUs
