@@ -56,7 +56,7 @@ static bool stood_by(const struct profile *profile, const struct thread *thread,
                      const struct habit *habit, int64_t longest_life_us)
 {
     const struct wait *wait = &profile->waits.items[habit->longest_wait];
-    bool is_main = thread->tid == profile->processes.items[thread->process].pid;
+    bool is_main = thread->tid == profile->processes.items[thread->process].own_pid;
     return habit->longest_wait && !is_held_up(wait) && (!is_main || is_passive(wait)) &&
            (double)habit->longest_us >= min_wait_share * (double)habit->wall_us &&
            (double)(habit->wall_us + habit->queued_us) >= min_life_share * (double)longest_life_us;

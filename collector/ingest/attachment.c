@@ -175,8 +175,8 @@ static void dismiss(struct attachment *attachment, struct member *member)
     attachment->unscanned += !member_check_scan(member, attachment->recorder->profile);
     attachment->missed += !member->has_streamed && !has_ended;
     if (member->has_streamed) {
-        own_write_ending(&attachment->recorder->own, clock_now_us(), (uint32_t)member->vigil.pid,
-                         ending, status);
+        own_write_ending(&attachment->recorder->own, clock_now_us(),
+                         (struct own_pids){.pid = (uint32_t)member->vigil.pid}, ending, status);
         recorder_add_own(attachment->recorder);
     }
     member_close(member);

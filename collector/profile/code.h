@@ -35,6 +35,7 @@ struct module {
     const char *name;     /* The path's last part. */
     const char *build_id; /* In hex; may be empty. */
     uint32_t flags;       /* enum wire_module_flag. */
+    uint32_t process;     /* The first that loaded it, whose files its path is among. */
     enum module_symbols symbols;
 };
 

@@ -42,7 +42,8 @@ void profile_free(struct profile *profile)
 uint32_t profile_add_process(struct profile *profile, uint32_t pid)
 {
     const char *blank = code_name(&profile->code, "");
-    array_push(&profile->processes, (struct process){.name = blank, .command = blank, .pid = pid});
+    array_push(&profile->processes,
+               (struct process){.name = blank, .command = blank, .pid = pid, .own_pid = pid});
     return (uint32_t)profile->processes.count - 1;
 }
 

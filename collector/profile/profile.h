@@ -53,9 +53,12 @@ struct process {
     enum obstacle obstacle;
     const char *raw_program; /* Its path as it was run, or NULL. */
     int64_t missing_cpu_us;
-    uint32_t pid;
+    uint32_t pid; /* As an attached collector saw it, once that has left; until then, own_pid. */
     uint32_t parent_pid;
-    uint32_t parent; /* Its index, if the profile holds it. */
+    uint32_t own_pid;       /* As it sees itself, in its own pid namespace. */
+    uint32_t pid_namespace; /* 0 if unknown. */
+    uint32_t uid;           /* As it sees itself. */
+    uint32_t parent;        /* Its index, if the profile holds it. */
     uint32_t cores;
     uint32_t cpu_hz; /* The highest that was asked for; 0 if it was always off. */
     uint32_t wall_hz;

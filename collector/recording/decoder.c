@@ -193,9 +193,10 @@ static void apply_launch(struct decoder *decoder)
     profile->launch = profile->recording_count == 1 ? *launch : (struct launch){0};
     if (launch->ending != PROCESS_UNFINISHED)
         array_push(&decoder->streams.family.events,
-                   (struct family_event){FAMILY_REAPED, launch->pid, .time_us = launch->end_us,
-                                         .cpu_us = launch->cpu_us, .ending = launch->ending,
-                                         .status = launch->status});
+                   (struct family_event){FAMILY_REAPED, launch->pid,
+                                         .pid_namespace = decoder->streams.first_pid_namespace,
+                                         .time_us = launch->end_us, .cpu_us = launch->cpu_us,
+                                         .ending = launch->ending, .status = launch->status});
 }
 
 bool decoder_finish(struct decoder *decoder, struct error *error)
@@ -206,5 +207,6 @@ bool decoder_finish(struct decoder *decoder, struct error *error)
     }
     apply_launch(decoder);
     family_settle(&decoder->streams.family, decoder->profile, decoder->first_process);
+    streams_use_outer_pids(&decoder->streams);
     return check_limits(decoder, error);
 }

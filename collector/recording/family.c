@@ -87,6 +87,7 @@ static void add_unseen_process(struct settler *settler, const struct family_even
     struct process *process = &profile->processes.items[settler->process];
     process->start_us = process->end_us = process->program_start_us = program->time_us;
     process->parent_pid = profile->processes.items[program->reporter].pid;
+    process->pid_namespace = program->pid_namespace;
     process->ending = PROCESS_EXECED;
     profile_cover(profile, program->time_us);
     array_push(&settler->lives, (struct life){.is_whole = true, .is_met = true});
@@ -166,6 +167,8 @@ static int compare_events(const void *left, const void *right)
 {
     const struct family_event *first = left;
     const struct family_event *second = right;
+    if (first->pid_namespace != second->pid_namespace)
+        return COMPARE(first->pid_namespace, second->pid_namespace);
     if (first->pid != second->pid)
         return COMPARE(first->pid, second->pid);
     if (first->time_us != second->time_us)
@@ -181,9 +184,13 @@ static void link_parents(struct profile *profile, const uint32_t *order, size_t 
     struct map latest = {0};
     for (size_t i = 0; i < count; i++) {
         struct process *process = &profile->processes.items[order[i]];
-        uint32_t parent = map_get(&latest, process->parent_pid, 0);
-        process->parent = parent == MAP_ABSENT ? 0 : parent;
-        *map_at(&latest, process->pid, 0) = order[i];
+        uint32_t parent = map_get(&latest, process->parent_pid, process->pid_namespace);
+        bool has_parent_outside =
+            !process->parent_pid && process->parent &&
+            profile->processes.items[process->parent].start_us < process->start_us;
+        if (!has_parent_outside)
+            process->parent = parent == MAP_ABSENT ? 0 : parent;
+        *map_at(&latest, process->pid, process->pid_namespace) = order[i];
     }
     map_free(&latest);
 }
@@ -244,12 +251,18 @@ void family_settle(struct family *family, struct profile *profile, size_t first)
 {
     struct settler settler = {.family = family, .profile = profile};
     array_extend(&settler.lives, profile->processes.count);
+    for (size_t i = 0; i < family->events.count; i++) {
+        struct family_event *event = &family->events.items[i];
+        if (event->reporter)
+            event->pid_namespace = profile->processes.items[event->reporter].pid_namespace;
+    }
     array_sort(&family->events, compare_events);
     for (size_t i = 0;
          i < family->events.count && profile->processes.count - first <= DECODER_MAX_STREAMS; i++) {
         follow(&settler, &family->events.items[i]);
         if (i + 1 == family->events.count ||
-            family->events.items[i + 1].pid != family->events.items[i].pid) {
+            family->events.items[i + 1].pid != family->events.items[i].pid ||
+            family->events.items[i + 1].pid_namespace != family->events.items[i].pid_namespace) {
             give_up_on_program(&settler);
             settler.process = 0;
         }

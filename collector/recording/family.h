@@ -20,8 +20,9 @@ enum family_event_kind {
 struct family_event {
     enum family_event_kind kind;
     uint32_t pid;
-    uint32_t reporter; /* The process whose stream said so; 0 for the collector. */
-    uint32_t flags;    /* enum wire_program_flag. */
+    uint32_t reporter;      /* The process whose stream said so; 0 for the collector. */
+    uint32_t flags;         /* enum wire_program_flag. */
+    uint32_t pid_namespace; /* Only the collector gives it: otherwise it is the reporter's. */
     int64_t time_us;
     int64_t cpu_us; /* Reaped: with its descendants, or 0. Exited: of those alone. */
     const char *raw_path;

@@ -75,13 +75,16 @@ void own_read_launch_end(struct profile *profile, struct cursor *in, struct laun
     profile_cover(profile, end_us);
 }
 
-void own_write_ending(struct encoder *out, int64_t time_us, uint32_t pid, enum own_ending how,
-                      int status)
+void own_write_ending(struct encoder *out, int64_t time_us, struct own_pids pids,
+                      enum own_ending how, int status)
 {
     encoder_time(out, time_us);
-    encoder_number(out, pid);
+    encoder_number(out, pids.pid);
     encoder_number(out, how);
     encoder_number(out, (uint64_t)status & MAX_STATUS);
+    encoder_number(out, pids.pid_namespace);
+    encoder_number(out, pids.outer_pid);
+    encoder_number(out, pids.outer_parent_pid);
     encoder_record(out, OWN_ENDING);
     encoder_chunk(out, 0);
 }
@@ -96,10 +99,15 @@ struct own_ending_record own_read_ending(struct cursor *in)
         [OWN_ENDING_UNKNOWN] = PROCESS_DIED,
     };
     struct own_ending_record record = {.time_us = cursor_time(in)};
-    record.pid = cursor_u32(in);
+    record.pids.pid = cursor_u32(in);
     uint64_t how = cursor_number(in);
     record.ending = how < LENGTH_OF(endings) ? endings[how] : PROCESS_DIED;
     record.status = (int)cursor_at_most(in, MAX_STATUS);
+    if (in->next < in->end) {
+        record.pids.pid_namespace = cursor_u32(in);
+        record.pids.outer_pid = cursor_u32(in);
+        record.pids.outer_parent_pid = cursor_u32(in);
+    }
     return record;
 }
 

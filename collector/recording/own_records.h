@@ -27,9 +27,17 @@ enum own_ending {
     OWN_ENDING_UNKNOWN = 4
 };
 
+/* The outer pids are the collector's view, and 0 unless it is from outside the namespace. */
+struct own_pids {
+    uint32_t pid;
+    uint32_t pid_namespace;
+    uint32_t outer_pid;
+    uint32_t outer_parent_pid;
+};
+
 struct own_ending_record {
     int64_t time_us;
-    uint32_t pid;
+    struct own_pids pids;
     enum process_ending ending;
     int status;
 };
@@ -40,8 +48,8 @@ void own_write_launch(struct encoder *out, const struct launch *launch, int64_t 
 void own_write_launch_end(struct encoder *out, const struct launch *launch);
 
 /* Write it after the process's last chunk. */
-void own_write_ending(struct encoder *out, int64_t time_us, uint32_t pid, enum own_ending how,
-                      int status);
+void own_write_ending(struct encoder *out, int64_t time_us, struct own_pids pids,
+                      enum own_ending how, int status);
 
 void own_write_title(struct encoder *out, const char *title);
 void own_write_note(struct encoder *out, enum wire_note note, const char *detail);

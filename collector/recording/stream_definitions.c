@@ -32,8 +32,12 @@ void stream_read_module(struct stream *stream, struct cursor *in)
     cursor_number(in);
     cursor_number(in);
     uint32_t module = stream_read_module_identity(stream->profile, in, flags);
-    if (module && id)
-        id_map_set(&stream->modules, id, module);
+    if (!module || !id)
+        return;
+    id_map_set(&stream->modules, id, module);
+    struct module *known = &stream->profile->code.modules.items[module];
+    if (!known->process)
+        known->process = stream->process;
 }
 
 uint32_t stream_stack(struct stream *stream, uint32_t id)

@@ -3,9 +3,10 @@
 #include "base/memory.h"
 #include "recording/own_records.h"
 
-static struct stream *latest_stream_of(const struct streams *streams, uint32_t pid)
+static struct stream *latest_stream_of(const struct streams *streams, uint32_t pid,
+                                       uint32_t pid_namespace)
 {
-    uint32_t index = map_get(&streams->by_pid, pid, 0);
+    uint32_t index = map_get(&streams->by_pid, pid, pid_namespace);
     return index == MAP_ABSENT ? NULL : streams->list.items[index];
 }
 
@@ -15,20 +16,35 @@ struct process_record {
     int64_t start_unix_us;
     uint32_t pid;
     uint32_t parent_pid;
+    uint32_t pid_namespace;
+    uint64_t parent_stream_id;
     bool is_forked;
 };
 
+/* The first process of a pid namespace knows its parent only by its stream. */
+static const struct stream *parent_of(const struct streams *streams,
+                                      const struct process_record *record)
+{
+    if (record->parent_pid || !record->parent_stream_id)
+        return latest_stream_of(streams, record->parent_pid, record->pid_namespace);
+    uint32_t index = map_get(&streams->by_id, record->parent_stream_id, 0);
+    return index == MAP_ABSENT ? NULL : streams->list.items[index];
+}
+
 /* The stream that this one took over from by exec, or NULL. Pids are reused, and an exec by raw
- * system call leaves no end record. */
+ * system call leaves no end record. A container that is started again may well get the same
+ * namespace and pids. */
 static struct stream *predecessor(const struct streams *streams,
                                   const struct process_record *record)
 {
-    struct stream *previous = latest_stream_of(streams, record->pid);
+    struct stream *previous = latest_stream_of(streams, record->pid, record->pid_namespace);
     if (!previous || record->is_forked)
         return NULL;
     const struct process *process = &streams->profile->processes.items[previous->process];
-    bool may_have_execed =
-        process->ending != PROCESS_EXITED && process->parent_pid == record->parent_pid;
+    const struct stream *parent = parent_of(streams, record);
+    bool may_have_execed = process->ending != PROCESS_EXITED && record->parent_pid &&
+                           process->parent_pid == record->parent_pid &&
+                           (!parent || !process->parent || process->parent == parent->process);
     return process->ending == PROCESS_EXECED || may_have_execed ? previous : NULL;
 }
 
@@ -60,6 +76,7 @@ static void add_process(struct stream *stream, const struct process_record *reco
     struct process *process = &profile->processes.items[stream->process];
     process->start_us = process->end_us = record->now_us;
     process->parent_pid = record->parent_pid;
+    process->pid_namespace = record->pid_namespace;
     process->parent = parent ? parent->process : 0;
     struct thread *thread = &profile->threads.items[stream->unknown_thread];
     thread->start_us = thread->end_us = record->now_us;
@@ -73,8 +90,8 @@ static void open_stream(struct streams *streams, uint32_t index,
     if (previous)
         take_over(stream, previous, record->now_us);
     else
-        add_process(stream, record, latest_stream_of(streams, record->parent_pid));
-    *map_at(&streams->by_pid, record->pid, 0) = index;
+        add_process(stream, record, parent_of(streams, record));
+    *map_at(&streams->by_pid, record->pid, record->pid_namespace) = index;
     bool is_seen_from_start = stream->next_sequence == 1 && record->now_us == record->start_us;
     stream->cpu.has_clock = is_seen_from_start;
     stream->cpu.since_us = stream->status_us = record->now_us;
@@ -94,14 +111,19 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
     record.pid = cursor_u32(in);
     record.parent_pid = cursor_u32(in);
     record.is_forked = cursor_number(in) == WIRE_ORIGIN_FORK;
-    cursor_number(in); /* The parent's stream. */
-    cursor_number(in); /* The uid. */
+    record.parent_stream_id = cursor_number(in);
+    uint32_t uid = cursor_u32(in);
     uint32_t cores = cursor_u32(in);
     const char *name = stream_read_name(profile, in);
     struct bytes arguments = cursor_string(in);
+    record.pid_namespace = in->next < in->end ? cursor_u32(in) : 0;
     if (in->failed)
         return;
 
+    if (!streams->by_pid.count)
+        streams->first_pid_namespace = record.pid_namespace;
+    if (!record.pid_namespace)
+        record.pid_namespace = streams->first_pid_namespace;
     if (stream->process)
         profile->timeline.heaps.items[stream->heap].replaced_us = record.now_us;
     else
@@ -121,6 +143,7 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
     process->name = name;
     process->command = profile_command(profile, arguments.start, arguments.length);
     process->cores = cores;
+    process->uid = uid;
 }
 
 void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind, struct cursor *in)
@@ -176,13 +199,28 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
 void streams_read_ending(struct streams *streams, struct cursor *in)
 {
     struct own_ending_record record = own_read_ending(in);
-    struct stream *stream = in->failed ? NULL : latest_stream_of(streams, record.pid);
+    struct own_pids pids = record.pids;
+    uint32_t pid_namespace = pids.pid_namespace ? pids.pid_namespace : streams->first_pid_namespace;
+    struct stream *stream = in->failed ? NULL : latest_stream_of(streams, pids.pid, pid_namespace);
+    if (stream && pids.outer_pid)
+        array_push(&streams->outer_pids,
+                   (struct outer_pids){stream->process, pids.outer_pid, pids.outer_parent_pid});
     if (!stream || stream->is_ended)
         return;
     stream_cover(stream, record.time_us);
     struct process *process = &streams->profile->processes.items[stream->process];
     process->ending = record.ending;
     process->status = record.status;
+}
+
+void streams_use_outer_pids(struct streams *streams)
+{
+    for (size_t i = 0; i < streams->outer_pids.count; i++) {
+        const struct outer_pids *outer = &streams->outer_pids.items[i];
+        struct process *process = &streams->profile->processes.items[outer->process];
+        process->pid = outer->pid;
+        process->parent_pid = outer->parent_pid;
+    }
 }
 
 uint32_t streams_find(struct streams *streams, const struct wire_chunk_header *header)
@@ -207,6 +245,7 @@ void streams_free(struct streams *streams)
         free(streams->list.items[i]);
     }
     array_free(&streams->list);
+    array_free(&streams->outer_pids);
     map_free(&streams->by_id);
     map_free(&streams->by_pid);
     family_free(&streams->family);

@@ -5,12 +5,21 @@
 #include "recording/family.h"
 #include "recording/stream.h"
 
+/* What a collector outside a process's pid namespace knew it and its parent as. */
+struct outer_pids {
+    uint32_t process;
+    uint32_t pid;
+    uint32_t parent_pid;
+};
+
 /* Starts as all zeros but for `profile`, which is borrowed. */
 struct streams {
     struct profile *profile;
     ARRAY(struct stream *) list;
     struct map by_id;
-    struct map by_pid; /* The latest. */
+    struct map by_pid;            /* The latest, by pid and pid namespace. */
+    uint32_t first_pid_namespace; /* Stands for any that a record does not give. */
+    ARRAY(struct outer_pids) outer_pids;
     struct family family;
 };
 
@@ -22,6 +31,9 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
 
 /* The collector's record of how a process ended. */
 void streams_read_ending(struct streams *streams, struct cursor *in);
+
+/* Gives processes their outer pids. Records use the inner ones, so this comes last. */
+void streams_use_outer_pids(struct streams *streams);
 
 void streams_free(struct streams *streams);
 

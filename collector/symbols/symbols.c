@@ -17,6 +17,7 @@ struct kept {
 struct symbols {
     struct profile *profile;
     const char *folders;
+    struct roots roots;
     struct kept kept[MAX_KEPT_BINARIES]; /* By module. */
     pthread_t opener;
     bool has_opener;
@@ -33,6 +34,7 @@ struct symbols *symbols_new(struct profile *profile, const char *folders)
     struct symbols *symbols = memory_zeroed(1, sizeof *symbols);
     symbols->profile = profile;
     symbols->folders = folders;
+    symbols->roots.profile = profile;
     symbols->queued_count = symbols->taken_count = 1;
     pthread_mutex_init(&symbols->lock, NULL);
     pthread_cond_init(&symbols->changed, NULL);
@@ -82,8 +84,14 @@ static void stop_opener(struct symbols *symbols)
     symbols->has_opener = false;
 }
 
+const struct root *symbols_root_of(struct symbols *symbols, uint32_t process)
+{
+    return roots_of(&symbols->roots, process);
+}
+
 void symbols_prepare(struct symbols *symbols)
 {
+    roots_update(&symbols->roots);
     const struct code *code = &symbols->profile->code;
     size_t count =
         code->modules.count < MAX_KEPT_BINARIES ? code->modules.count : MAX_KEPT_BINARIES;
@@ -105,6 +113,7 @@ void symbols_free(struct symbols *symbols)
     stop_opener(symbols);
     for (size_t i = 0; i < MAX_KEPT_BINARIES; i++)
         binary_close(symbols->kept[i].binary);
+    roots_free(&symbols->roots);
     pthread_cond_destroy(&symbols->changed);
     pthread_mutex_destroy(&symbols->lock);
     free(symbols);

@@ -2,6 +2,7 @@
 
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/stat.h>
 
 #include "base/arena.h"
 #include "base/clock.h"
@@ -26,6 +27,10 @@ bool target_begin(void)
     target.pid = (int)sys(SYS_getpid);
     target.starts_tree = false;
     target.parent_pid = (int)sys(SYS_getppid);
+    /* Only a process whose parent is out of its sight can be in another namespace than its fork. */
+    struct stat pids = {0};
+    if ((!target.stream_id || !target.parent_pid) && sys(SYS_stat, "/proc/self/ns/pid", &pids) == 0)
+        target.pid_namespace = (uint32_t)pids.st_ino;
     target.start_us = clock_now_us();
     target.start_unix_us = clock_unix_us();
     target.parent_stream_id = target.stream_id;

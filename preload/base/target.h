@@ -21,6 +21,7 @@ struct target {
     volatile bool *known; /* In a page that the kernel zeroes in every copy. */
     int pid;
     int parent_pid;
+    uint32_t pid_namespace;  /* Its number in /proc; 0 if that cannot be read. */
     bool has_seccomp_filter; /* From before it started. */
     uint32_t first_uid;      /* When the program started, before any fork. */
     uint64_t stream_id;

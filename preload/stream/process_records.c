@@ -59,6 +59,7 @@ void process_records_identity(uint64_t time_us)
     chunk_add_number(out, usable_cores());
     chunk_add_text(out, target.name);
     chunk_add_bytes(out, target.arguments, target.arguments_bytes);
+    chunk_add_number(out, target.pid_namespace);
     writer_end_record();
     if (target.settings.tags) {
         chunk_add_text(writer_begin_record(WIRE_TAGS), target.settings.tags);

@@ -247,7 +247,8 @@ static void an_ending_says_what_became_of_a_process_unless_its_shim_did(void **s
         struct fake_shim shim = shim_start(1, PID, 0);
         if (cases[i].has_own_end)
             shim_exit(&shim, MS);
-        own_write_ending(&shim.symbols, START_US + MS, PID, cases[i].how, 9);
+        own_write_ending(&shim.symbols, START_US + MS, (struct own_pids){.pid = PID}, cases[i].how,
+                         9);
         struct profile *profile = profile_of(&shim);
         struct findings *findings = findings_new(profile, &(struct query){0});
         assert_string_equal(findings->ending, cases[i].headline);

@@ -1,0 +1,24 @@
+/* The root of each process of a profile that is being recorded. Call it from one thread. */
+#ifndef PROF_SYMBOLS_ROOTS_H
+#define PROF_SYMBOLS_ROOTS_H
+
+#include "profile/profile.h"
+#include "symbols/root.h"
+
+/* Starts as all zeros but for `profile`, which is borrowed. */
+struct roots {
+    const struct profile *profile;
+    ARRAY(struct root *) distinct;
+    ARRAY(const struct root *) by_process;
+};
+
+/* Takes hold of the roots of new processes, before they can end. */
+void roots_update(struct roots *roots);
+
+/* The root that the process has now, or else had last, or else its parent's. NULL if it is out of
+ * sight. Borrowed until roots_free(). */
+const struct root *roots_of(struct roots *roots, uint32_t process);
+
+void roots_free(struct roots *roots);
+
+#endif
