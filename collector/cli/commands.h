@@ -33,6 +33,7 @@ int report_run(const struct options *options);
 int view_run(const struct options *options);
 int diff_run(const struct options *options);
 int compare_run(const struct options *options);
+int serve_run(const struct options *options);
 int doctor_run(const struct options *options);
 
 /* Both write to stdout. */

@@ -7,6 +7,7 @@
 #include "analysis/imported.h"
 #include "cli/filters.h"
 #include "cli/output.h"
+#include "cli/store_query.h"
 #include "import/import.h"
 #include "ingest/program.h"
 #include "recording/file.h"
@@ -63,8 +64,8 @@ static bool sharpen_range(struct loaded *loaded, const struct options *options, 
     return read_operands(loaded->profile, options, error);
 }
 
-bool loaded_read(struct loaded *loaded, const struct options *options, enum sample_times times,
-                 struct error *error)
+static bool read_files(struct loaded *loaded, const struct options *options,
+                       enum sample_times times, struct error *error)
 {
     bool has_range = options->query.from_us || options->query.to_us;
     bool can_sharpen = has_range && can_read_again(options);
@@ -83,6 +84,16 @@ bool loaded_read(struct loaded *loaded, const struct options *options, enum samp
     signal(SIGXFSZ, SIG_IGN);
     if (options->operands.count == 1)
         recording_store_symbols(loaded->profile, options->operands.items[0]);
+    return true;
+}
+
+bool loaded_read(struct loaded *loaded, const struct options *options, enum sample_times times,
+                 struct error *error)
+{
+    bool is_stored = store_query_is_asked(options);
+    *loaded = (struct loaded){.profile = is_stored ? store_query_read(options, error) : NULL};
+    if (is_stored ? !loaded->profile : !read_files(loaded, options, times, error))
+        return false;
     const struct format *format = output_format(options->format, options->output);
     bool is_view = times == SAMPLE_TIMES_SHOWN && format == format_named("text");
     enum arrangement arrangement = is_view ? ARRANGE_PAGE : filters_arrangement(format);
@@ -90,7 +101,7 @@ bool loaded_read(struct loaded *loaded, const struct options *options, enum samp
     imported_choose_type(loaded->profile, &query);
     if (!filters_apply(loaded->profile, &query, arrangement, error))
         return false;
-    loaded_analyse(loaded, options, options->operands.items[0]);
+    loaded_analyse(loaded, options, options->operands.count ? options->operands.items[0] : "");
     arrange_apply(loaded->profile, &loaded->query, loaded->findings, arrangement);
     return true;
 }

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
+#include "cli/store_query.h"
 #include "cli/terminal.h"
 
 #define VERSION "0.1.0"
@@ -52,7 +53,8 @@ static bool check_operands(const struct command *command, const struct options *
     if (command->operand_limit != OPERANDS_ANY && options->operands.count > most)
         return error_set(error, "`prof %s` has no use for '%s'", command->name,
                          options->operands.items[most]);
-    return options->operands.count >= (most ? most : 1) || !command->missing_operand ||
+    size_t fewest = most ? most : !store_query_is_asked(options);
+    return options->operands.count >= fewest || !command->missing_operand ||
            error_set(error, "%s", command->missing_operand);
 }
 

@@ -3,6 +3,7 @@
 #define PROF_CLI_OPTIONS_H
 
 #include "analysis/comparison.h"
+#include "cli/serve_flags.h"
 #include "formats/format.h"
 #include "ingest/workload.h"
 #include "wire/settings.h"
@@ -20,6 +21,7 @@ struct options {
     int64_t duration_us; /* 0 if none was given. */
     size_t limit;
     struct comparison_rules comparing;
+    struct store_options store;
     struct workload_plan workload; /* Its command is NULL if there is none. */
     const char *title;
     const char *working_folder; /* Of the command that is run. */

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/load.h"
 #include "cli/output.h"
+#include "cli/store_query.h"
 #include "cli/terminal.h"
 #include "formats/json_parts.h"
 #include "ingest/listener.h"
@@ -39,8 +40,9 @@ static char *write_page(const struct options *options, const struct report *repo
                    ? memory_copy_string(options->output)
                    : NULL;
     const char *recording = options->operands.items[0];
-    if (options->operands.count == 1 && strcmp(recording, "-") != 0 &&
-        !query_narrows(&options->query) && !options->show_secrets && !options->embeds_source) {
+    if (options->operands.count == 1 && !store_query_is_asked(options) &&
+        strcmp(recording, "-") != 0 && !query_narrows(&options->query) && !options->show_secrets &&
+        !options->embeds_source) {
         char *path = output_page_path(recording);
         if (output_write_page(path, *report, error))
             return path;

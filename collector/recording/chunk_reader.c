@@ -1,5 +1,6 @@
 #include "recording/chunk_reader.h"
 
+#include <lz4.h>
 #include <string.h>
 #include <zlib.h>
 
@@ -18,6 +19,17 @@ uint32_t chunk_checksum(const struct wire_chunk_header *header, const void *stor
 {
     uLong sum = crc32(0, (const Bytef *)header, offsetof(struct wire_chunk_header, checksum));
     return (uint32_t)crc32(sum, stored_payload, header->stored_bytes);
+}
+
+struct cursor chunk_payload(const struct chunk *chunk, char *room)
+{
+    const struct wire_chunk_header *header = &chunk->header;
+    const char *stored = (const char *)chunk->bytes + sizeof *header;
+    if (!(header->flags & WIRE_CHUNK_COMPRESSED))
+        return cursor_over(stored, header->stored_bytes);
+    int size_bytes =
+        LZ4_decompress_safe(stored, room, (int)header->stored_bytes, (int)header->expanded_bytes);
+    return cursor_over(room, size_bytes < 0 ? 0 : (size_t)size_bytes);
 }
 
 uint8_t *chunk_reader_room(struct chunk_reader *reader, size_t size_bytes)

@@ -5,6 +5,7 @@
 #define PROF_RECORDING_CHUNK_READER_H
 
 #include "profile/profile.h"
+#include "recording/cursor.h"
 
 /* Starts as all zeros but for `losses`, which is borrowed. */
 struct chunk_reader {
@@ -38,6 +39,9 @@ uint8_t *chunk_reader_room(struct chunk_reader *reader, size_t size_bytes);
 void chunk_reader_fill(struct chunk_reader *reader, size_t size_bytes);
 enum chunk_result chunk_reader_next(struct chunk_reader *reader, bool at_end, struct chunk *chunk);
 void chunk_reader_free(struct chunk_reader *reader);
+
+/* Empty if it is damaged. It may borrow `room`, which has WIRE_CHUNK_MAX_BYTES. */
+struct cursor chunk_payload(const struct chunk *chunk, char *room);
 
 uint32_t chunk_checksum(const struct wire_chunk_header *header, const void *stored_payload);
 

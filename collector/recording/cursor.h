@@ -69,11 +69,22 @@ static inline int64_t cursor_amount(struct cursor *in)
     return (int64_t)cursor_at_most(in, MAX_AMOUNT);
 }
 
+static inline int64_t cursor_zigzag(struct cursor *in, uint64_t limit)
+{
+    uint64_t zigzag = cursor_at_most(in, 2 * limit);
+    int64_t half = (int64_t)(zigzag >> 1);
+    return zigzag & 1 ? -half - 1 : half;
+}
+
+/* An amount that may be negative. */
+static inline int64_t cursor_signed(struct cursor *in)
+{
+    return cursor_zigzag(in, MAX_AMOUNT);
+}
+
 static inline int64_t cursor_time(struct cursor *in)
 {
-    uint64_t zigzag = cursor_at_most(in, 2 * MAX_TIME_US);
-    int64_t half = (int64_t)(zigzag >> 1);
-    return in->base_us + (zigzag & 1 ? -half - 1 : half);
+    return in->base_us + cursor_zigzag(in, MAX_TIME_US);
 }
 
 /* A length, then that many bytes, as a cursor of their own. */

@@ -1,8 +1,7 @@
 #include "recording/decoder.h"
 
-#include <lz4.h>
-
 #include "base/memory.h"
+#include "recording/digest.h"
 #include "recording/own_records.h"
 #include "recording/streams.h"
 
@@ -19,6 +18,7 @@ struct decoder {
     struct profile *profile;
     struct streams streams;
     struct launch launch;
+    struct digest_reader digest;
 
     size_t first_process;
     int64_t entries_left;
@@ -30,7 +30,7 @@ struct decoder {
 struct decoder *decoder_new(struct profile *profile)
 {
     struct decoder *decoder = memory_zeroed(1, sizeof *decoder);
-    decoder->profile = decoder->streams.profile = profile;
+    decoder->profile = decoder->streams.profile = decoder->digest.profile = profile;
     decoder->first_process = profile->processes.count;
     decoder->entries_left = FREE_ENTRIES;
     decoder->is_placed = !profile->has_times;
@@ -44,6 +44,7 @@ void decoder_free(struct decoder *decoder)
     if (!decoder)
         return;
     streams_free(&decoder->streams);
+    digest_reader_free(&decoder->digest);
     free(decoder->expanded);
     free(decoder);
 }
@@ -66,7 +67,9 @@ static void read_own_record(struct decoder *decoder, uint64_t kind, struct curso
     else if (kind == OWN_SYMBOL_MODULE)
         *module = own_read_symbol_module(decoder->profile, in);
     else if (kind == OWN_SYMBOL)
-        own_read_symbol(decoder->profile, in, *module);
+        own_read_symbol(decoder->profile, in, *module, !decoder->digest.has_started);
+    else
+        digest_read_record(&decoder->digest, kind, in);
 }
 
 static bool check_limits(const struct decoder *decoder, struct error *error)
@@ -135,7 +138,8 @@ static bool read_records(struct decoder *decoder, uint32_t index, struct cursor 
             prefetch_stacks(decoder->streams.list.items[index], *in);
         uint64_t kind = cursor_number(in);
         struct cursor fields = cursor_part(in, WIRE_CHUNK_MAX_BYTES);
-        if (!decoder->is_placed && (kind == WIRE_PROCESS || kind == OWN_LAUNCH))
+        if (!decoder->is_placed &&
+            (kind == WIRE_PROCESS || kind == OWN_LAUNCH || kind == DIGEST_START))
             place_after_earlier_recordings(decoder, in, &fields);
         int64_t entries_before = count_entries(decoder, decoder->streams.list.items[index]);
         if (kind < WIRE_FIRST_COLLECTOR_KIND)
@@ -151,17 +155,6 @@ static bool read_records(struct decoder *decoder, uint32_t index, struct cursor 
     return true;
 }
 
-static struct cursor expand(struct decoder *decoder, const struct chunk *chunk)
-{
-    const struct wire_chunk_header *header = &chunk->header;
-    const char *stored = (const char *)chunk->bytes + sizeof *header;
-    if (!(header->flags & WIRE_CHUNK_COMPRESSED))
-        return cursor_over(stored, header->stored_bytes);
-    int size_bytes = LZ4_decompress_safe(stored, decoder->expanded, (int)header->stored_bytes,
-                                         (int)header->expanded_bytes);
-    return cursor_over(decoder->expanded, size_bytes < 0 ? 0 : (size_t)size_bytes);
-}
-
 bool decoder_add(struct decoder *decoder, const struct chunk *chunk, struct error *error)
 {
     struct profile *profile = decoder->profile;
@@ -175,7 +168,7 @@ bool decoder_add(struct decoder *decoder, const struct chunk *chunk, struct erro
     stream->next_sequence = chunk->header.sequence + 1;
 
     decoder->entries_left += (int64_t)chunk->size_bytes * ENTRIES_PER_BYTE;
-    struct cursor in = expand(decoder, chunk);
+    struct cursor in = chunk_payload(chunk, decoder->expanded);
     if (!read_records(decoder, index, &in, error))
         return false;
     if (stream->is_ended && profile->processes.items[stream->process].ending == PROCESS_EXITED) {

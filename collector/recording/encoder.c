@@ -33,10 +33,15 @@ void encoder_number(struct encoder *out, uint64_t value)
     add_number(&out->fields, value);
 }
 
+void encoder_signed(struct encoder *out, int64_t value)
+{
+    uint64_t doubled = (uint64_t)value << 1;
+    encoder_number(out, value < 0 ? ~doubled : doubled);
+}
+
 void encoder_time(struct encoder *out, int64_t time_us)
 {
-    uint64_t doubled = (uint64_t)time_us << 1;
-    encoder_number(out, time_us < 0 ? ~doubled : doubled);
+    encoder_signed(out, time_us);
 }
 
 void encoder_bytes(struct encoder *out, const void *bytes, size_t length)

@@ -19,6 +19,7 @@ struct encoder {
 struct encoder encoder_start(void);
 
 void encoder_number(struct encoder *out, uint64_t value);
+void encoder_signed(struct encoder *out, int64_t value);
 void encoder_time(struct encoder *out, int64_t time_us);
 
 /* Both cut what is longer than WIRE_STRING_MAX_BYTES. */

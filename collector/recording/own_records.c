@@ -161,7 +161,7 @@ static bool was_read(enum module_symbols symbols)
     return symbols >= MODULE_HAS_LINES && symbols <= MODULE_STRIPPED;
 }
 
-static void write_symbol_module(struct encoder *out, const struct module *module)
+void own_write_module_identity(struct encoder *out, const struct module *module)
 {
     uint8_t build_id[WIRE_BUILD_ID_MAX_BYTES];
     size_t length = strnlen(module->build_id, 2 * sizeof build_id) / 2;
@@ -169,10 +169,15 @@ static void write_symbol_module(struct encoder *out, const struct module *module
         char digits[] = {module->build_id[2 * i], module->build_id[2 * i + 1], '\0'};
         build_id[i] = (uint8_t)strtoul(digits, NULL, HEXADECIMAL);
     }
-    encoder_number(out, module->flags);
-    encoder_number(out, module->symbols);
     encoder_bytes(out, build_id, length);
     encoder_string(out, module->raw_path);
+}
+
+static void write_symbol_module(struct encoder *out, const struct module *module)
+{
+    encoder_number(out, module->flags);
+    encoder_number(out, module->symbols);
+    own_write_module_identity(out, module);
     encoder_record(out, OWN_SYMBOL_MODULE);
 }
 
@@ -246,7 +251,7 @@ void own_write_symbols(struct encoder *out, struct code *code)
     free(pending);
 }
 
-void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module)
+void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module, bool replaces)
 {
     struct code *code = &profile->code;
     uint64_t address = cursor_number(in);
@@ -257,6 +262,8 @@ void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module
     if (in->failed)
         return;
     uint32_t location = code_location(code, module, address, is_data);
+    if (!replaces && code->locations.items[location].is_stored)
+        return;
     code->locations.items[location].frame_count = 0;
     while (count--) {
         struct function function = {.module = module};

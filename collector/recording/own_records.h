@@ -57,6 +57,9 @@ void own_write_note(struct encoder *out, enum wire_note note, const char *detail
 /* Writes what was learnt from the files of programs that were not profiled. */
 void own_write_obstacles(struct encoder *out, const struct profile *profile);
 
+/* The fields that name a module: its build id and path. */
+void own_write_module_identity(struct encoder *out, const struct module *module);
+
 /* Writes the locations that were read from binaries and are not stored yet, and marks them so. */
 void own_write_symbols(struct encoder *out, struct code *code);
 
@@ -68,6 +71,8 @@ void own_read_note(struct profile *profile, struct cursor *in);
 
 /* Gives the module that the chunk's next symbols belong to; 0 on failure. */
 uint32_t own_read_symbol_module(struct profile *profile, struct cursor *in);
-void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module);
+
+/* Unless it `replaces`, a symbol that was already read is kept. */
+void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module, bool replaces);
 
 #endif

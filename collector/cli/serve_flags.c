@@ -1,0 +1,97 @@
+#include "cli/options.h"
+#include "cli/store_query.h"
+
+enum { SMALLEST_STORE_BYTES = 256 << 10 };
+
+static bool take_text(const struct flag *flag, const char *value, const char **text,
+                      struct error *error)
+{
+    *text = value;
+    return *value || error_set(error, "--%s needs a value", flag->name);
+}
+
+static bool apply_store(const struct flag *flag, const char *value, struct options *options,
+                        struct error *error)
+{
+    return take_text(flag, value, &options->store.folder, error);
+}
+
+static bool apply_socket(const struct flag *flag, const char *value, struct options *options,
+                         struct error *error)
+{
+    return take_text(flag, value, &options->store.socket, error);
+}
+
+static bool apply_group(const struct flag *flag, const char *value, struct options *options,
+                        struct error *error)
+{
+    return take_text(flag, value, &options->store.group, error);
+}
+
+static bool apply_service(const struct flag *flag, const char *value, struct options *options,
+                          struct error *error)
+{
+    return take_text(flag, value, &options->store.service, error);
+}
+
+static bool apply_keep(const struct flag *flag, const char *value, struct options *options,
+                       struct error *error)
+{
+    return flag_parse_time(flag, value, &options->store.keep_us, error);
+}
+
+static bool apply_max_size(const struct flag *flag, const char *value, struct options *options,
+                           struct error *error)
+{
+    uint64_t *size_bytes = &options->store.max_size_bytes;
+    if (settings_parse_size(value, size_bytes) && *size_bytes >= SMALLEST_STORE_BYTES &&
+        *size_bytes <= INT64_MAX)
+        return true;
+    error_set(error, "--%s cannot be '%s'", flag->name, value);
+    return error_advise(error, "Give a size of 256k or more, such as 500M or 10G.");
+}
+
+static bool apply_since(const struct flag *flag, const char *value, struct options *options,
+                        struct error *error)
+{
+    (void)flag;
+    return store_query_parse_time(value, &options->store.since_us, error);
+}
+
+static bool apply_until(const struct flag *flag, const char *value, struct options *options,
+                        struct error *error)
+{
+    (void)flag;
+    return store_query_parse_time(value, &options->store.until_us, error);
+}
+
+static const struct flag serve_flags[] = {
+    {"store", "DIR", "where to keep profiles; by default ~/.local/state/prof/store",
+     .apply = apply_store},
+    {"socket", "PATH", "where shims connect; by default serve.sock in PROF_DIR",
+     .apply = apply_socket},
+    {"keep", "T", "remove what is older", SERVE_USUAL_KEEP, .apply = apply_keep},
+    {"max-size", "SIZE", "past it, remove detail and then what is oldest", SERVE_USUAL_SIZE,
+     .apply = apply_max_size},
+    {"group", "NAME", "let this group send to the socket and read the store", .apply = apply_group},
+};
+
+static const struct flag store_flags[] = {
+    {"store", "DIR", "read the store of `prof serve`, and no file", .apply = apply_store},
+    {"service", "NAME", "read one service from the store", .apply = apply_service},
+    {"since", "WHEN", "read the store from 1h ago, 14:30 or 2025-03-01T14:30",
+     .apply = apply_since},
+    {"until", "WHEN", "read the store up to then", .apply = apply_until},
+};
+
+void flags_add_serve(struct flags *flags)
+{
+    for (size_t i = 0; i < LENGTH_OF(serve_flags); i++)
+        array_push(&flags->list, serve_flags[i]);
+}
+
+void flags_add_store(struct flags *flags)
+{
+    for (size_t i = 0; i < LENGTH_OF(store_flags); i++)
+        array_push(&flags->list, store_flags[i]);
+}

@@ -1,0 +1,196 @@
+#include <math.h>
+
+#include "recording/digest.h"
+#include "recording/own_records.h"
+
+enum { FULL_RECORD_BYTES = 1 << 14, FULL_PAYLOAD_BYTES = WIRE_CHUNK_MAX_BYTES / 4 };
+
+static void end_record(struct encoder *out, enum digest_record_kind kind)
+{
+    if (out->fields.length)
+        encoder_record(out, kind);
+    if (out->payload.length >= FULL_PAYLOAD_BYTES)
+        encoder_chunk(out, 0);
+}
+
+/* For the records that hold a list. */
+static void end_entry(struct encoder *out, enum digest_record_kind kind, bool is_last)
+{
+    if (is_last || out->fields.length >= FULL_RECORD_BYTES)
+        end_record(out, kind);
+}
+
+static void write_locations(struct encoder *out, const struct code *code)
+{
+    for (size_t i = 1; i < code->modules.count; i++) {
+        encoder_number(out, code->modules.items[i].flags);
+        own_write_module_identity(out, &code->modules.items[i]);
+        end_record(out, DIGEST_MODULE);
+    }
+    for (size_t i = 1; i < code->locations.count; i++) {
+        const struct location *location = &code->locations.items[i];
+        if (!location->module && location->frame_count) {
+            uint32_t function = code->frames.items[location->first_frame].function;
+            encoder_number(out, DIGEST_LABEL);
+            encoder_string(out, code->functions.items[function].name);
+        } else {
+            encoder_number(out, location->is_data ? DIGEST_DATA : DIGEST_CODE);
+            encoder_number(out, location->module);
+            encoder_number(out, location->address);
+        }
+        end_entry(out, DIGEST_LOCATIONS, i + 1 == code->locations.count);
+    }
+}
+
+static void write_stacks(struct encoder *out, const struct code *code)
+{
+    for (size_t i = 1; i < code->stacks.count; i++) {
+        encoder_number(out, code->stacks.items[i].parent);
+        encoder_number(out, code->stacks.items[i].location);
+        end_entry(out, DIGEST_STACKS, i + 1 == code->stacks.count);
+    }
+}
+
+static void write_process(struct encoder *out, const struct process *process,
+                          const struct heap *heap)
+{
+    const int64_t times_us[] = {process->start_us, process->end_us, process->program_start_us,
+                                heap->start_us, heap->replaced_us};
+    const uint64_t numbers[] = {process->pid,
+                                process->parent_pid,
+                                process->context,
+                                (uint64_t)process->cpu_us,
+                                (uint64_t)process->helper_cpu_us,
+                                (uint64_t)process->peak_resident_bytes,
+                                process->cores,
+                                process->cpu_hz,
+                                process->wall_hz,
+                                process->heap_mode,
+                                process->gates,
+                                process->has_opened_gate,
+                                process->ending,
+                                (uint64_t)process->status};
+    for (size_t i = 0; i < LENGTH_OF(times_us); i++)
+        encoder_time(out, times_us[i]);
+    for (size_t i = 0; i < LENGTH_OF(numbers); i++)
+        encoder_number(out, numbers[i]);
+    encoder_string(out, process->name);
+    encoder_string(out, process->command);
+    end_record(out, DIGEST_PROCESS);
+}
+
+static void write_owners(struct encoder *out, const struct profile *profile)
+{
+    for (size_t i = 1; i < profile->contexts.count; i++) {
+        const struct context *context = &profile->contexts.items[i];
+        encoder_number(out, context->parent);
+        encoder_string(out, context->key);
+        encoder_string(out, context->value);
+        end_record(out, DIGEST_CONTEXT);
+    }
+    for (size_t i = 1; i < profile->processes.count; i++)
+        write_process(out, &profile->processes.items[i], &profile->timeline.heaps.items[i - 1]);
+    for (size_t i = 1; i < profile->threads.count; i++) {
+        const struct thread *thread = &profile->threads.items[i];
+        encoder_number(out, thread->context);
+        encoder_number(out, thread->context ? thread->real : thread->process);
+        if (!thread->context) {
+            encoder_number(out, thread->tid);
+            encoder_time(out, thread->start_us);
+            encoder_time(out, thread->end_us);
+            encoder_string(out, thread->name);
+        }
+        end_record(out, DIGEST_THREAD);
+    }
+}
+
+static void write_waits(struct encoder *out, const struct profile *profile)
+{
+    for (size_t i = 1; i < profile->waits.count; i++) {
+        const struct wait *wait = &profile->waits.items[i];
+        encoder_string(out, wait->action);
+        encoder_string(out, wait->object);
+        encoder_number(out, wait->object_kind);
+        encoder_number(out, wait->lock);
+        encoder_number(out, wait->holder);
+        encoder_number(out, wait->label);
+        end_record(out, DIGEST_WAIT);
+    }
+}
+
+static void write_samples(struct encoder *out, const struct profile *profile)
+{
+    const struct timeline *timeline = &profile->timeline;
+    for (size_t i = 0; i < timeline->samples.count; i++) {
+        const struct sample *sample = &timeline->samples.items[i];
+        encoder_number(out, sample->thread);
+        encoder_number(out, sample->stack);
+        encoder_number(out, sample->wait);
+        encoder_number(out, sample->kinds);
+        encoder_signed(out, sample->start_us - profile->start_us);
+        encoder_signed(out, sample->end_us - sample->start_us);
+        encoder_signed(out, sample->weight_us);
+        encoder_number(out, sample->count);
+        encoder_number(out, (uint64_t)llround(sqrt(sample->variance)));
+        end_entry(out, DIGEST_SAMPLES, i + 1 == timeline->samples.count);
+    }
+}
+
+static void write_memory(struct encoder *out, const struct profile *profile)
+{
+    const struct timeline *timeline = &profile->timeline;
+    for (size_t i = 0; i < timeline->heap_changes.count; i++) {
+        const struct heap_change *change = &timeline->heap_changes.items[i];
+        encoder_number(out, change->thread);
+        encoder_number(out, change->stack);
+        encoder_number(out, change->effects);
+        encoder_signed(out, change->time_us - profile->start_us);
+        encoder_signed(out, change->time_us - change->birth_us);
+        encoder_signed(out, change->samples);
+        encoder_signed(out, change->sampled_bytes);
+        encoder_signed(out, change->bytes);
+        encoder_signed(out, llround(change->blocks * WIRE_BLOCK_SCALE));
+        end_entry(out, DIGEST_HEAP, i + 1 == timeline->heap_changes.count);
+    }
+    for (size_t i = 0; i < timeline->residents.count; i++) {
+        const struct resident *resident = &timeline->residents.items[i];
+        encoder_number(out, resident->process);
+        encoder_signed(out, resident->time_us - profile->start_us);
+        encoder_number(out, (uint64_t)resident->bytes);
+        end_entry(out, DIGEST_RESIDENTS, i + 1 == timeline->residents.count);
+    }
+}
+
+static void write_losses(struct encoder *out, const struct losses *losses)
+{
+    const uint64_t counts[] = {losses->gaps,        losses->gap_bytes,        losses->missed_chunks,
+                               losses->bad_records, losses->untraced_samples, WIRE_DROP_CAUSES};
+    for (size_t i = 0; i < LENGTH_OF(counts); i++)
+        encoder_number(out, counts[i]);
+    for (size_t i = 0; i < WIRE_DROP_CAUSES; i++)
+        encoder_number(out, losses->drops[i]);
+    end_record(out, DIGEST_LOSSES);
+    for (enum wire_note note = 0; note < WIRE_NOTES; note++) {
+        if (losses->notes[note])
+            own_write_note(out, note, losses->notes[note]);
+    }
+}
+
+void digest_write(struct encoder *out, struct profile *profile)
+{
+    encoder_time(out, profile->start_us);
+    encoder_time(out, profile->end_us);
+    encoder_number(out, (uint64_t)profile->start_unix_us);
+    end_record(out, DIGEST_START);
+    write_locations(out, &profile->code);
+    write_stacks(out, &profile->code);
+    write_owners(out, profile);
+    write_waits(out, profile);
+    write_samples(out, profile);
+    write_memory(out, profile);
+    write_losses(out, &profile->losses);
+    encoder_chunk(out, 0);
+    for (size_t i = 1; i < profile->code.locations.count; i++)
+        profile->code.locations.items[i].is_stored = false;
+    own_write_symbols(out, &profile->code);
+}

@@ -1,0 +1,42 @@
+/* Appends one process's chunks to the store, in a new journal each minute.
+ * A journal must open with a checkpoint, so its owner asks the shim for one when it is due. */
+#ifndef PROF_SERVE_INTAKE_JOURNAL_H
+#define PROF_SERVE_INTAKE_JOURNAL_H
+
+#include "recording/chunk_reader.h"
+#include "serve/store_keeper.h"
+
+/* What all journals share. Starts as all zeros but for the settings. */
+struct journals {
+    const struct store_settings *settings;
+    int64_t clock_offset_us; /* Unix time less monotonic time. */
+    char *expanded;
+};
+
+struct journal {
+    int descriptor; /* -1 while chunks are dropped for want of a checkpoint. */
+    uint64_t stream_id;
+    int64_t start_us;
+    int64_t clock_offset_us;
+    int64_t size_bytes;
+    int64_t opened_us; /* These two are monotonic. */
+    int64_t due_us;
+    bool has_had_one;
+    struct text pending;
+};
+
+#define JOURNAL_NONE ((struct journal){.descriptor = -1})
+
+/* It is written at the next journal_flush(). */
+void journal_add(struct journals *journals, struct journal *journal, const struct chunk *chunk);
+
+/* A failure is reported, and the journal closed. */
+void journal_flush(struct journals *journals, struct journal *journal);
+
+/* Also closes one that is long overdue. */
+bool journal_wants_checkpoint(struct journals *journals, struct journal *journal, int64_t now_us);
+
+/* cut_us is the Unix time up to which the process is known to have gone on, or 0. */
+void journal_close(struct journals *journals, struct journal *journal, int64_t cut_us);
+
+#endif

@@ -1,0 +1,63 @@
+#include "serve/store_symbols.h"
+
+#include "base/memory.h"
+
+/* Past either, it starts again, so that the binaries of old releases are let go. */
+enum { MOST_MODULES = 256, MOST_LOCATIONS = 1 << 18 };
+
+static void copy_frames(struct code *code, uint32_t location, const struct code *known,
+                        uint32_t known_location)
+{
+    const struct location *named = &known->locations.items[known_location];
+    uint32_t module = code->locations.items[location].module;
+    enum module_symbols found = known->modules.items[named->module].symbols;
+    enum module_symbols *had = &code->modules.items[module].symbols;
+    if (module && (*had == MODULE_UNREAD || found < *had))
+        *had = found;
+    for (size_t i = 0; i < named->frame_count; i++) {
+        const struct frame *frame = &known->frames.items[named->first_frame + i];
+        struct function function = known->functions.items[frame->function];
+        function.module = function.module ? module : 0;
+        code_add_frame(code, location, code_function(code, function), frame->file, frame->line);
+    }
+}
+
+void store_symbols_resolve(struct store_symbols *names, struct code *code)
+{
+    if (names->known && (names->known->code.modules.count > MOST_MODULES ||
+                         names->known->code.locations.count > MOST_LOCATIONS))
+        store_symbols_free(names);
+    if (!names->known) {
+        names->known = profile_new();
+        names->symbols = symbols_new(names->known, getenv(SYMBOL_PATH_VARIABLE));
+    }
+    struct code *known = &names->known->code;
+    size_t known_count = known->locations.count;
+    uint32_t *twins = memory_zeroed(code->locations.count, sizeof *twins);
+    for (size_t i = 1; i < code->locations.count; i++) {
+        const struct location *location = &code->locations.items[i];
+        const struct module *module = &code->modules.items[location->module];
+        if (location->frame_count)
+            continue;
+        uint32_t twin = location->module
+                            ? code_module(known, module->raw_path, module->build_id, module->flags)
+                            : 0;
+        twins[i] = code_location(known, twin, twin ? location->address : 0, location->is_data);
+    }
+    if (known->locations.count > known_count) {
+        symbols_prepare(names->symbols);
+        symbols_resolve(names->symbols);
+    }
+    for (uint32_t i = 1; i < code->locations.count; i++) {
+        if (twins[i])
+            copy_frames(code, i, known, twins[i]);
+    }
+    free(twins);
+}
+
+void store_symbols_free(struct store_symbols *names)
+{
+    symbols_free(names->symbols);
+    profile_free(names->known);
+    *names = (struct store_symbols){0};
+}
