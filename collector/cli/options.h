@@ -6,6 +6,7 @@
 #include "cli/serve_flags.h"
 #include "formats/format.h"
 #include "ingest/workload.h"
+#include "serve/http_access.h"
 #include "wire/settings.h"
 
 /* Borrows the program's arguments. */
@@ -13,6 +14,7 @@ struct options {
     ARRAY(char *) operands; /* Files, or a command; followed by an uncounted NULL. */
     struct query query;
     struct settings settings;
+    struct http_settings http;
     const struct format *format;
     const char *output;
     const char *pid;           /* Or a name. */
@@ -78,6 +80,7 @@ void flags_add_doctor(struct flags *flags);
 void flags_add_leaks(struct flags *flags);
 void flags_add_diff(struct flags *flags);
 void flags_add_compare(struct flags *flags);
+void flags_add_http(struct flags *flags);
 void flags_add_limit(struct flags *flags);
 void flags_add_json(struct flags *flags); /* flags_add_text_or_json(), and --limit. */
 

@@ -13,6 +13,7 @@
 #include "formats/json_parts.h"
 #include "ingest/discovery.h"
 #include "ingest/signals.h"
+#include "serve/http.h"
 #include "serve/intake_senders.h"
 #include "serve/intake_socket.h"
 #include "wire/control.h"
@@ -29,20 +30,20 @@ struct server {
     struct keeper *keeper;
     struct senders *senders;
     /* The parts that read the store, each on threads of its own. */
+    struct http_server *http;
 };
 
 /* The store is open, and signals are blocked. After a failure, stop_parts() is still called. */
 static bool start_parts(struct server *server, struct error *error)
 {
-    (void)server;
-    (void)error;
-    return true;
+    server->http = http_server_new(&server->options->http, server->folder, error);
+    return server->http != NULL;
 }
 
 /* Intake has ended, so all that there will be is in the store. */
 static void stop_parts(struct server *server)
 {
-    (void)server;
+    http_server_free(server->http);
 }
 
 static void put_clean(json_t *root, const char *key, const char *raw)
@@ -60,6 +61,7 @@ static void announce_as_json(const struct server *server)
     put_number(root, "pid", getpid());
     put_clean(root, "socket", server->socket);
     put_clean(root, "store", server->folder);
+    put_string(root, "link", http_server_link(server->http));
     put_number(root, "keep_us", server->store.keep_us);
     put_number(root, "max_size_bytes", server->store.max_size_bytes);
     json_document_finish(root, stdout);
@@ -74,6 +76,10 @@ static void announce(const struct server *server)
         terminal_say("Start programs with LD_PRELOAD=libprof.so PROF_COLLECTOR=%s", server->socket);
     else
         terminal_say("Programs that start with LD_PRELOAD=libprof.so find %s", server->socket);
+    terminal_say("Viewer: %s%s", http_server_link(server->http),
+                 server->options->http.key_file ? " (add ?key= and the key, once)" : "");
+    if (http_server_is_exposed(server->http))
+        terminal_say("Other machines can connect, and nothing is encrypted; --allow limits them.");
 }
 
 static bool find_group(const char *name, gid_t *group, struct error *error)

@@ -7,5 +7,7 @@ extern const unsigned char page_asset_page_js[];
 extern const unsigned char page_asset_page_css[];
 extern const unsigned char page_asset_svg_js[];
 extern const unsigned char page_asset_svg_css[];
+extern const unsigned char page_asset_serve_js[];
+extern const unsigned char page_asset_serve_css[];
 
 #endif

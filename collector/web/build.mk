@@ -1,13 +1,13 @@
 # Embeds the viewer in prof, as the arrays of formats/page_assets.h, with only POSIX tools.
 WEB_BUILD := $(BUILD)/web
 WEB_MODULES := $(wildcard collector/web/*.js collector/web/*/*.js)
-WEB_ASSETS := $(addprefix $(WEB_BUILD)/,page.js page.css svg.js svg.css)
+WEB_ASSETS := $(addprefix $(WEB_BUILD)/,page.js page.css svg.js svg.css serve.js serve.css)
 
 COLLECTOR_EXTRA_OBJECTS += $(WEB_BUILD)/assets.o
 
-$(WEB_BUILD)/svg.js: $(WEB_MODULES) collector/web/bundle.awk
+$(WEB_BUILD)/svg.js $(WEB_BUILD)/serve.js: $(WEB_MODULES) collector/web/bundle.awk
 	@mkdir -p $(@D)
-	awk -f collector/web/bundle.awk collector/web/svg.js >$@
+	awk -f collector/web/bundle.awk collector/web/$(@F) >$@
 
 # The page carries the SVG's script and style, to put them in the SVGs that it exports.
 $(WEB_BUILD)/page.js: $(WEB_MODULES) collector/web/bundle.awk $(WEB_BUILD)/svg.css
