@@ -74,6 +74,7 @@ void query_describe(const struct query *query, struct text *flags)
     describe_each(flags, "rename", &query->rename);
     for (size_t i = 0; i < PRESETS; i++)
         describe(flags, "preset", query->presets[i] ? preset_names[i] : NULL);
+    describe(flags, "unmerged", query->splits_tiers ? "" : NULL);
     /* The command may hold a path or a secret. */
     describe(flags, "map-frames", query->map_frames ? "" : NULL);
 }

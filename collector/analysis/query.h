@@ -52,6 +52,7 @@ struct query {
     struct repeated hide;
     struct repeated rename;
     bool presets[PRESETS];
+    bool splits_tiers;
     const char *map_frames; /* A shell command, or NULL. */
 
     /* What analysis/arrange.h does. */

@@ -208,6 +208,13 @@ static bool parse_lines(struct query *query, const char *value, struct error *er
     return query->splits_lines = true;
 }
 
+static bool parse_unmerged(struct query *query, const char *value, struct error *error)
+{
+    (void)value;
+    (void)error;
+    return query->splits_tiers = true;
+}
+
 static bool parse_callers(struct query *query, const char *value, struct error *error)
 {
     query->callers = value;
@@ -232,6 +239,7 @@ const struct query_flag query_flag_table[] = {
     {"reverse", NULL, "put the leaves first", parse_reverse},
     {"min-percent", "N", "hide frames under this share", parse_min_percent},
     {"lines", NULL, "split functions by source line", parse_lines},
+    {"unmerged", NULL, "keep optimised and unoptimised JavaScript apart", parse_unmerged},
     {"callers", "RE", "show who calls these functions, and what they call", parse_callers},
 };
 

@@ -7,6 +7,7 @@
 #include "analysis/remake.h"
 #include "analysis/select.h"
 #include "base/memory.h"
+#include "profile/generated.h"
 
 static void drop_idle_threads(struct profile *profile, struct query query)
 {
@@ -146,6 +147,8 @@ static bool rewrite_frames(struct profile *profile, const struct query *query, s
 
 bool restack_apply(struct profile *profile, const struct query *query, struct error *error)
 {
+    if (query->splits_tiers)
+        generated_split_tiers(&profile->code);
     if (!query_restacks(query))
         return true;
     if (query->presets[PRESET_NO_IDLE])

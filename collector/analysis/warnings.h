@@ -36,6 +36,9 @@ void warnings_add_unprofiled(struct findings *findings, const struct profile *pr
 /* What is there but uncertain or unnamed. In warnings_doubts.c. */
 void warnings_add_doubts(struct findings *findings, const struct profile *profile);
 
+/* The generated code that perf maps did not name. In warnings_generated.c. */
+void warnings_add_generated(struct findings *findings, const struct profile *profile);
+
 /* That a range's ends fall where times were merged. In warnings_doubts.c. */
 void warnings_add_coarse_range(struct findings *findings, const struct profile *profile,
                                const struct query *query);

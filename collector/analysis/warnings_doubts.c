@@ -186,6 +186,7 @@ void warnings_add_doubts(struct findings *findings, const struct profile *profil
     add_heap_doubt(findings, TYPE_ALLOC, ON_ALLOCATED);
     add_heap_doubt(findings, TYPE_LIVE, ON_LIVE);
     add_symbol_doubts(findings, &profile->code);
+    warnings_add_generated(findings, profile);
 }
 
 static int64_t blur_at_us(const struct profile *profile, const struct grain *grain,

@@ -49,6 +49,7 @@ static bool fork_with_shim(struct run *run, const int *streams, struct error *er
     set_variable("LD_PRELOAD", preloads);
     set_variable("PROF_COLLECTOR", run->listener.path);
     set_variable(CONTROL_TREE_VARIABLE, NULL);
+    setenv("PROF_PERF_MAP", "on", false);
     const struct options *options = run->capture->options;
     bool ok =
         child_fork(&run->child, options->operands.items, streams, options->working_folder, error);
@@ -197,6 +198,7 @@ static bool run_to_end(struct run *run, struct error *error)
         return false;
 
     capture_begin(capture);
+    symbols_own_perf_maps(capture->symbols);
     own_write_launch(&recorder->own, &run->launch, start_unix_us, capture->options->operands.items);
     recorder_add_own(recorder);
     if (has_workload(run))

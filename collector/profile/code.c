@@ -61,8 +61,11 @@ uint32_t code_function(struct code *code, struct function function)
 {
     function.name = code_name(code, *function.name ? function.name : LABEL_UNKNOWN);
     function.file = code_name(code, function.file ? function.file : "");
-    uint32_t *index =
-        map_at(&code->function_index, hash_names(function.name, function.file), function.module);
+    uint64_t hash = hash_names(function.name, function.file);
+    /* A script can have many functions of one name, in its classes and closures. */
+    if (function.language == LANGUAGE_JIT)
+        hash = hash_mix(hash, function.line);
+    uint32_t *index = map_at(&code->function_index, hash, function.module);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)code->functions.count;
         function.is_system = system_owns_function(&function, &code->modules.items[function.module]);

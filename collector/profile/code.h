@@ -28,6 +28,38 @@ enum module_symbols {
     MODULE_REPLACED = 5   /* The file at its path is another build. */
 };
 
+#define MAP_MAX_MIB 256
+
+/* Why a perf map did not name all of a process's generated code. */
+enum map_trouble {
+    MAP_FINE,
+    MAP_MISSING,
+    MAP_UNTRUSTED,
+    MAP_OF_ANOTHER,
+    MAP_TOO_LARGE,
+    MAP_DAMAGED,
+    MAP_TROUBLES
+};
+
+/* The maker of a module of generated code (profile/generated.h). All zeros for a binary. */
+struct generator {
+    int64_t start_unix_us;
+    uint32_t process;
+    uint32_t unnamed_count; /* Of its locations. */
+    enum map_trouble trouble;
+    bool is_asked_for; /* The shim had the runtime write its perf map. */
+};
+
+/* How far a runtime has compiled a function. The values are stored in recordings. */
+enum tier {
+    TIER_UNKNOWN = 0,
+    TIER_INTERPRETED = 1,
+    TIER_BASELINE = 2,
+    TIER_MIDDLE = 3,
+    TIER_OPTIMISED = 4,
+    TIERS
+};
+
 /* One build of one binary, however many processes load it. */
 struct module {
     const char *raw_path;
@@ -37,6 +69,7 @@ struct module {
     uint32_t flags;       /* enum wire_module_flag. */
     uint32_t process;     /* The first that loaded it, whose files its path is among. */
     enum module_symbols symbols;
+    struct generator generator;
 };
 
 enum function_kind {
@@ -72,6 +105,7 @@ struct location {
     uint32_t module;
     uint32_t first_frame;
     uint16_t frame_count;
+    uint8_t tier; /* enum tier. */
     bool is_data;
     bool is_stored; /* The recording already carries its frames. */
 };
@@ -105,8 +139,8 @@ const char *code_name(struct code *code, const char *string);
 
 uint32_t code_module(struct code *code, const char *raw_path, const char *build_id, uint32_t flags);
 
-/* Functions are the same when their name, file and module are. The strings are copied, and
- * is_system is worked out here. */
+/* Functions are the same when their name, file and module are, and for LANGUAGE_JIT their line.
+ * The strings are copied, and is_system is worked out here. */
 uint32_t code_function(struct code *code, struct function function);
 
 uint32_t code_location(struct code *code, uint32_t module, uint64_t address, bool is_data);

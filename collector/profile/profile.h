@@ -45,6 +45,7 @@ struct process {
     int64_t start_us;    /* When the recording first saw it. */
     int64_t end_us;
     int64_t program_start_us; /* Its fork or last exec, which may be long before the recording. */
+    int64_t program_start_unix_us;
     int64_t cpu_us;
     int64_t helper_cpu_us; /* The shim's own thread, which cpu_us leaves out. */
     int64_t peak_resident_bytes;
@@ -72,6 +73,12 @@ struct process {
     enum wire_scan_outcome scan_outcome; /* Of the last of them since exec. */
     struct scan scan;                    /* The last that was done since exec. */
 };
+
+static inline bool process_is_gone(const struct process *process)
+{
+    return process->ending == PROCESS_EXITED || process->ending == PROCESS_KILLED ||
+           process->ending == PROCESS_OUT_OF_MEMORY || process->ending == PROCESS_DIED;
+}
 
 /* Each process also has one with tid 0, for cost that belongs to no known thread. */
 struct thread {

@@ -26,6 +26,24 @@ static bool is_python_library(const char *file)
             !strstr(file, "-packages/"));
 }
 
+static bool is_node_runtime(const struct module *module)
+{
+    static const char *const names[] = {"libnode.so", "libuv.so", NULL};
+    return strcmp(module->name, "node") == 0 || strcmp(module->name, "nodejs") == 0 ||
+           starts_with_any(module->name, names);
+}
+
+/* V8's stubs and Node's modules. A regular expression's code is charged to the function that ran
+ * it. */
+static bool is_generated_runtime(const struct function *function)
+{
+    static const char *const files[] = {"node:", "internal/", NULL};
+    static const char *const stubs[] = {
+        "Builtin:", "BytecodeHandler:", "Handler:", "Stub:", "RegExp", NULL};
+    return *function->file ? starts_with_any(function->file, files)
+                           : starts_with_any(function->name, stubs);
+}
+
 bool system_owns_module(const struct module *module)
 {
     static const char *const libraries[] = {
@@ -33,7 +51,7 @@ bool system_owns_module(const struct module *module)
         "libpthread",   "libdl.so", "librt.so",    "libresolv",  "libnss_",
         "libstdc++",    "libc++",   "libgcc_s.so", "libgomp.so", "libomp.so",
         "libatomic.so", "libstd-",  "ld-linux",    NULL};
-    if (is_python_runtime(module))
+    if (is_python_runtime(module) || is_node_runtime(module))
         return true;
     if (module->flags & WIRE_MODULE_PROGRAM)
         return false;
@@ -67,6 +85,8 @@ bool system_owns_function(const struct function *function, const struct module *
         return false;
     if (function->language == LANGUAGE_PYTHON)
         return is_python_library(function->file);
+    if (function->language == LANGUAGE_JIT)
+        return is_generated_runtime(function);
     return system_owns_module(module) || is_system_file(function->file) ||
            is_system_name(function->name) || string_ends_with(function->name, "@plt") ||
            (!*function->file && starts_with_any(function->name, rust_crates));

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "profile/generated.h"
 #include "recording/stream.h"
 
 enum {
@@ -211,6 +212,8 @@ static void write_symbol(struct encoder *out, const struct code *code,
     }
     encoder_number(out, count);
     text_add_bytes(&out->fields, frames.fields.bytes, frames.fields.length);
+    if (location->tier)
+        encoder_number(out, location->tier);
     encoder_record(out, OWN_SYMBOL);
     encoder_free(&frames);
 }
@@ -267,6 +270,8 @@ void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module
     code->locations.items[location].frame_count = 0;
     while (count--) {
         struct function function = {.module = module};
+        if (generated_owns(&code->modules.items[module]))
+            function = (struct function){.language = LANGUAGE_JIT};
         function.kind = cursor_at_most(in, 1) ? FUNCTION_UNNAMED : FUNCTION_NAMED;
         function.name = stream_read_name(profile, in);
         function.file = stream_read_name(profile, in);
@@ -277,5 +282,7 @@ void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module
             break;
         code_add_frame(code, location, code_function(code, function), file, line);
     }
+    uint64_t tier = in->next < in->end ? cursor_number(in) : TIER_UNKNOWN;
+    code->locations.items[location].tier = tier < TIERS ? (uint8_t)tier : TIER_UNKNOWN;
     code->locations.items[location].is_stored = !in->failed;
 }

@@ -86,8 +86,13 @@ void stream_read_settings(struct stream *stream, struct cursor *in)
         cursor_number(in); /* The mean gap between heap samples. */
     if (in->next < in->end)
         gates = cursor_u32(in);
+    bool has_asked_for_map = in->next < in->end && cursor_number(in);
     if (in->failed)
         return;
+    if (has_asked_for_map) {
+        uint32_t module = stream_generated_module(stream);
+        stream->profile->code.modules.items[module].generator.is_asked_for = true;
+    }
     /* The first settings also hold for the status before them. */
     if (stream->has_settings && (!cpu_hz != !stream->cpu_hz || !wall_hz != !stream->wall_hz))
         settle_cpu(stream);

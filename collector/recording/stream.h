@@ -22,6 +22,7 @@ struct stream {
     uint32_t unknown_thread;
     uint32_t main_thread;
     uint32_t heap;
+    uint32_t generated; /* The module of its generated code, or 0 until that is needed. */
     uint32_t next_sequence;
     uint32_t cpu_hz;
     uint32_t wall_hz;
@@ -54,6 +55,8 @@ void stream_forget(struct stream *stream);
 
 /* Widens the process's and the profile's times. */
 void stream_cover(struct stream *stream, int64_t time_us);
+
+uint32_t stream_generated_module(struct stream *stream);
 
 /* The profile's stack for one of the stream's ids. */
 uint32_t stream_stack(struct stream *stream, uint32_t id);

@@ -1,6 +1,8 @@
 /* The records that give ids their meaning: modules, frames and threads. */
 #include "recording/stream.h"
 
+#include "profile/generated.h"
+
 enum { MAX_FRAME_ID = (1 << 24) - 1 };
 
 const char *stream_read_name(struct profile *profile, struct cursor *in)
@@ -40,6 +42,13 @@ void stream_read_module(struct stream *stream, struct cursor *in)
         known->process = stream->process;
 }
 
+uint32_t stream_generated_module(struct stream *stream)
+{
+    if (!stream->generated)
+        stream->generated = generated_module(stream->profile, stream->process);
+    return stream->generated;
+}
+
 uint32_t stream_stack(struct stream *stream, uint32_t id)
 {
     if (id == WIRE_STACK_NONE)
@@ -73,10 +82,12 @@ void stream_read_frame(struct stream *stream, struct cursor *in)
 {
     uint32_t id = stream_read_frame_id(in);
     uint32_t parent_id = cursor_u32(in);
-    uint32_t module = id_map_get(&stream->modules, cursor_u32(in));
+    uint32_t module_id = cursor_u32(in);
     uint64_t address = cursor_number(in);
     if (in->failed)
         return;
+    uint32_t module =
+        module_id ? id_map_get(&stream->modules, module_id) : stream_generated_module(stream);
     uint32_t parent = begin_frame(stream, id, parent_id);
     id_map_set(
         &stream->stacks, id,

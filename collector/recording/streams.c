@@ -140,6 +140,7 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
         profile->start_unix_us = record.start_unix_us - (record.start_us - profile->start_us);
     struct process *process = &profile->processes.items[stream->process];
     process->program_start_us = record.start_us;
+    process->program_start_unix_us = record.start_unix_us;
     process->name = name;
     process->command = profile_command(profile, arguments.start, arguments.length);
     process->cores = cores;

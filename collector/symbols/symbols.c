@@ -4,7 +4,9 @@
 #include <signal.h>
 
 #include "base/memory.h"
+#include "profile/generated.h"
 #include "symbols/binary.h"
+#include "symbols/jit.h"
 
 /* Open binaries hold their symbols in memory. The rest are opened one at a time. */
 enum { MAX_KEPT_BINARIES = 256 };
@@ -19,6 +21,7 @@ struct symbols {
     const char *folders;
     struct roots roots;
     struct kept kept[MAX_KEPT_BINARIES]; /* By module. */
+    struct jit *jit;
     pthread_t opener;
     bool has_opener;
 
@@ -35,6 +38,7 @@ struct symbols *symbols_new(struct profile *profile, const char *folders)
     symbols->profile = profile;
     symbols->folders = folders;
     symbols->roots.profile = profile;
+    symbols->jit = jit_new(profile, &symbols->roots);
     symbols->queued_count = symbols->taken_count = 1;
     pthread_mutex_init(&symbols->lock, NULL);
     pthread_cond_init(&symbols->changed, NULL);
@@ -53,7 +57,7 @@ static void *open_queued(void *context)
         }
         struct kept *kept = &symbols->kept[symbols->taken_count++];
         pthread_mutex_unlock(&symbols->lock);
-        if (!kept->binary)
+        if (!kept->binary && !generated_owns(&kept->module))
             kept->binary = binary_open(&kept->module, &search);
         pthread_mutex_lock(&symbols->lock);
     }
@@ -89,8 +93,14 @@ const struct root *symbols_root_of(struct symbols *symbols, uint32_t process)
     return roots_of(&symbols->roots, process);
 }
 
+void symbols_own_perf_maps(struct symbols *symbols)
+{
+    jit_own_maps(symbols->jit);
+}
+
 void symbols_prepare(struct symbols *symbols)
 {
+    jit_follow(symbols->jit);
     roots_update(&symbols->roots);
     const struct code *code = &symbols->profile->code;
     size_t count =
@@ -113,6 +123,7 @@ void symbols_free(struct symbols *symbols)
     stop_opener(symbols);
     for (size_t i = 0; i < MAX_KEPT_BINARIES; i++)
         binary_close(symbols->kept[i].binary);
+    jit_free(symbols->jit);
     roots_free(&symbols->roots);
     pthread_cond_destroy(&symbols->changed);
     pthread_mutex_destroy(&symbols->lock);
@@ -137,7 +148,7 @@ static void resolve_module(struct symbols *symbols, uint32_t index, uint32_t fir
     bool has_unnamed = false;
     for (uint32_t i = first; i; i = next[i])
         has_unnamed |= !code->locations.items[i].frame_count;
-    if (!first || (!has_unnamed && module->symbols == MODULE_HAS_LINES))
+    if (!first || generated_owns(module) || (!has_unnamed && module->symbols == MODULE_HAS_LINES))
         return;
 
     struct binary *binary = index < MAX_KEPT_BINARIES ? symbols->kept[index].binary : NULL;
@@ -168,10 +179,11 @@ void symbols_resolve(struct symbols *symbols)
     }
     for (uint32_t module = 1; module < code->modules.count; module++)
         resolve_module(symbols, module, first[module], next);
+    jit_resolve(symbols->jit);
 
-    /* Code outside every module was made at run time, and nothing names it. */
+    /* What is left is in a module whose definition was lost. */
     const struct function unknown = {.name = LABEL_UNKNOWN, .kind = FUNCTION_LABEL};
-    for (uint32_t i = first[0]; i; i = next[i]) {
+    for (uint32_t i = 1; i < code->locations.count; i++) {
         if (!code->locations.items[i].frame_count)
             code_add_frame(code, i, code_function(code, unknown), "", 0);
     }

@@ -21,6 +21,9 @@ void symbols_prepare(struct symbols *symbols);
  * after the process has ended if symbols_prepare() was called while it ran. Borrowed. */
 const struct root *symbols_root_of(struct symbols *symbols, uint32_t process);
 
+/* Makes this the one that removes the perf maps which shims asked for, once it has read them. */
+void symbols_own_perf_maps(struct symbols *symbols);
+
 /* Names the locations that have no frames, and renames those for which better symbols have turned
  * up. It can be called again when the profile has grown. */
 void symbols_resolve(struct symbols *symbols);

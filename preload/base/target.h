@@ -25,7 +25,8 @@ struct target {
     bool has_seccomp_filter; /* From before it started. */
     uint32_t first_uid;      /* When the program started, before any fork. */
     uint64_t stream_id;
-    uint64_t parent_stream_id; /* 0 unless this process was forked. */
+    uint64_t parent_stream_id;   /* 0 unless this process was forked. */
+    uint64_t perf_map_stream_id; /* Of the process that the shim asked for a perf map; or 0. */
     uint64_t start_us;
     uint64_t start_unix_us;
     bool starts_tree;  /* No ancestor has the shim. */

@@ -13,6 +13,7 @@
 #include "hooks/interpreter.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
+#include "hooks/node.h"
 #include "hooks/redirect.h"
 #include "hooks/signals.h"
 #include "hooks/threads.h"
@@ -122,12 +123,13 @@ static void start(void)
     tree_join(tree, seccomp_filters, survey.shim_path);
     lifecycle_init();
     exit_init();
+    node_prepare_perf_map();
     session_prepare();
     helper_start();
     api_init();
 }
 
-__attribute__((constructor)) static void start_once(void)
+static void start_once(void)
 {
     static bool tried;
     /* A library that needs no libc can come before it. */
@@ -140,6 +142,12 @@ __attribute__((constructor)) static void start_once(void)
     inside_shim = false;
     allocation_set_started();
     errno = saved_errno;
+}
+
+__attribute__((constructor)) static void finish_start(void)
+{
+    start_once();
+    node_set_flags();
 }
 
 /* A preloaded library's constructor runs after those of the program's libraries, whose threads and

@@ -78,6 +78,7 @@ void process_records_settings(uint64_t time_us, struct demand demand)
     chunk_add_number(out, heap_mode());
     chunk_add_number(out, heap_mode() == WIRE_HEAP_FIXED ? target.settings.heap_mean_bytes : 0);
     chunk_add_number(out, gate_flags() | (demand.is_paused ? WIRE_GATE_CLOSED : 0));
+    chunk_add_number(out, target.perf_map_stream_id == target.stream_id);
     writer_end_record();
 }
 

@@ -130,19 +130,30 @@ PROF_INLINE enum outcome return_from(struct position *at, struct stack_reader *s
     return unlikely(!return_address || return_address == fiber_end) ? ENDED : STEPPED;
 }
 
+/* Where the return address is, if the interrupted code has no frame just now; or 0. Stubs, short
+ * assembly routines and the handlers of V8's bytecodes never have one, and following bp would pass
+ * over their caller, which may be generated code. */
+static uintptr_t find_frameless_return(struct walker *walker)
+{
+    int offset = code_frameless_offset(walker->at.address);
+    if (offset < 0 && !frame_module_id(walker->frame))
+        return 0;
+    uintptr_t slot = walker->at.sp + (offset < 0 ? 0 : (uintptr_t)offset);
+    uint64_t word;
+    return stack_reader_load(&walker->walk->stack, slot, &word) && code_follows_call(word) ? slot
+                                                                                           : 0;
+}
+
 static enum outcome step_without_table(struct walker *walker)
 {
     struct position *at = &walker->at;
     struct stack_reader *stack = &walker->walk->stack;
-    uint64_t top_word;
     /* The loader calls constructors from the first sp, rounded down. */
     if (entry_sp - at->sp < 2 * (uintptr_t)WORD_BYTES)
         return ENDED;
-    /* Stubs and short assembly routines have no frame of their own. */
-    if (at->interrupted && frame_module_id(walker->frame) &&
-        stack_reader_load(stack, at->sp, &top_word) && module_covers(top_word) &&
-        code_follows_call(top_word))
-        return return_from(at, stack, at->sp + WORD_BYTES, 0);
+    uintptr_t slot = at->interrupted ? find_frameless_return(walker) : 0;
+    if (slot)
+        return return_from(at, stack, slot + WORD_BYTES, 0);
     if (!at->knows_bp || at->bp % WORD_BYTES || at->bp < at->sp)
         return at->knows_bp && !at->bp && walker->followed_bp ? ENDED : FAILED;
     walker->followed_bp = true;

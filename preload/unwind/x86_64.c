@@ -9,6 +9,9 @@ enum {
     OPCODE_CALL = 0xe8,
     OPCODE_GROUP_5 = 0xff, /* Indirect calls and jumps. */
     OPCODE_PUSH = 0x50,
+    OPCODE_PUSH_BP = 0x55,
+    OPCODE_RETURN = 0xc3,
+    OPCODE_RETURN_AND_POP = 0xc2,
     OPCODE_PUSH_MASK = 0xf8,
     OPCODE_SUBTRACT_BYTE = 0x83,
     OPCODE_SUBTRACT_WORD = 0x81,
@@ -98,6 +101,20 @@ bool code_follows_call(uintptr_t address)
 {
     uintptr_t callee;
     return read_call(address, &callee);
+}
+
+int code_frameless_offset(uintptr_t address)
+{
+    /* `mov rbp, rsp` has two encodings. */
+    static const uint8_t sets_bp[][3] = {{PREFIX_WIDE, 0x89, 0xe5}, {PREFIX_WIDE, 0x8b, 0xec}};
+    uint8_t code[sizeof *sets_bp];
+    if (!peek(code, address, sizeof code))
+        return -1;
+    if (*code == OPCODE_PUSH_BP || *code == OPCODE_RETURN || *code == OPCODE_RETURN_AND_POP)
+        return 0;
+    bool has_pushed_bp =
+        memcmp(code, sets_bp[0], sizeof code) == 0 || memcmp(code, sets_bp[1], sizeof code) == 0;
+    return has_pushed_bp ? WORD_BYTES : -1;
 }
 
 static const uint8_t *find(const uint8_t *from, const uint8_t *end, const char *wanted)

@@ -48,6 +48,10 @@ void registers_add_arguments(struct registers *registers, const uint64_t argumen
 /* Whether the instruction before this address is a call, as it is for a return address. */
 bool code_follows_call(uintptr_t address);
 
+/* For code with no table that was interrupted at this address: how far above sp its return address
+ * lies, if it is building its frame or has left it. Otherwise -1. */
+int code_frameless_offset(uintptr_t address);
+
 /* For a function that keeps a frame pointer, when only sp is known: finds bp, or returns 0. */
 uintptr_t code_find_frame_pointer(uintptr_t function, uintptr_t sp, struct stack_reader *stack);
 

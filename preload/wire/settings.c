@@ -185,6 +185,11 @@ static bool parse_exit_scan(struct settings *settings, const char *text)
     return true;
 }
 
+static bool parse_perf_map(struct settings *settings, const char *text)
+{
+    return parse_switch(text, &settings->wants_perf_map);
+}
+
 static bool parse_quiet(struct settings *settings, const char *text)
 {
     return parse_switch(text, &settings->quiet);
@@ -219,6 +224,8 @@ const struct setting settings_table[] = {
     {"PROF_EXIT_SCAN", "exit-scan", "WHEN", "auto",
      "look for lost blocks: auto (if quick), always, never", "auto, always or never",
      parse_exit_scan},
+    {"PROF_PERF_MAP", "perf-map", "on|off", NULL, "have Node name its functions (default on)",
+     "on or off", parse_perf_map},
     {"PROF_MAX_SIZE", "max-size", "SIZE", "1G", "stop writing past this size",
      "a size of 4k or more, such as 500M", parse_max_size},
     {"PROF_COLLECTOR", "collector", "SOCKET", NULL, "stream to this collector's socket",

@@ -39,6 +39,7 @@ struct settings {
     enum wire_heap_mode heap_mode;
     uint32_t cpu_hz;
     uint32_t wall_hz;
+    bool wants_perf_map;
     bool quiet;
     bool debug;
 };

@@ -8,6 +8,10 @@
 
 #define WIRE_MARKER UINT32_C(0x465250b7) /* The bytes b7 'P' 'R' 'F'. */
 
+/* Where a runtime lists the code that it generates, by its pid. TMPDIR has no effect on that. */
+#define WIRE_PERF_MAP_FOLDER "/tmp"
+#define WIRE_PERF_MAP_PATH WIRE_PERF_MAP_FOLDER "/perf-%d.map"
+
 enum {
     WIRE_VERSION = 1,
     WIRE_CHUNK_MAX_BYTES = 1 << 20, /* A payload, stored or expanded. */
@@ -102,7 +106,8 @@ enum wire_module_flag {
     WIRE_MODULE_PROGRAM = 1 << 0,
     WIRE_MODULE_VDSO = 1 << 1,
     WIRE_MODULE_LOADER = 1 << 2,
-    WIRE_MODULE_ALLOCATOR = 1 << 3 /* Provides malloc, and is not libc. */
+    WIRE_MODULE_ALLOCATOR = 1 << 3, /* Provides malloc, and is not libc. */
+    WIRE_MODULE_GENERATED = 1 << 4  /* The collector's, for one process's generated code. */
 };
 
 enum wire_thread_state {

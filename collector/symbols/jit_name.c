@@ -1,0 +1,120 @@
+#include "symbols/jit_name.h"
+
+#include <ctype.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+enum { DECIMAL = 10, HEXADECIMAL = 16, MAX_DIGITS = 9, ESCAPE_DIGITS = 2 };
+
+#define FILE_URL "file://"
+
+/* NULL unless it names a script's code. The prefixes have changed with V8's versions. */
+static const char *skip_kind(const char *name)
+{
+    static const char *const kinds[] = {
+        "JS:", "LazyCompile:", "Function:", "InterpretedFunction:", "Script:", "Eval:"};
+    for (size_t i = 0; i < LENGTH_OF(kinds); i++) {
+        if (string_starts_with(name, kinds[i]))
+            return name + strlen(kinds[i]);
+    }
+    return NULL;
+}
+
+static enum tier read_tier(const char **cursor)
+{
+    static const char marks[TIERS] = {[TIER_INTERPRETED] = '~',
+                                      [TIER_BASELINE] = '^',
+                                      [TIER_MIDDLE] = '+',
+                                      [TIER_OPTIMISED] = '*'};
+    for (enum tier tier = TIER_INTERPRETED; tier < TIERS; tier++) {
+        if (**cursor != marks[tier])
+            continue;
+        /* A prime marks code that is specialised for one closure. */
+        *cursor += (*cursor)[1] == '\'' ? 2 : 1;
+        return tier;
+    }
+    return TIER_UNKNOWN;
+}
+
+/* Takes ":NUMBER" off the end, if it is there. */
+static bool cut_number(char *text, uint32_t *number)
+{
+    char *colon = strrchr(text, ':');
+    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    if (!digits || digits > MAX_DIGITS || colon[1 + digits])
+        return false;
+    *number = (uint32_t)strtoul(colon + 1, NULL, DECIMAL);
+    *colon = '\0';
+    return true;
+}
+
+/* Both a name ("get size") and a path can hold spaces. */
+static char *find_space_before_file(char *text)
+{
+    static const char *const starts[] = {" /", " " FILE_URL, " node:"};
+    char *first = NULL;
+    for (size_t i = 0; i < LENGTH_OF(starts); i++) {
+        char *found = strstr(text, starts[i]);
+        first = found && (!first || found < first) ? found : first;
+    }
+    return first ? first : strrchr(text, ' ');
+}
+
+/* A module's place is a URL. */
+static char *url_to_path(char *file)
+{
+    if (!string_starts_with(file, FILE_URL))
+        return file;
+    char *out = file;
+    for (const char *in = file + strlen(FILE_URL); *in; in++) {
+        if (*in != '%' || !isxdigit((unsigned char)in[1]) || !isxdigit((unsigned char)in[2])) {
+            *out++ = *in;
+            continue;
+        }
+        *out++ = (char)strtoul((char[]){in[1], in[2], '\0'}, NULL, HEXADECIMAL);
+        in += ESCAPE_DIGITS;
+    }
+    *out = '\0';
+    return file;
+}
+
+/* Formats that hold only names must still tell one anonymous function from another. */
+static char *describe_anonymous(const struct function *function)
+{
+    if (!function->file || !*function->file)
+        return memory_copy_string("(anonymous)");
+    return memory_format("(anonymous %s:%u)", path_base_name(function->file), function->line);
+}
+
+static uint32_t read_function(struct code *code, const char *text)
+{
+    char *copy = memory_copy_string(text);
+    struct function function = {.name = copy, .language = LANGUAGE_JIT};
+    /* The last number is the column, if there are two. */
+    if (cut_number(copy, &function.line)) {
+        cut_number(copy, &function.line);
+        char *space = find_space_before_file(copy);
+        function.name = space ? copy : "";
+        function.file = url_to_path(space ? space + 1 : copy);
+        if (space)
+            *space = '\0';
+    }
+    char *anonymous = *function.name ? NULL : describe_anonymous(&function);
+    function.name = anonymous ? anonymous : function.name;
+    uint32_t index = code_function(code, function);
+    free(anonymous);
+    free(copy);
+    return index;
+}
+
+struct jit_name jit_name_read(struct code *code, const char *name)
+{
+    const char *rest = skip_kind(name);
+    if (!rest)
+        return (struct jit_name){
+            code_function(code, (struct function){.name = name, .language = LANGUAGE_JIT}),
+            TIER_UNKNOWN};
+    enum tier tier = read_tier(&rest);
+    return (struct jit_name){read_function(code, rest), tier};
+}
