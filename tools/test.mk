@@ -18,6 +18,7 @@ SANITIZED_SUITES = $(wildcard $(COLLECTOR_SUBJECTS:%=tests/e2e/%*.test.mjs)) \
 .PHONY: test sanitized-collector
 test:
 	@$(INSTALL_DEPS) build test
+	@tools/install-pythons
 	@echo "Building prof and its tests in $(BUILD)/"
 	@$(MAKE) --silent $(PARALLEL) all shim-unit-tests collector-unit-tests sanitized-collector \
 		node_modules/.package-lock.json

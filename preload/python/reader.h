@@ -9,11 +9,14 @@
 
 enum python_trust { TRUST_C_STACK, TRUST_RUNTIME, TRUST_CHUNK, TRUSTS };
 
-enum { PYTHON_WINDOW_BYTES = 2048 };
+enum { PYTHON_WINDOW_BYTES = 5 * PAGE_BYTES };
 
 struct python_reader {
     struct address_range trusted[TRUSTS];
     struct address_range copied;
+    unsigned copies_left; /* At 0, nothing more is copied. */
+    unsigned run_length;  /* Copies that followed on from the one before, since the owner last
+                             cleared it. */
     uint8_t window[PYTHON_WINDOW_BYTES];
 };
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/drops.h"
 #include "base/hash.h"
+#include "base/peek.h"
 #include "python/functions.h"
 #include "python/state.h"
 
@@ -13,7 +14,11 @@ enum {
     MAX_STEPS = 2 * WIRE_STACK_MAX_FRAMES,
     /* For this long, the same code address with the same globals is taken for the same code. */
     TRUSTED_US = 100 * US_PER_MS,
-    FIRST_C_OWNER = 3, /* From here up, a frame only marks an entry. */
+    /* A copy takes a microsecond or two, and a sample must be over long before the next. */
+    PERIOD_US_PER_COPY = 6,
+    MOST_COPIES = 512,
+    FIRST_C_OWNER = 3,      /* From here up, a frame only marks an entry. */
+    CHUNK_BYTES = 16 << 10, /* The least that one has. */
     TAG_MASK = 3,
     INSTRUCTION_BYTES = 2
 };
@@ -36,6 +41,7 @@ struct python_stack {
     uint64_t hash;
     uint32_t depth;
     uint32_t entry_count;
+    struct address_range tried_chunk;
     struct python_reader reader;
     struct entry entries[MAX_ENTRIES];
     uint64_t frames[WIRE_STACK_MAX_FRAMES];
@@ -47,6 +53,14 @@ struct python_stack {
         uint32_t id;
     } memo[1 << MEMO_BITS];
 };
+
+static _Atomic unsigned max_copies = MOST_COPIES;
+
+void python_stack_set_period(uint64_t period_us)
+{
+    uint64_t copies = period_us ? period_us / PERIOD_US_PER_COPY : MOST_COPIES;
+    atomic_store(&max_copies, (unsigned)LESSER(copies, MOST_COPIES));
+}
 
 static PROF_NOINLINE void learn_code(struct python_stack *stack, struct known_code *known,
                                      uint64_t now_us)
@@ -96,8 +110,10 @@ static bool follow(struct python_stack *stack, struct python_top top)
                        stack->entry_count < MAX_ENTRIES - 1;
          step++) {
         const uint8_t *frame = python_reader_view(&stack->reader, top.frame, PYTHON_FRAME_BYTES);
-        if (!frame)
+        if (!frame && stack->reader.copies_left)
             return false;
+        if (!frame)
+            break;
         uintptr_t previous = python_word(frame, FRAME_PREVIOUS);
         if (frame[python.offsets[FRAME_OWNER]] >= FIRST_C_OWNER)
             end_entry(stack, top.frame);
@@ -115,23 +131,21 @@ static bool follow(struct python_stack *stack, struct python_top top)
     return is_whole;
 }
 
-/* The main thread's state is static, and only that thread frees the chunk that holds its frames. */
-static void trust_chunk(struct python_reader *reader, uintptr_t state)
+/* Frames lie in chunks. The main thread's state is static, and only that thread frees its chunks,
+ * so the one that it points to stays mapped during its own hook. A new one is still tried first. */
+static void trust_chunk(struct python_stack *stack, uintptr_t chunk)
 {
-    struct chunk_head {
-        uintptr_t previous;
-        size_t size_bytes;
-    };
-    if (!range_holds(reader->trusted[TRUST_RUNTIME], state))
-        return;
-    uintptr_t chunk = python_reader_word(reader, state, STATE_CHUNK);
-    if (chunk)
-        reader->trusted[TRUST_CHUNK] =
-            (struct address_range){chunk, chunk + ((const struct chunk_head *)chunk)->size_bytes};
+    if (unlikely(chunk != stack->tried_chunk.start)) {
+        bool is_there = chunk % PAGE_BYTES == 0 && peek(stack->reader.window, chunk, CHUNK_BYTES);
+        stack->tried_chunk = (struct address_range){chunk, is_there ? chunk + CHUNK_BYTES : chunk};
+        stack->reader.copied = (struct address_range){0};
+    }
+    stack->reader.trusted[TRUST_CHUNK] = stack->tried_chunk;
 }
 
 struct python_stack *python_stack_read(struct python_stack **own, struct python_thread *thread,
-                                       uintptr_t pointer, struct address_range own_stack)
+                                       uintptr_t pointer, struct address_range own_stack,
+                                       bool is_in_hook)
 {
     if (!*own && !(*own = arena_allocate(sizeof **own)))
         return NULL;
@@ -139,12 +153,15 @@ struct python_stack *python_stack_read(struct python_stack **own, struct python_
     struct python_reader *reader = &stack->reader;
     reader->copied = reader->trusted[TRUST_CHUNK] = (struct address_range){0};
     reader->trusted[TRUST_C_STACK] = own_stack;
+    reader->run_length = 0;
+    reader->copies_left = UINT32_MAX;
     reader->trusted[TRUST_RUNTIME] = python.symbols.runtime;
     struct python_top top = python_state_top(reader, thread, pointer);
     if (!top.frame)
         return NULL;
-    if (own_stack.end > own_stack.start)
-        trust_chunk(reader, top.state);
+    if (is_in_hook && range_holds(python.symbols.runtime, top.state))
+        trust_chunk(stack, python_reader_word(reader, top.state, STATE_CHUNK));
+    reader->copies_left = atomic_load_explicit(&max_copies, memory_order_relaxed);
     stack->hash = stack->depth = stack->entry_count = 0;
     if (!follow(stack, top))
         drops_add(WIRE_DROP_SCRIPT_FRAMES, 1);

@@ -22,10 +22,14 @@ struct python_thread {
 struct python_stack;
 
 /* Reads the frames into *own, which it makes if that is NULL, and gives it; or NULL if there are
- * none. `pointer` is the thread's. A hook passes the live part of its own stack, and then much is
- * read in place; others pass an empty range. */
+ * none. `pointer` is the thread's. The thread itself passes the live part of its stack, and the
+ * helper an empty range. In a hook the interpreter is not half way through freeing anything. */
 struct python_stack *python_stack_read(struct python_stack **own, struct python_thread *thread,
-                                       uintptr_t pointer, struct address_range own_stack);
+                                       uintptr_t pointer, struct address_range own_stack,
+                                       bool is_in_hook);
+
+/* Bounds the work of one read by the time between CPU samples, which is 0 if there are none. */
+void python_stack_set_period(uint64_t period_us);
 
 /* Puts the frames in the trace, in place of the interpreter's. */
 void python_stack_weave(struct python_stack *stack, struct trace *trace);

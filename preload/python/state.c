@@ -48,6 +48,7 @@ struct python_top python_state_top(struct python_reader *reader, struct python_t
     uint64_t searched = 0;
     top = search(reader, pointer, &searched);
     atomic_store(&thread->state, top.state);
-    atomic_store(&thread->next_search_us, top.frame ? 0 : now_us + searched * PAUSE_US_PER_STATE);
+    atomic_store(&thread->next_search_us,
+                 top.frame ? 0 : now_us + LESSER(searched * PAUSE_US_PER_STATE, US_PER_SECOND));
     return top;
 }

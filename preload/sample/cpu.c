@@ -35,6 +35,7 @@ void cpu_set_rate(uint32_t rate_hz)
     uint64_t before_us = atomic_exchange(&period_us, every_us);
     if (before_us == every_us)
         return;
+    python_stack_set_period(every_us);
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         int timer = atomic_load(&thread->timer);
         if (atomic_load(&thread->state) != THREAD_RUNNING)
@@ -136,9 +137,9 @@ void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
         walk->trace.depth = 0;
         walk->trace.cut = true;
     } else {
-        walk_stack(walk);
         struct python_stack *script =
-            thread_read_python(thread, &thread->cpu_python, (struct address_range){0});
+            thread_read_python(thread, walk->registers.value[REGISTER_SP], false);
+        walk_stack(walk);
         if (script)
             python_stack_weave(script, &walk->trace);
     }

@@ -50,9 +50,7 @@ PROF_INLINE uint32_t native_stack(struct thread *thread, const struct call_site 
 
 static PROF_NOINLINE uint32_t mixed_stack(struct thread *thread, const struct call_site *site)
 {
-    struct address_range own_stack = {
-        site->sp, range_holds(thread->stack, site->sp) ? thread->stack.end : site->sp};
-    struct python_stack *script = thread_read_python(thread, &thread->heap_python, own_stack);
+    struct python_stack *script = thread_read_python(thread, site->sp, true);
     if (!script)
         return native_stack(thread, site);
     uint32_t unremembered = 0;

@@ -121,12 +121,15 @@ void threads_set_watched(bool watched);
 /* In a forked child: the caller is a new thread, and the only one. */
 void threads_after_fork(void);
 
-/* NULL if it runs no Python. */
-PROF_INLINE struct python_stack *
-thread_read_python(struct thread *thread, struct python_stack **own, struct address_range own_stack)
+/* For the thread itself. NULL if it runs no Python. */
+PROF_INLINE struct python_stack *thread_read_python(struct thread *thread, uintptr_t sp,
+                                                    bool is_in_hook)
 {
-    return python.is_known ? python_stack_read(own, &thread->python, thread->pointer, own_stack)
-                           : NULL;
+    if (!python.is_known)
+        return NULL;
+    struct address_range own_stack = {sp, range_holds(thread->stack, sp) ? thread->stack.end : sp};
+    return python_stack_read(is_in_hook ? &thread->heap_python : &thread->cpu_python,
+                             &thread->python, thread->pointer, own_stack, is_in_hook);
 }
 
 /* Points a walk at the calling thread's stack, from the sp in its registers. */

@@ -147,7 +147,9 @@ static void look(struct thread *thread, struct sighting *sighting)
     wait_cause_capture(&cause);
     labels = thread->labels;
     struct python_stack *script =
-        thread_read_python(thread, &python_frames, (struct address_range){0});
+        python.is_known ? python_stack_read(&python_frames, &thread->python, thread->pointer,
+                                            (struct address_range){0}, false)
+                        : NULL;
     if (has_moved(thread, sighting))
         return;
     walk_stack(&walk);

@@ -1,0 +1,175 @@
+// Python's frames among the native ones, in every version that is known.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import {
+  collector,
+  compile,
+  preload,
+  record,
+  report,
+  root,
+  run,
+  scratch,
+  stacks,
+  weightOf,
+} from "./harness.mjs";
+
+const SYSTEM_PYTHON = "/usr/bin/python3";
+const PY_SPY = path.join(root, "unpacked/py-spy/bin/py-spy");
+const PYTHONS = {
+  "the system's Python": SYSTEM_PYTHON,
+  ...Object.fromEntries(
+    ["3.12", "3.13", "3.14"].map((version) => [
+      `Python ${version}`,
+      path.join(root, `unpacked/python${version}/bin/python`),
+    ]),
+  ),
+};
+const WORKS = ["in_a_thread", "in_a_loop", "in_native_code", "in_a_generator", "in_a_callback"];
+
+const script = (name) => path.join(root, "tests/programs/python", `${name}.py`);
+const lineOf = (name, text) =>
+  fs
+    .readFileSync(script(name), "utf8")
+    .split("\n")
+    .findIndex((line) => line.includes(text)) + 1;
+const unless = (program) => ({
+  skip:
+    !fs.existsSync(program) &&
+    `${path.relative(root, program)} is not there: tools/install-pythons needs micromamba`,
+});
+const sum = (values) => values.reduce((total, value) => total + value, 0);
+const sharesOf = (amounts) => amounts.map((amount) => (100 * amount) / sum(amounts));
+const codes = (file) => report(file).warnings.map(({ code }) => code);
+
+function assertClose(shares, truth) {
+  shares.forEach((share, i) =>
+    assert.ok(Math.abs(share - truth[i]) < 5, `${WORKS[i]}: ${shares} against ${truth}`),
+  );
+}
+
+// Where only the kernel's tick samples, it takes longer to get as many samples.
+function profileShares(python) {
+  for (const seconds of ["1.5", "10"]) {
+    const result = record([python, script("known_shares"), seconds], {
+      flags: ["--cpu-hz", "1999"],
+    });
+    if (report(result.file).samples > 2000) return result;
+  }
+  assert.fail("too few samples");
+}
+
+for (const [title, python] of Object.entries(PYTHONS)) {
+  test(`${title}: functions get their shares, lines and native callees`, unless(python), () => {
+    const { file, stdout } = profileShares(python);
+    const folded = stacks(file);
+    const spent = JSON.parse(stdout);
+    assertClose(
+      sharesOf(WORKS.map((name) => weightOf(folded, name))),
+      sharesOf(WORKS.map((name) => spent[name])),
+    );
+    const { cpu_samples, complete_cpu_samples, functions } = report(file, "cpu", ["--lines"]);
+    assert.ok(complete_cpu_samples >= 0.99 * cpu_samples);
+    const [costliest] = functions
+      .filter(({ name }) => name === "in_native_code")
+      .sort((a, b) => b.total - a.total);
+    assert.deepEqual(
+      [costliest.file, costliest.line],
+      [script("known_shares"), lineOf("known_shares", "zlib.compress")],
+    );
+    assert.ok(
+      weightOf(folded, "in_native_code", "deflate") > 0.5 * weightOf(folded, "in_native_code"),
+    );
+
+    const { frames } = folded.find(({ frames }) => frames.includes("Größe.比較"));
+    const from = frames.indexOf("<module>");
+    assert.deepEqual(frames.slice(from, from + 4), ["<module>", "main", "run", "in_a_callback"]);
+    assert.ok(frames.indexOf("Größe.比較") > from + 4, "sorted() lies between");
+    const scripted = stacks(file, "cpu", ["--preset", "script"]).map(({ frames }) => frames.join());
+    assert.ok(scripted.includes("<module>,main,run,in_a_generator,squares"));
+  });
+
+  test(`${title}: waits have Python frames on every thread`, unless(python), () => {
+    const { file } = record([python, script("waits_on_two_threads")]);
+    const folded = stacks(file, "offcpu");
+    assert.ok(weightOf(folded, "nap", "[wait: sleep]") > 200_000);
+    assert.ok(weightOf(folded, "Thread.run", "listen", "[wait: read pipe]") > 200_000);
+  });
+
+  test(
+    `${title}: moving frames and freed code harm nothing, and keep their names`,
+    unless(python),
+    () => {
+      const command = [python, "-W", "ignore", script("churns_frames_and_code")];
+      const env = {
+        PYTHONMALLOC: "malloc",
+        PROF_HEAP: "exact",
+        PROF_CPU_HZ: "10000",
+        PROF_WALL_HZ: "2000",
+      };
+      const { file, status, stdout } = preload(command, { env });
+      assert.deepEqual([status, stdout], [0, run(command).stdout]);
+      const made = report(file, "alloc").functions.filter(({ name }) => name.startsWith("made_"));
+      assert.deepEqual(
+        made.map(({ name, total }) => `${name} ${(total >> 10) - 64}`).sort(),
+        Array.from({ length: 20 }, (_, i) => `made_${i} ${i}`).sort(),
+      );
+      const deep = stacks(file, "alloc", ["--preset", "script,fold-recursion"]);
+      assert.ok(weightOf(deep, "[truncated]", "descend") >= 1 << 20);
+    },
+  );
+}
+
+test("the shares agree with py-spy's", unless(PY_SPY), (t) => {
+  const theirs = path.join(scratch(), "py-spy.folded");
+  const flags = ["--format", "raw", "--rate", "500", "--nolineno", "--output", theirs];
+  const { stdout, stderr } = run([
+    PY_SPY,
+    "record",
+    ...flags,
+    "--",
+    SYSTEM_PYTHON,
+    script("known_shares"),
+    "4",
+  ]);
+  if (/Permission|not permitted/.test(stderr)) return t.skip("this machine does not allow ptrace");
+  assert.match(stdout, /in_a_loop/);
+  const sharesIn = (file, type) =>
+    sharesOf(WORKS.map((name) => report(file, type, ["--focus", `^${name}\\b`]).total));
+  assertClose(sharesIn(profileShares(SYSTEM_PYTHON).file, "cpu"), sharesIn(theirs, "samples"));
+});
+
+test("a leak in a list is traced to its line", () => {
+  const { stdout, stderr } = run(
+    [collector, "leaks", "--format", "json", "--", SYSTEM_PYTHON, script("a_list_leaks")],
+    { cwd: scratch() },
+  );
+  assert.match(stderr, /set PYTHONMALLOC=malloc/);
+  const { verdict, name, file, line } = JSON.parse(stdout).sites[0];
+  assert.deepEqual(
+    [verdict, name, file, line],
+    ["growing", "handle", script("a_list_leaks"), lineOf("a_list_leaks", "history.append")],
+  );
+});
+
+test("an unknown version gives native frames, and says so", () => {
+  const { file } = record([
+    compile("python/claims_to_be_python.c", { flags: ["-O2", "-rdynamic"] }),
+  ]);
+  assert.match(report(file).warnings.find(({ code }) => code === "unknown-python").cause, /3\.99/);
+  assert.ok(weightOf(stacks(file), "PyEval_EvalCode", "burn") > 0);
+});
+
+test("an interpreter full of wild pointers costs its frames and nothing else", () => {
+  for (const version of ["0x030b00f0", "0x030c00f0"]) {
+    const program = compile("python/claims_to_be_python.c", {
+      flags: ["-O2", "-rdynamic", `-DVERSION=${version}`],
+    });
+    const { file, status } = record([program], { flags: ["--cpu-hz", "999"] });
+    assert.equal(status, 0);
+    assert.ok(codes(file).includes("dropped-python-frames"));
+    assert.equal(weightOf(stacks(file, "alloc"), "PyEval_EvalCode") >> 20, 100);
+  }
+});
