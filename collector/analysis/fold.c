@@ -79,12 +79,18 @@ char *fold_group_name(const struct profile *profile, enum grouping group_by,
     if (group_by == GROUP_PROCESS) {
         text_add_cut(&name, *process->command ? process->command : process->name,
                      MAX_GROUP_CHARACTERS);
-        text_format(&name, " (%u)", process->pid);
+        text_format(&name, " (%u", process->pid);
     } else if (thread->tid) {
-        text_format(&name, "%s (%u)", thread->name, thread->tid);
+        text_format(&name, "%s (%u", thread->name, thread->tid);
     } else {
-        text_format(&name, "[no thread] (%u)", process->pid);
+        text_format(&name, "[no thread] (%u", process->pid);
     }
+    /* Another container may use the same number. */
+    bool is_inner = process->pid == process->own_pid || (group_by != GROUP_PROCESS && thread->tid);
+    if (is_inner && process->pid_namespace &&
+        process->pid_namespace != profile->processes.items[1].pid_namespace)
+        text_format(&name, "@%u", process->pid_namespace);
+    text_add(&name, ")");
     return text_take(&name);
 }
 

@@ -158,7 +158,7 @@ static void name_group(struct matching *matching, const char *recorded)
     text_add(name, is_program ? recorded + word_length : recorded);
     if (!string_ends_with(text_string(name), ")"))
         return;
-    size_t pid = before_digits(name, name->length - 1, DIGITS);
+    size_t pid = before_digits(name, name->length - 1, DIGITS "@");
     if (pid < name->length - 1)
         cut_suffix(name, pid, " (");
 }

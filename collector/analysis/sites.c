@@ -106,7 +106,7 @@ static const char *child_command(const struct profile *profile, const struct wai
         return NULL;
     unsigned long pid = strtoul(wait->object, NULL, DECIMAL);
     for (size_t i = 1; i < profile->processes.count; i++) {
-        if (profile->processes.items[i].pid == pid)
+        if (profile->processes.items[i].own_pid == pid)
             return profile->processes.items[i].command;
     }
     return NULL;

@@ -11,6 +11,12 @@
 
 enum { DECIMAL = 10 };
 
+bool identity_equals(struct identity first, struct identity second)
+{
+    return first.own_pid == second.own_pid && (first.pid_namespace == second.pid_namespace ||
+                                               !first.pid_namespace || !second.pid_namespace);
+}
+
 uint32_t namespaces_number(pid_t pid, const char *kind)
 {
     struct stat status;
@@ -19,6 +25,12 @@ uint32_t namespaces_number(pid_t pid, const char *kind)
     bool is_known = stat(path, &status) == 0;
     free(path);
     return is_known ? (uint32_t)status.st_ino : 0;
+}
+
+bool namespaces_differ(pid_t pid, const char *kind)
+{
+    uint32_t number = namespaces_number(pid, kind);
+    return number && number != namespaces_number(getpid(), kind);
 }
 
 bool namespaces_is_foreign(uint32_t pid_namespace)
@@ -73,8 +85,7 @@ pid_t guests_find(struct guests *guests, struct identity identity)
     guests_read(guests);
     for (size_t i = 0; i < guests->list.count; i++) {
         const struct guest *guest = &guests->list.items[i];
-        if (guest->identity.pid_namespace == identity.pid_namespace &&
-            guest->identity.own_pid == identity.own_pid)
+        if (identity_equals(guest->identity, identity))
             return guest->pid;
     }
     return 0;

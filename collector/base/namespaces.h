@@ -27,8 +27,15 @@ struct guests {
     bool is_read;
 };
 
-/* The number of its "pid", "mnt" or "net" namespace; 0 if it is gone or may not be inspected. */
+/* A namespace that is unknown matches any. */
+bool identity_equals(struct identity first, struct identity second);
+
+/* The number of its "pid", "mnt", "net" or "user" namespace; 0 if it is gone or may not be
+ * inspected. */
 uint32_t namespaces_number(pid_t pid, const char *kind);
+
+/* False too if the process may not be inspected. */
+bool namespaces_differ(pid_t pid, const char *kind);
 
 bool namespaces_is_foreign(uint32_t pid_namespace);
 

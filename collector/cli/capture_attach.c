@@ -12,7 +12,7 @@ enum { DETACH_PATIENCE_US = 3 * SECOND_US };
 static bool open_output(struct attached *attached, struct error *error)
 {
     const struct procfs_process *process = &attached->process;
-    char *program = procfs_link(process->pid, "exe");
+    char *program = procfs_program(process);
     bool ok = capture_open_output(attached->capture, process->name, process->pid, program, error);
     free(program);
     return ok;

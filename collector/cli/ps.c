@@ -1,4 +1,4 @@
-/* `prof ps`: the processes that can be attached to. It connects to none of them. */
+/* `prof ps`: the processes that can be attached to. */
 #include <jansson.h>
 #include <string.h>
 #include <unistd.h>
@@ -8,8 +8,8 @@
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "formats/table.h"
+#include "ingest/attachables.h"
 #include "ingest/diagnosis.h"
-#include "ingest/discovery.h"
 
 enum { SCHEMA = 1, INDENT = 2, COLUMNS_BEFORE_COMMAND = 48, MIN_COMMAND_CHARACTERS = 30 };
 
@@ -46,12 +46,13 @@ static json_t *json_of_process(const struct procfs_process *process, bool show_s
     struct text command = {0};
     procfs_add_user(&user, process->uid);
     procfs_add_command(&command, process, show_secrets);
-    json_t *object = json_pack("{si si so sI ss sI sI sb ss}", "pid", process->pid, "parent_pid",
-                               process->parent_pid, "name", json_clean(process->name), "uid",
-                               (json_int_t)process->uid, "user", text_string(&user), "uptime_us",
-                               (json_int_t)process->age_us, "resident_bytes",
-                               (json_int_t)process->resident_bytes, "stopped", process->is_stopped,
-                               "command", text_string(&command));
+    json_t *object = json_pack(
+        "{si si so sI ss sI sI sb ss si sI sb}", "pid", process->pid, "parent_pid",
+        process->parent_pid, "name", json_clean(process->name), "uid", (json_int_t)process->uid,
+        "user", text_string(&user), "uptime_us", (json_int_t)process->age_us, "resident_bytes",
+        (json_int_t)process->resident_bytes, "stopped", process->is_stopped, "command",
+        text_string(&command), "own_pid", process->identity.own_pid, "pid_namespace",
+        (json_int_t)process->identity.pid_namespace, "in_sight", !process->is_out_of_sight);
     text_free(&user);
     text_free(&command);
     return memory_checked(object);
@@ -79,7 +80,7 @@ static void write_json(const struct listing *listing)
 static void add_row(struct table *table, const struct procfs_process *process, bool show_secrets,
                     size_t max_characters)
 {
-    text_format(table_cell(table), "%d", process->pid);
+    procfs_add_pid(table_cell(table), process);
     text_format(table_cell(table), "%d", process->parent_pid);
     procfs_add_user(table_cell(table), process->uid);
     table_add(table, units_show(UNIT_MICROSECONDS, (double)process->age_us).text);
@@ -115,7 +116,7 @@ static void write_text(const struct listing *listing)
 int ps_run(const struct options *options)
 {
     struct listing listing = {.show_secrets = options->show_secrets};
-    if (!discovery_list(&listing.found, options->settings.directory, &listing.warning))
+    if (!attachables_list(&listing.found, options->settings.directory, &listing.warning))
         listing.warning_code = "unfit-folder";
     else if (!listing.found.list.count)
         warn_of_none(&listing);

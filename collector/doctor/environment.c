@@ -16,7 +16,7 @@
 #include "wire/control.h"
 
 #define LONGEST_SOCKET_NAME                                                                        \
-    "/" CONTROL_SOCKET_PREFIX "4194304-0123456789abcdef" CONTROL_SOCKET_SUFFIX
+    "/" CONTROL_SOCKET_PREFIX "4194304-0123456789abcdef-01234567" CONTROL_SOCKET_SUFFIX
 
 /* The shim leaves up to this much of a disk for the program. */
 enum { AMPLE_DISK_BYTES = 64 << 20 };

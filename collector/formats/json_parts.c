@@ -81,6 +81,8 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
     json_t *object = append_object(array);
     put_number(object, "pid", process->pid);
     put_number(object, "parent_pid", process->parent_pid);
+    put(object, "pid_namespace",
+        process->pid_namespace ? json_integer(process->pid_namespace) : json_null());
     put_string(object, "name", process->name);
     put_string(object, "command", process->command);
     put_number(object, "start_us", process->start_us - profile->start_us);

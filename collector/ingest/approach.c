@@ -27,12 +27,16 @@ void approach_close(struct approach *approach)
 }
 
 /* Whether a shim listens, even if its queue is full. */
-static bool try_sockets(struct approach *approach, const struct shim_sockets *sockets)
+static bool try_sockets(struct approach *approach, struct shim_sockets *sockets)
 {
+    const struct procfs_process *process = &approach->process;
+    discovery_locate_all(sockets);
     bool is_listening = false;
     for (size_t i = 0; i < sockets->list.count && approach->link < 0; i++) {
         const struct shim_socket *shim = &sockets->list.items[i];
-        if (shim->pid != approach->process.pid)
+        if (process->is_out_of_sight
+                ? shim->pid || !identity_equals(shim->identity, process->identity)
+                : shim->pid != process->pid)
             continue;
         approach->link = link_connect(shim);
         is_listening |= approach->link >= 0 || errno == EAGAIN;
@@ -63,6 +67,8 @@ static bool try_everywhere(struct approach *approach, const char *directory)
 static bool refresh(struct procfs_process *process, struct error *error)
 {
     struct procfs_process latest;
+    if (process->is_out_of_sight)
+        return true;
     if (procfs_describe(process->pid, &latest) && !latest.has_ended) {
         *process = latest;
         return true;

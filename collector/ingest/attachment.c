@@ -6,6 +6,7 @@
 
 #include "base/memory.h"
 #include "ingest/clock.h"
+#include "ingest/inquiry.h"
 #include "ingest/member.h"
 
 enum {
@@ -18,7 +19,10 @@ struct attachment {
     struct recorder *recorder;
     struct intake *intake;
     struct control_message greeting;
-    char *folder; /* Where the first process listens, and so most likely its descendants. */
+    char *folder;      /* Where the first process listens, and so most likely its descendants. */
+    struct root *root; /* The one that the folder is in, unless that is prof's own. */
+    uint32_t unseen_namespace; /* The first process's, if it is out of sight. */
+    struct map unseen_parents; /* By stream id. */
     ARRAY(struct member) members;
     ARRAY(struct pollfd) watched;
     struct map settled; /* The sockets that need no second look, by stream id and pid. */
@@ -30,40 +34,61 @@ struct attachment {
     bool is_closed_to_newcomers;
 };
 
-static struct member *find_member(struct attachment *attachment, pid_t pid)
+static struct member *find_member(struct attachment *attachment, const struct shim_socket *shim)
 {
     for (size_t i = 0; i < attachment->members.count; i++) {
-        if (attachment->members.items[i].vigil.pid == pid)
+        if (member_owns(&attachment->members.items[i], shim))
             return &attachment->members.items[i];
     }
     return NULL;
 }
 
-static void take_in(struct attachment *attachment, pid_t pid, int link)
+static void take_in(struct attachment *attachment, const struct shim_socket *shim, int link)
 {
-    struct member *member = find_member(attachment, pid);
+    struct member *member = find_member(attachment, shim);
     if (!member) {
         array_extend(&attachment->members, attachment->members.count + 1);
         member = array_last(&attachment->members);
-        member_open(member, pid);
+        member_open(member, shim);
     }
-    member_set_link(member, link);
+    member_set_link(member, shim, link);
 }
 
 static bool is_in_family(struct attachment *attachment, pid_t pid)
 {
     for (; pid > 0 && pid != getpid(); pid = procfs_parent(pid)) {
-        if (find_member(attachment, pid))
+        if (find_member(attachment, &(struct shim_socket){.pid = pid}))
             return true;
     }
     return false;
 }
 
-/* False if it is worth another try: the shim has yet to call listen(), or is behind. */
-static bool consider(struct attachment *attachment, const struct shim_socket *shim)
+/* Only its parent can be learnt, but everything in a namespace descends from its pid 1. */
+static bool is_in_unseen_family(struct attachment *attachment, const struct shim_socket *shim)
 {
-    if (!is_in_family(attachment, shim->pid))
+    struct shim_socket elder = {.identity = {shim->identity.pid_namespace, 1}};
+    if (find_member(attachment, shim) || find_member(attachment, &elder))
         return true;
+    uint32_t *parent_pid = map_at(&attachment->unseen_parents, shim->stream_id, 0);
+    if (*parent_pid == MAP_ABSENT) {
+        struct procfs_process process;
+        attachment->missed += !inquiry_describe(shim, &process) && !discovery_is_gone(shim->path);
+        *parent_pid = (uint32_t)process.parent_pid;
+    }
+    elder.identity.own_pid = (pid_t)*parent_pid;
+    return find_member(attachment, &elder) != NULL;
+}
+
+/* False if it is worth another try: the shim has yet to call listen(), or is behind, or its parent
+ * may yet be taken in. */
+static bool consider(struct attachment *attachment, struct shim_socket *shim, struct guests *guests)
+{
+    discovery_locate(shim, guests);
+    if (!shim->pid &&
+        (shim->is_shims_path || shim->identity.pid_namespace != attachment->unseen_namespace))
+        return true;
+    if (shim->pid ? !is_in_family(attachment, shim->pid) : !is_in_unseen_family(attachment, shim))
+        return shim->pid != 0;
     int link = link_connect(shim);
     if (link < 0) {
         bool may_change = errno == ECONNREFUSED || errno == EAGAIN;
@@ -71,18 +96,18 @@ static bool consider(struct attachment *attachment, const struct shim_socket *sh
         return !may_change;
     }
     link_send(link, attachment->greeting);
-    take_in(attachment, shim->pid, link);
+    take_in(attachment, shim, link);
     return true;
 }
 
 static void settle(struct map *settled, const struct shim_socket *shim)
 {
-    *map_at(settled, shim->stream_id, (uint32_t)shim->pid) = true;
+    *map_at(settled, shim->stream_id, (uint32_t)shim->identity.own_pid) = true;
 }
 
 static bool is_settled(const struct map *settled, const struct shim_socket *shim)
 {
-    return map_get(settled, shim->stream_id, (uint32_t)shim->pid) != MAP_ABSENT;
+    return map_get(settled, shim->stream_id, (uint32_t)shim->identity.own_pid) != MAP_ABSENT;
 }
 
 /* Only a search of the whole machine can tell which sockets are gone, and forget them. */
@@ -91,12 +116,16 @@ static void search(struct attachment *attachment, bool is_whole)
     struct shim_sockets sockets = {0};
     struct map remaining = {0};
     struct error unfit_folder;
-    discovery_add_folder(&sockets, attachment->folder, &unfit_folder);
-    if (is_whole)
+    struct guests guests = {0};
+    if (attachment->root)
+        discovery_add_inside(&sockets, attachment->root, attachment->folder);
+    else
+        discovery_add_folder(&sockets, attachment->folder, &unfit_folder);
+    if (is_whole && !attachment->unseen_namespace)
         discovery_add_machine(&sockets);
     for (size_t i = 0; i < sockets.list.count; i++) {
-        const struct shim_socket *shim = &sockets.list.items[i];
-        if (!is_settled(&attachment->settled, shim) && !consider(attachment, shim))
+        struct shim_socket *shim = &sockets.list.items[i];
+        if (!is_settled(&attachment->settled, shim) && !consider(attachment, shim, &guests))
             continue;
         settle(&attachment->settled, shim);
         if (is_whole)
@@ -106,6 +135,7 @@ static void search(struct attachment *attachment, bool is_whole)
         map_free(&attachment->settled);
         attachment->settled = remaining;
     }
+    guests_free(&guests);
     discovery_free(&sockets);
 }
 
@@ -139,8 +169,10 @@ struct attachment *attachment_new(struct approach *approach, struct recorder *re
         .recorder = recorder,
         .intake = intake,
         .greeting = approach->greeting,
+        .root = approach->socket.is_inside ? root_new(approach->socket.pid) : NULL,
+        .unseen_namespace = approach->socket.pid ? 0 : approach->socket.identity.pid_namespace,
         .folder = memory_format("%.*s", (int)(path_base_name(path) - path - 1), path)};
-    take_in(attachment, approach->process.pid, approach->link);
+    take_in(attachment, &approach->socket, approach->link);
     approach->link = -1;
     settle(&attachment->settled, &approach->socket);
     search_if_due(attachment);
@@ -157,6 +189,8 @@ void attachment_free(struct attachment *attachment)
     array_free(&attachment->members);
     array_free(&attachment->watched);
     map_free(&attachment->settled);
+    map_free(&attachment->unseen_parents);
+    root_free(attachment->root);
     free(attachment->folder);
     free(attachment);
 }
@@ -165,7 +199,7 @@ void attachment_free(struct attachment *attachment)
 static void dismiss(struct attachment *attachment, struct member *member)
 {
     int status = 0;
-    bool has_ended = vigil_has_ended(&member->vigil);
+    bool has_ended = member_has_ended(member);
     enum own_ending ending =
         has_ended ? vigil_ending(&member->vigil, &attachment->oom, &status) : OWN_ENDING_DETACHED;
     if (has_ended && member->link >= 0)
@@ -175,8 +209,8 @@ static void dismiss(struct attachment *attachment, struct member *member)
     attachment->unscanned += !member_check_scan(member, attachment->recorder->profile);
     attachment->missed += !member->has_streamed && !has_ended;
     if (member->has_streamed) {
-        own_write_ending(&attachment->recorder->own, clock_now_us(),
-                         (struct own_pids){.pid = (uint32_t)member->vigil.pid}, ending, status);
+        own_write_ending(&attachment->recorder->own, clock_now_us(), member_pids(member), ending,
+                         status);
         recorder_add_own(attachment->recorder);
     }
     member_close(member);
@@ -210,7 +244,7 @@ void attachment_wait(struct attachment *attachment, int descriptor, int other_de
         struct member *member = &attachment->members.items[i];
         attachment->unscanned += !member_check_scan(member, attachment->recorder->profile);
         if (watched[i * PER_MEMBER + VIGIL].revents ||
-            (member->vigil.descriptor < 0 && member->link < 0 && vigil_has_ended(&member->vigil)))
+            member_is_lost(member, attachment->recorder->profile))
             dismiss(attachment, member);
     }
     search_if_due(attachment);

@@ -164,7 +164,12 @@ bool diagnosis_unreachable(const struct procfs_process *process, bool show_secre
                            struct error *error)
 {
     enum obstacle obstacle;
-    if (geteuid() != 0 && geteuid() != process->uid) {
+    if (process->is_out_of_sight) {
+        error_set(error, "the shim in %s (%d), in another container, cannot be reached",
+                  process->name, process->pid);
+        error_advise(error,
+                     "It has ended, or is another user's: run prof as that user, or as root.");
+    } else if (geteuid() != 0 && geteuid() != process->uid) {
         struct text user = {0};
         procfs_add_user(&user, process->uid);
         error_set(error, "%s (%d) belongs to another user, %s", process->name, process->pid,
@@ -180,6 +185,12 @@ bool diagnosis_unreachable(const struct procfs_process *process, bool show_secre
         char *name = memory_format("%s (%d)", process->name, process->pid);
         diagnosis_obstacle(name, obstacle, error);
         free(name);
+    } else if (namespaces_differ(process->pid, "mnt") && namespaces_differ(process->pid, "pid")) {
+        error_set(error, "%s (%d) was started without the shim, in a container", process->name,
+                  process->pid);
+        error_advise(error, "Copy or mount " SHIM_NAME
+                            " into it, and start it again with LD_PRELOAD=/PATH/" SHIM_NAME
+                            " PROF_MODE=standby.");
     } else {
         advise_restart(process, show_secrets, error);
     }

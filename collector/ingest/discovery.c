@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
@@ -11,10 +12,11 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#include "base/map.h"
 #include "base/memory.h"
 #include "wire/control.h"
 
-enum { DECIMAL = 10, HEX = 16 };
+enum { DECIMAL = 10, HEX = 16, MAX_ENTRIES_INSIDE = 65536 };
 
 static bool parse_path(const char *path, struct shim_socket *shim)
 {
@@ -26,7 +28,10 @@ static bool parse_path(const char *path, struct shim_socket *shim)
     long pid = strtol(name + strlen(CONTROL_SOCKET_PREFIX), &end, DECIMAL);
     if (pid <= 0 || pid > INT_MAX || *end != '-' || !isxdigit((unsigned char)end[1]))
         return false;
-    *shim = (struct shim_socket){.pid = (pid_t)pid, .stream_id = strtoull(end + 1, &end, HEX)};
+    *shim = (struct shim_socket){.identity.own_pid = (pid_t)pid,
+                                 .stream_id = strtoull(end + 1, &end, HEX)};
+    if (*end == '-')
+        shim->identity.pid_namespace = (uint32_t)strtoul(end + 1, &end, HEX);
     return strcmp(end, CONTROL_SOCKET_SUFFIX) == 0;
 }
 
@@ -38,7 +43,7 @@ static void add(struct shim_sockets *sockets, struct shim_socket shim, const cha
 
 /* A datagram socket cannot connect to a shim, so no shim sees this. But the error tells a name that
  * is bound from one that is not, even before the shim has called listen(). */
-static bool is_stale(const char *path)
+bool discovery_is_gone(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     snprintf(address.sun_path, sizeof address.sun_path, "%s", path);
@@ -46,7 +51,7 @@ static bool is_stale(const char *path)
     if (probe < 0)
         return false;
     bool is_unbound = connect(probe, (const struct sockaddr *)&address, sizeof address) != 0 &&
-                      errno == ECONNREFUSED;
+                      (errno == ECONNREFUSED || errno == ENOENT);
     close(probe);
     return is_unbound;
 }
@@ -57,7 +62,7 @@ static void add_or_sweep(struct shim_sockets *sockets, const char *path, bool ma
     struct stat status;
     if (!parse_path(path, &shim) || lstat(path, &status) != 0 || !S_ISSOCK(status.st_mode))
         return;
-    if (!is_stale(path))
+    if (!discovery_is_gone(path))
         add(sockets, shim, path);
     else if (may_sweep)
         unlink(path);
@@ -94,19 +99,67 @@ bool discovery_add_folder(struct shim_sockets *sockets, const char *folder, stru
     return true;
 }
 
+static void add_shims_path(struct shim_sockets *sockets, const char *path)
+{
+    struct shim_socket shim;
+    if (!parse_path(path, &shim))
+        return;
+    shim.is_shims_path = true;
+    add(sockets, shim, path);
+}
+
+void discovery_add_inside(struct shim_sockets *sockets, const struct root *root, const char *folder)
+{
+    int found = root_find(root, folder);
+    if (found < 0)
+        return;
+    char *link = memory_format("/proc/self/fd/%d", found);
+    DIR *listing = opendir(link);
+    size_t count = 0;
+    for (const struct dirent *entry;
+         listing && count++ < MAX_ENTRIES_INSIDE && (entry = readdir(listing));) {
+        char *path = memory_format("%s/%s", folder, entry->d_name);
+        add_shims_path(sockets, path);
+        free(path);
+    }
+    if (listing)
+        closedir(listing);
+    free(link);
+    close(found);
+}
+
+static void add_listeners(struct shim_sockets *sockets, char *table)
+{
+    for (char *rest = table; rest;) {
+        const char *line = strsep(&rest, "\n");
+        const char *path = strchr(line, '/');
+        /* Connections that were accepted bear the name too, but lack the listener's flag. */
+        if (path && path > line && path[-1] == ' ' && strstr(line, " 00010000 0001 01 "))
+            add_shims_path(sockets, path);
+    }
+}
+
+/* Each network namespace has a table of its own. */
 void discovery_add_machine(struct shim_sockets *sockets)
 {
     struct text table = {0};
+    struct map seen = {0};
     procfs_read_path("/proc/net/unix", &table);
-    for (char *rest = table.bytes; rest;) {
-        const char *line = strsep(&rest, "\n");
-        const char *path = strchr(line, '/');
-        struct shim_socket shim;
-        /* Connections that were accepted bear the name too, but lack the listener's flag. */
-        if (path && path > line && path[-1] == ' ' && strstr(line, " 00010000 0001 01 ") &&
-            parse_path(path, &shim))
-            add(sockets, shim, path);
+    add_listeners(sockets, table.bytes);
+    *map_at(&seen, namespaces_number(getpid(), "net"), 0) = true;
+    DIR *listing = opendir("/proc");
+    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+        pid_t pid = (pid_t)strtol(entry->d_name, NULL, DECIMAL);
+        uint32_t network = pid > 0 ? namespaces_number(pid, "net") : 0;
+        if (!network || map_get(&seen, network, 0) != MAP_ABSENT ||
+            !procfs_read(pid, "net/unix", &table))
+            continue;
+        *map_at(&seen, network, 0) = true;
+        add_listeners(sockets, table.bytes);
     }
+    if (listing)
+        closedir(listing);
+    map_free(&seen);
     text_free(&table);
 }
 
@@ -136,35 +189,37 @@ void discovery_free(struct shim_sockets *sockets)
     array_free(&sockets->list);
 }
 
-static int compare_pids(const void *left, const void *right)
+void discovery_locate(struct shim_socket *shim, struct guests *guests)
 {
-    return COMPARE(((const struct shim_socket *)left)->pid,
-                   ((const struct shim_socket *)right)->pid);
+    shim->pid = guests_find(guests, shim->identity);
+    shim->is_inside = shim->is_shims_path && shim->pid && namespaces_differ(shim->pid, "mnt");
 }
 
-/* A worker that gave up root keeps the socket that it made before. */
-static bool is_attachable(const struct shim_socket *shim, struct procfs_process *process)
+void discovery_locate_all(struct shim_sockets *sockets)
 {
-    struct stat status;
-    return shim->pid != getpid() && lstat(shim->path, &status) == 0 &&
-           procfs_describe(shim->pid, process) && process->pid == shim->pid &&
-           !process->has_ended && (status.st_uid == process->uid || status.st_uid == 0) &&
-           (geteuid() == 0 || geteuid() == process->uid);
+    struct guests guests = {0};
+    for (size_t i = 0; i < sockets->list.count; i++)
+        discovery_locate(&sockets->list.items[i], &guests);
+    guests_free(&guests);
 }
 
-bool discovery_list(struct attachables *found, const char *directory, struct error *error)
+int discovery_find(const struct shim_socket *shim)
 {
-    struct shim_sockets sockets = {0};
-    bool ok = discovery_add_usual(&sockets, directory, error);
-    array_sort(&sockets.list, compare_pids);
-    *found = (struct attachables){0};
-    for (size_t i = 0; i < sockets.list.count; i++) {
-        const struct shim_socket *shim = &sockets.list.items[i];
-        struct procfs_process process;
-        bool is_listed = found->list.count && array_last(&found->list)->pid == shim->pid;
-        if (!is_listed && is_attachable(shim, &process))
-            array_push(&found->list, process);
-    }
-    discovery_free(&sockets);
-    return ok;
+    errno = ENOENT;
+    if (!shim->is_inside)
+        return shim->is_shims_path && !shim->pid ? -1 : open(shim->path, O_PATH | O_CLOEXEC);
+    struct root *root = root_new(shim->pid);
+    int found = root ? root_find(root, shim->path) : -1;
+    root_free(root);
+    return found;
+}
+
+bool discovery_inspect(const struct shim_socket *shim, struct stat *status)
+{
+    int found = discovery_find(shim);
+    if (found < 0)
+        return false;
+    bool is_socket = fstat(found, status) == 0 && S_ISSOCK(status->st_mode);
+    close(found);
+    return is_socket;
 }

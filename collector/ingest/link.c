@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/un.h>
 #include <unistd.h>
 
@@ -10,22 +11,39 @@ static bool is_genuine(int link, pid_t pid)
 {
     struct ucred peer;
     socklen_t length = sizeof peer;
-    return getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 && peer.pid == pid &&
-           (peer.uid == geteuid() || peer.uid == 0 || geteuid() == 0);
+    return getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 &&
+           (!pid || peer.pid == pid) && (peer.uid == geteuid() || peer.uid == 0 || geteuid() == 0);
+}
+
+/* In another user namespace root has no name, and is refused like any stranger. So this thread
+ * alone calls as the shim's own user. */
+static bool connect_as_known_user(int link, int socket_file, pid_t pid)
+{
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", socket_file);
+    struct procfs_process process;
+    bool is_disguised = pid && geteuid() == 0 && namespaces_differ(pid, "user") &&
+                        procfs_describe(pid, &process) &&
+                        syscall(SYS_setresuid, -1, process.uid, -1) == 0;
+    bool is_connected = connect(link, (const struct sockaddr *)&address, sizeof address) == 0;
+    if (is_disguised)
+        syscall(SYS_setresuid, -1, 0, -1);
+    return is_connected;
 }
 
 int link_connect(const struct shim_socket *shim)
 {
-    struct sockaddr_un address = {.sun_family = AF_UNIX};
-    snprintf(address.sun_path, sizeof address.sun_path, "%s", shim->path);
-    int link = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    if (link < 0)
+    int socket_file = discovery_find(shim);
+    if (socket_file < 0)
         return -1;
-    bool is_connected = connect(link, (const struct sockaddr *)&address, sizeof address) == 0;
+    int link = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    bool is_connected = link >= 0 && connect_as_known_user(link, socket_file, shim->pid);
     int cause = is_connected ? EPERM : errno;
+    close(socket_file);
     if (is_connected && is_genuine(link, shim->pid))
         return link;
-    close(link);
+    if (link >= 0)
+        close(link);
     errno = cause;
     return -1;
 }

@@ -9,8 +9,8 @@ enum { LINK_REFUSAL_BYTES = 80 };
 
 enum link_answer { LINK_SILENT, LINK_STREAMS, LINK_REFUSED, LINK_CLOSED };
 
-/* A connection to the very process that the socket names, or -1. Sets errno to EAGAIN if the shim
- * is there but has a full queue, and to EPERM if the listener is not what it claims. */
+/* A connection to the very process that a located socket names, or -1. Sets errno to EAGAIN if the
+ * shim is there but has a full queue, and to EPERM if the listener is not what it claims. */
 int link_connect(const struct shim_socket *shim);
 
 /* The marker is filled in here. */

@@ -5,10 +5,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "ingest/attachables.h"
 #include "ingest/discovery.h"
 
 enum { DECIMAL = 10, MAX_CANDIDATES = 4, MAX_COMMAND_CHARACTERS = 50 };
 
+#define DIGITS "0123456789"
 #define SEE_PS "`prof ps` lists the processes that can be attached to"
 
 enum fit { FIT_NONE, FIT_SCRIPT, FIT_PROGRAM };
@@ -32,8 +34,8 @@ static const char *script_in(const struct text *arguments)
 static enum fit fit_of(const struct procfs_process *process, const char *name)
 {
     struct text arguments = {0};
-    procfs_read(process->pid, "cmdline", &arguments);
-    char *program = procfs_link(process->pid, "exe");
+    procfs_read_arguments(process, &arguments);
+    char *program = procfs_program(process);
     enum fit fit = is_called(script_in(&arguments), name) ? FIT_SCRIPT : FIT_NONE;
     if (strcmp(process->name, name) == 0 || is_called(program, name) ||
         is_called(text_string(&arguments), name))
@@ -61,9 +63,13 @@ static void keep_best_fits(struct attachables *found, const char *name)
 
 static bool has_ancestor_in(const struct attachables *found, const struct procfs_process *process)
 {
-    for (pid_t pid = process->parent_pid; pid > 0; pid = procfs_parent(pid)) {
+    for (pid_t pid = process->parent_pid; pid > 0;
+         pid = process->is_out_of_sight ? 0 : procfs_parent(pid)) {
         for (size_t i = 0; i < found->list.count; i++) {
-            if (found->list.items[i].pid == pid)
+            const struct procfs_process *other = &found->list.items[i];
+            if (other->pid == pid && other->is_out_of_sight == process->is_out_of_sight &&
+                (!other->is_out_of_sight ||
+                 other->identity.pid_namespace == process->identity.pid_namespace))
                 return true;
         }
     }
@@ -76,7 +82,9 @@ static bool refuse_ambiguous(const struct attachables *roots, const char *name, 
     for (size_t i = 0; i < roots->list.count && i < MAX_CANDIDATES; i++) {
         struct text command = {0};
         procfs_add_command(&command, &roots->list.items[i], false);
-        text_format(&candidates, "%s%d (", i ? ", " : "", roots->list.items[i].pid);
+        text_add(&candidates, i ? ", " : "");
+        procfs_add_pid(&candidates, &roots->list.items[i]);
+        text_add(&candidates, " (");
         /* The program's folder would leave no room for the arguments that tell them apart. */
         const char *brief = text_string(&command);
         const char *slash = *brief == '\'' ? NULL : memrchr(brief, '/', strcspn(brief, " "));
@@ -118,7 +126,7 @@ enum lookup_result lookup_with_shim(const char *name, const char *directory,
                                     struct procfs_process *process, struct error *error)
 {
     struct attachables found;
-    bool is_complete = discovery_list(&found, directory, error);
+    bool is_complete = attachables_list(&found, directory, error);
     enum lookup_result result = choose(&found, name, process, error);
     if (result == LOOKUP_NONE && is_complete) {
         error_set(error, "no process with the shim is called '%s'", name);
@@ -144,7 +152,46 @@ enum lookup_result lookup_any(const char *name, struct procfs_process *process, 
 
 bool lookup_is_pid(const char *word)
 {
-    return *word && !word[strspn(word, "0123456789")];
+    size_t length = strspn(word, DIGITS);
+    const char *rest = word + length;
+    return length && (!*rest || (*rest == '@' && rest[1] && !rest[1 + strspn(rest + 1, DIGITS)]));
+}
+
+static bool listens_in_sight(pid_t pid, const char *directory)
+{
+    struct shim_sockets sockets = {0};
+    struct error unfit_folder;
+    discovery_add_usual(&sockets, directory, &unfit_folder);
+    discovery_locate_all(&sockets);
+    bool listens = false;
+    for (size_t i = 0; i < sockets.list.count; i++)
+        listens |= sockets.list.items[i].pid == pid;
+    discovery_free(&sockets);
+    return listens;
+}
+
+/* A bare pid means one of prof's own namespace, if that has a shim. */
+static enum lookup_result lookup_unseen(const char *word, const char *directory,
+                                        struct procfs_process *process, struct error *error)
+{
+    char *end;
+    long pid = strtol(word, &end, DECIMAL);
+    unsigned long pid_namespace = *end ? strtoul(end + 1, NULL, DECIMAL) : 0;
+    struct attachables found = {0};
+    if (pid <= INT_MAX && pid_namespace <= UINT32_MAX)
+        attachables_list_unseen(&found, directory,
+                                (struct identity){(uint32_t)pid_namespace, (pid_t)pid});
+    enum lookup_result result = LOOKUP_FOUND;
+    if (!found.list.count || (!*end && listens_in_sight((pid_t)pid, directory))) {
+        result = LOOKUP_NONE;
+    } else if (found.list.count == 1) {
+        *process = found.list.items[0];
+    } else {
+        refuse_ambiguous(&found, word, error);
+        result = LOOKUP_FAILED;
+    }
+    array_free(&found.list);
+    return result;
 }
 
 bool lookup_process(const char *pid_or_name, const char *directory, struct procfs_process *process,
@@ -156,8 +203,11 @@ bool lookup_process(const char *pid_or_name, const char *directory, struct procf
     }
     if (!lookup_is_pid(pid_or_name))
         return lookup_with_shim(pid_or_name, directory, process, error) == LOOKUP_FOUND;
+    enum lookup_result unseen = lookup_unseen(pid_or_name, directory, process, error);
+    if (unseen != LOOKUP_NONE)
+        return unseen == LOOKUP_FOUND;
     long pid = strtol(pid_or_name, NULL, DECIMAL);
-    if (pid > INT_MAX || !procfs_describe((pid_t)pid, process))
+    if (pid > INT_MAX || strchr(pid_or_name, '@') || !procfs_describe((pid_t)pid, process))
         error_set(error, "there is no process %s", pid_or_name);
     else if (process->has_ended)
         error_set(error, "%s (%d) has ended", process->name, process->pid);

@@ -12,6 +12,7 @@ bool lookup_process(const char *pid_or_name, const char *directory, struct procf
 
 enum lookup_result { LOOKUP_FOUND, LOOKUP_NONE, LOOKUP_FAILED };
 
+/* PID, or PID@NAMESPACE for a process that is out of sight. */
 bool lookup_is_pid(const char *word);
 
 /* By name only. The error is set unless one is found. */

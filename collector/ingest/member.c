@@ -4,25 +4,35 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "ingest/clock.h"
 
 /* A shim may send nothing while it scans a large heap. */
 enum { STOPPED_PATIENCE_US = 2 * SECOND_US, SCAN_PATIENCE_US = 120 * SECOND_US };
 
-void member_open(struct member *member, pid_t pid)
+/* A process has no socket while it execs. */
+enum { EXEC_PATIENCE_US = 2 * SECOND_US };
+
+void member_open(struct member *member, const struct shim_socket *shim)
 {
-    *member = (struct member){.link = -1};
-    vigil_open(&member->vigil, pid);
+    *member = (struct member){.link = -1, .identity = shim->identity, .vigil.descriptor = -1};
+    if (!shim->pid)
+        return;
+    vigil_open(&member->vigil, shim->pid);
+    member->parent_pid = procfs_parent(shim->pid);
 }
 
 void member_close(struct member *member)
 {
     member_hang_up(member);
     vigil_close(&member->vigil);
+    free(member->socket_path);
 }
 
-void member_set_link(struct member *member, int link)
+void member_set_link(struct member *member, const struct shim_socket *shim, int link)
 {
+    free(member->socket_path);
+    member->socket_path = memory_copy_string(shim->path);
     member_hang_up(member);
     member->link = link;
     member->heard_us = clock_now_us();
@@ -56,18 +66,51 @@ void member_serve(struct member *member, int events, struct intake *intake)
         member_hang_up(member);
 }
 
-static uint32_t scans_of(const struct member *member, const struct profile *profile)
+/* The blank one if the profile has yet to see it. */
+static const struct process *process_of(const struct member *member, const struct profile *profile)
 {
-    for (size_t i = profile->processes.count - 1; i > 0; i--) {
-        if (profile->processes.items[i].pid == (uint32_t)member->vigil.pid)
-            return profile->processes.items[i].scan_count;
+    const struct process *process = array_last(&profile->processes);
+    while (process > profile->processes.items &&
+           !identity_equals(member->identity,
+                            (struct identity){process->pid_namespace, (pid_t)process->own_pid}))
+        process--;
+    return process;
+}
+
+bool member_owns(const struct member *member, const struct shim_socket *shim)
+{
+    return member->vigil.pid == shim->pid &&
+           (shim->pid || identity_equals(member->identity, shim->identity));
+}
+
+bool member_has_ended(const struct member *member)
+{
+    return member->vigil.pid ? vigil_has_ended(&member->vigil)
+                             : discovery_is_gone(member->socket_path);
+}
+
+bool member_is_lost(const struct member *member, const struct profile *profile)
+{
+    if (member->vigil.descriptor >= 0 || member->link >= 0 || !member_has_ended(member))
+        return false;
+    return member->vigil.pid || process_of(member, profile)->ending == PROCESS_EXITED ||
+           clock_now_us() - member->heard_us > EXEC_PATIENCE_US;
+}
+
+struct own_pids member_pids(const struct member *member)
+{
+    struct own_pids pids = {.pid = (uint32_t)member->identity.own_pid,
+                            .pid_namespace = member->identity.pid_namespace};
+    if (namespaces_is_foreign(pids.pid_namespace)) {
+        pids.outer_pid = (uint32_t)member->vigil.pid;
+        pids.outer_parent_pid = (uint32_t)member->parent_pid;
     }
-    return 0;
+    return pids;
 }
 
 void member_ask_for_scan(struct member *member, const struct profile *profile)
 {
-    member->scans_before = scans_of(member, profile);
+    member->scans_before = process_of(member, profile)->scan_count;
     member->heard_us = clock_now_us();
     member->owes_scan = true;
     link_send(member->link, (struct control_message){.kind = CONTROL_SCAN});
@@ -87,7 +130,7 @@ bool member_check_scan(struct member *member, const struct profile *profile)
 {
     if (!member->owes_scan)
         return true;
-    bool has_come = scans_of(member, profile) > member->scans_before;
+    bool has_come = process_of(member, profile)->scan_count > member->scans_before;
     member->owes_scan = !has_come && may_yet_answer(member);
     return has_come || member->owes_scan;
 }

@@ -57,6 +57,27 @@ char *procfs_link(pid_t pid, const char *link)
     return ok ? memory_copy_string(target) : NULL;
 }
 
+void procfs_read_arguments(const struct procfs_process *process, struct text *arguments)
+{
+    text_truncate(arguments, 0);
+    if (process->is_out_of_sight)
+        text_add_bytes(arguments, process->told_arguments, process->told_arguments_bytes);
+    else
+        procfs_read(process->pid, "cmdline", arguments);
+}
+
+char *procfs_program(const struct procfs_process *process)
+{
+    return process->is_out_of_sight ? NULL : procfs_link(process->pid, "exe");
+}
+
+void procfs_add_pid(struct text *line, const struct procfs_process *process)
+{
+    text_format(line, "%d", process->pid);
+    if (process->is_out_of_sight)
+        text_format(line, "@%u", process->identity.pid_namespace);
+}
+
 const char *procfs_field(const struct text *contents, const char *key)
 {
     for (const char *line = text_string(contents); *line; line += *line == '\n') {
@@ -113,6 +134,7 @@ bool procfs_describe(pid_t pid, struct procfs_process *process)
     procfs_read(pid, "status", &contents);
     *process = (struct procfs_process){.pid = (pid_t)procfs_number(&contents, "Tgid:"),
                                        .uid = (uid_t)procfs_number(&contents, "Uid:")};
+    process->identity = namespaces_identify(process->pid);
     bool ok = procfs_read(process->pid, "stat", &contents) && parse_stat(&contents, process);
     text_free(&contents);
     return ok;
@@ -131,7 +153,7 @@ void procfs_add_command(struct text *line, const struct procfs_process *process,
 {
     struct text arguments = {0};
     struct text raw = {0};
-    procfs_read(process->pid, "cmdline", &arguments);
+    procfs_read_arguments(process, &arguments);
     /* A program that sets its own title pads it with zeros. */
     while (arguments.length && !arguments.bytes[arguments.length - 1])
         text_truncate(&arguments, arguments.length - 1);

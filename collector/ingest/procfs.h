@@ -5,7 +5,9 @@
 #include <stdint.h>
 #include <sys/types.h>
 
+#include "base/namespaces.h"
 #include "base/text.h"
+#include "wire/control.h"
 
 enum { PROCFS_NAME_BYTES = 64 };
 
@@ -19,6 +21,11 @@ struct procfs_process {
     int wait_status; /* Once it has ended; 0 for a reader that may not inspect it. */
     bool is_stopped;
     bool has_ended;
+    struct identity identity;
+    /* It is not in prof's /proc, so its pids are its own, and all this is its shim's word. */
+    bool is_out_of_sight;
+    char told_arguments[CONTROL_ARGUMENTS_BYTES];
+    size_t told_arguments_bytes;
 };
 
 /* False if there is no such process. A thread's id stands for its process. */
@@ -33,6 +40,13 @@ bool procfs_read(pid_t pid, const char *file, struct text *contents);
 
 /* Where a link such as "exe" leads, or NULL. The caller frees it. */
 char *procfs_link(pid_t pid, const char *link);
+
+/* These two also serve a process that is out of sight, whose program is NULL. */
+void procfs_read_arguments(const struct procfs_process *process, struct text *arguments);
+char *procfs_program(const struct procfs_process *process);
+
+/* Adds what names it to prof: its pid, or PID@NAMESPACE if it is out of sight. */
+void procfs_add_pid(struct text *line, const struct procfs_process *process);
 
 /* What follows the key on the first line that starts with it, or NULL. */
 const char *procfs_field(const struct text *contents, const char *key);

@@ -146,6 +146,8 @@ static bool obey(struct connection *connection, const struct control_message *me
     }
     if (message->kind == CONTROL_SCAN && connection->state != CONNECTION_SILENT)
         connection->wants_scan = true;
+    if (message->kind == CONTROL_DESCRIBE || message->kind == CONTROL_LEND_MODULE)
+        connection->question = *message;
     return true;
 }
 

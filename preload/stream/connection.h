@@ -31,7 +31,8 @@ struct connection {
     bool wants_detach;
     bool wants_checkpoint;
     bool fell_behind;
-    uint8_t *backlog; /* Kept when the connection closes, for the next one. */
+    struct control_message question; /* Its kind is 0 unless one awaits its answer. */
+    uint8_t *backlog;                /* Kept when the connection closes, for the next one. */
     size_t backlog_start;
     size_t backlog_end;
     uint8_t message[sizeof(struct control_message)];

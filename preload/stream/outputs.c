@@ -8,6 +8,7 @@
 #include "base/sys.h"
 #include "base/target.h"
 #include "sample/gate.h"
+#include "stream/answers.h"
 #include "stream/recording_file.h"
 #include "stream/socket.h"
 
@@ -114,6 +115,7 @@ static void accept_collector(void)
     connection_open(connection, fd, CONNECTION_SILENT);
     message_debug("a collector connected");
     connection_receive(connection);
+    answers_serve(connection);
 }
 
 void outputs_serve(int wake_fd, uint64_t timeout_us)
@@ -143,6 +145,7 @@ void outputs_serve(int wake_fd, uint64_t timeout_us)
             connection_drain(owners[i], 0);
         if ((watched[FIRST_CONNECTION + i].revents & ~POLLOUT) && owners[i]->fd >= 0)
             connection_receive(owners[i]);
+        answers_serve(owners[i]);
     }
     if (watched[LISTENER].revents)
         accept_collector();

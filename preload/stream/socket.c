@@ -108,8 +108,8 @@ int socket_listen(void)
     name_folder(folder);
     own_address.sun_family = AF_UNIX;
     if (text_format(own_address.sun_path, sizeof own_address.sun_path,
-                    "%s/" CONTROL_SOCKET_PREFIX "%d-%lx" CONTROL_SOCKET_SUFFIX, folder, target.pid,
-                    target.stream_id))
+                    "%s/" CONTROL_SOCKET_PREFIX "%d-%lx-%lx" CONTROL_SOCKET_SUFFIX, folder,
+                    target.pid, target.stream_id, (unsigned long)target.pid_namespace))
         result = prepare_folder(folder);
     if (result == 0)
         result = fd = (int)sys(SYS_socket, AF_UNIX, SOCK_STREAM | SOCKET_FLAGS, 0);

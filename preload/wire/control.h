@@ -4,9 +4,10 @@
 #define PROF_WIRE_CONTROL_H
 
 #include <stdint.h>
+#include <sys/socket.h>
 
-/* A shim listens at FOLDER/shim-PID-STREAM.sock, with the stream id in hex. FOLDER is PROF_DIR, or
- * else prof-UID in TMPDIR or /tmp. */
+/* A shim listens at FOLDER/shim-PID-STREAM-NAMESPACE.sock, with the stream id and its pid
+ * namespace in hex. FOLDER is PROF_DIR, or else prof-UID in TMPDIR or /tmp. */
 #define CONTROL_FOLDER_PREFIX "prof-"
 #define CONTROL_SOCKET_PREFIX "shim-"
 #define CONTROL_SOCKET_SUFFIX ".sock"
@@ -19,13 +20,22 @@
 
 #define CONTROL_MARKER UINT32_C(0x4c5443b7) /* The bytes b7 'C' 'T' 'L'. */
 
-enum { CONTROL_MAX_HZ = 10000, CONTROL_MAX_COLLECTORS = 8 };
+enum {
+    CONTROL_MAX_HZ = 10000,
+    CONTROL_MAX_COLLECTORS = 8,
+    CONTROL_BUILD_ID_BYTES = 16,
+    CONTROL_NAME_BYTES = 32,
+    CONTROL_ARGUMENTS_BYTES = 1024
+};
 
 enum control_kind {
-    CONTROL_ATTACH = 1,    /* Stream to me, at least at these rates. It can be sent again. */
-    CONTROL_SCAN = 2,      /* Look for blocks that nothing points to. */
-    CONTROL_DETACH = 3,    /* Send me all that is pending, and hang up. */
-    CONTROL_CHECKPOINT = 4 /* Write a checkpoint soon, so that I can start a new file with it. */
+    CONTROL_ATTACH = 1,     /* Stream to me, at least at these rates. It can be sent again. */
+    CONTROL_SCAN = 2,       /* Look for blocks that nothing points to. */
+    CONTROL_DETACH = 3,     /* Send me all that is pending, and hang up. */
+    CONTROL_CHECKPOINT = 4, /* Write a checkpoint soon, so that I can start a new file with it. */
+    /* These two come in place of an attach, and the shim hangs up after its answer. */
+    CONTROL_DESCRIBE = 5,   /* Send me a control_description. */
+    CONTROL_LEND_MODULE = 6 /* Send me one byte, with a descriptor of the binary of this build. */
 };
 
 enum control_flag {
@@ -40,7 +50,23 @@ struct control_message {
     uint16_t flags;
     uint32_t cpu_hz;
     uint32_t wall_hz;
-    uint64_t reserved[2];
+    uint8_t build_id[CONTROL_BUILD_ID_BYTES]; /* Its start, for CONTROL_LEND_MODULE. */
+};
+
+struct control_description {
+    uint32_t marker;
+    uint32_t parent_pid;
+    uint64_t age_us; /* Since its last fork or exec. */
+    uint64_t resident_bytes;
+    uint64_t arguments_bytes;
+    char name[CONTROL_NAME_BYTES];
+    char arguments[CONTROL_ARGUMENTS_BYTES]; /* Each ends with a zero byte; the last may be cut. */
+};
+
+/* Room for the one descriptor that a shim lends. */
+union control_loan {
+    struct cmsghdr header;
+    char bytes[CMSG_SPACE(sizeof(int))];
 };
 
 /* A shim that refuses a collector sends one of these in place of a stream, and hangs up. */
