@@ -141,30 +141,39 @@ void flags_add_text_or_json(struct flags *flags)
                                            .apply = apply_text_or_json});
 }
 
-bool flag_parse_time(const struct flag *flag, const char *value, int64_t *time_us,
+static void *field_of(const struct flag *flag, struct options *options)
+{
+    return (char *)options + *(const size_t *)flag->row;
+}
+
+bool flag_apply_text(const struct flag *flag, const char *value, struct options *options,
+                     struct error *error)
+{
+    *(const char **)field_of(flag, options) = value;
+    return value[strspn(value, " \t\n")] ||
+           error_set(error, "--%s needs a value, %s", flag->name, flag->value_name);
+}
+
+bool flag_apply_time(const struct flag *flag, const char *value, struct options *options,
                      struct error *error)
 {
     uint64_t duration_us;
     if (settings_parse_time(value, &duration_us) && duration_us) {
-        *time_us = (int64_t)duration_us;
+        *(int64_t *)field_of(flag, options) = (int64_t)duration_us;
         return true;
     }
     error_set(error, "--%s cannot be '%s'", flag->name, value);
     return error_advise(error, "Give a time above 0, such as 500ms, 30s or 2m.");
 }
 
-static bool apply_duration(const struct flag *flag, const char *value, struct options *options,
-                           struct error *error)
-{
-    return flag_parse_time(flag, value, &options->duration_us, error);
-}
-
 void flags_add_duration(struct flags *flags)
 {
+    static const size_t duration_us = offsetof(struct options, duration_us);
     array_push(&flags->list, (struct flag){.name = "duration",
                                            .value_name = "T",
                                            .meaning = "detach after this long, such as 30s",
-                                           .apply = apply_duration});
+                                           .apply = flag_apply_time,
+                                           .row = &duration_us});
 }
 
 static bool apply_pid(const struct flag *flag, const char *value, struct options *options,
@@ -188,7 +197,7 @@ bool flag_apply_switch(const struct flag *flag, const char *value, struct option
 {
     (void)value;
     (void)error;
-    *(bool *)((char *)options + *(const size_t *)flag->row) = true;
+    *(bool *)field_of(flag, options) = true;
     return true;
 }
 

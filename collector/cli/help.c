@@ -14,7 +14,8 @@ static const struct topic {
     void (*add_flags)(struct flags *flags);
 } topics[] = {{"queries", "Queries:", "focus", flags_add_query},
               {"settings", "Also:", "debug", flags_add_settings},
-              {"running", "More:", "on-port", flags_add_running}};
+              {"running", "More:", "on-port", flags_add_running},
+              {"pushing", "More:", "push-tenant", flags_add_pushing}};
 
 void help_write_overview(void)
 {

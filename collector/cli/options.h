@@ -7,6 +7,7 @@
 #include "formats/format.h"
 #include "ingest/workload.h"
 #include "serve/http_access.h"
+#include "serve/push_settings.h"
 #include "wire/settings.h"
 
 /* Borrows the program's arguments. */
@@ -25,6 +26,7 @@ struct options {
     struct comparison_rules comparing;
     struct store_options store;
     struct workload_plan workload; /* Its command is NULL if there is none. */
+    struct push_settings push;     /* Its URL is NULL if there is none. */
     const char *title;
     const char *working_folder; /* Of the command that is run. */
     const char *page;           /* A pattern as for PROF_OUTPUT, or "-". */
@@ -53,13 +55,15 @@ struct flags {
     ARRAY(struct flag) list;
 };
 
-/* For a flag whose row is the offset of a bool in the options. */
+/* A flag's row that says which member of the options it sets, for the next three. */
+#define FLAG_FIELD(member) (&(const size_t){offsetof(struct options, member)})
+
+bool flag_apply_text(const struct flag *flag, const char *value, struct options *options,
+                     struct error *error);
+bool flag_apply_time(const struct flag *flag, const char *value, struct options *options,
+                     struct error *error);
 bool flag_apply_switch(const struct flag *flag, const char *value, struct options *options,
                        struct error *error);
-
-/* Refuses 0. */
-bool flag_parse_time(const struct flag *flag, const char *value, int64_t *time_us,
-                     struct error *error);
 
 /* Each adds a family of flags. */
 void flags_add_settings(struct flags *flags);
@@ -74,6 +78,7 @@ void flags_add_pid(struct flags *flags);
 void flags_add_attach(struct flags *flags);
 void flags_add_running(struct flags *flags);
 void flags_add_results(struct flags *flags); /* Those of the last that need no command. */
+void flags_add_pushing(struct flags *flags);
 void flags_add_top(struct flags *flags);
 void flags_add_ps(struct flags *flags);
 void flags_add_doctor(struct flags *flags);

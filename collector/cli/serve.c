@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "cli/commands.h"
+#include "cli/pushing.h"
 #include "cli/serve_problems.h"
 #include "cli/store_query.h"
 #include "cli/terminal.h"
@@ -31,19 +32,21 @@ struct server {
     struct senders *senders;
     /* The parts that read the store, each on threads of its own. */
     struct http_server *http;
+    struct pusher *pusher; /* NULL without --push. */
 };
 
 /* The store is open, and signals are blocked. After a failure, stop_parts() is still called. */
 static bool start_parts(struct server *server, struct error *error)
 {
     server->http = http_server_new(&server->options->http, server->folder, error);
-    return server->http != NULL;
+    return server->http && (!server->pusher || pusher_start(server->pusher, server->folder, error));
 }
 
 /* Intake has ended, so all that there will be is in the store. */
 static void stop_parts(struct server *server)
 {
     http_server_free(server->http);
+    pushing_finish(server->pusher);
 }
 
 static void put_clean(json_t *root, const char *key, const char *raw)
@@ -117,7 +120,7 @@ static bool settle(struct server *server, struct error *error)
 
 static bool start(struct server *server, struct error *error)
 {
-    if (!settle(server, error))
+    if (!settle(server, error) || !pushing_prepare(&server->pusher, server->options, error))
         return false;
     umask(S_IRWXO | (server->group == STORE_NO_GROUP ? S_IRWXG : S_IWGRP));
     signals_harden_self();

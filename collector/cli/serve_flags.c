@@ -34,12 +34,6 @@ static bool apply_service(const struct flag *flag, const char *value, struct opt
     return take_text(flag, value, &options->store.service, error);
 }
 
-static bool apply_keep(const struct flag *flag, const char *value, struct options *options,
-                       struct error *error)
-{
-    return flag_parse_time(flag, value, &options->store.keep_us, error);
-}
-
 static bool apply_max_size(const struct flag *flag, const char *value, struct options *options,
                            struct error *error)
 {
@@ -70,7 +64,8 @@ static const struct flag serve_flags[] = {
      .apply = apply_store},
     {"socket", "PATH", "where shims connect; by default serve.sock in PROF_DIR",
      .apply = apply_socket},
-    {"keep", "T", "remove what is older", SERVE_USUAL_KEEP, .apply = apply_keep},
+    {"keep", "T", "remove what is older", SERVE_USUAL_KEEP, .apply = flag_apply_time,
+     .row = FLAG_FIELD(store.keep_us)},
     {"max-size", "SIZE", "past it, remove detail and then what is oldest", SERVE_USUAL_SIZE,
      .apply = apply_max_size},
     {"group", "NAME", "let this group send to the socket and read the store", .apply = apply_group},

@@ -80,18 +80,31 @@ static void add_to_path(struct catalogue *catalogue, uint32_t place)
     array_push(&catalogue->path, place);
 }
 
+static void add_innermost(struct catalogue *catalogue, uint32_t stack)
+{
+    const struct code *code = &catalogue->profile->code;
+    uint32_t location = code->stacks.items[stack].location;
+    uint32_t first = first_place_of(catalogue, location);
+    for (uint32_t i = code->locations.items[location].frame_count; i-- > 0;)
+        add_to_path(catalogue, first + i);
+}
+
+void catalogue_trace_leaf(struct catalogue *catalogue, uint32_t stack)
+{
+    catalogue->path.count = 0;
+    if (stack)
+        add_innermost(catalogue, stack);
+    add_to_path(catalogue, label_place(catalogue, LABEL_TRUNCATED, FUNCTION_LABEL));
+}
+
 void catalogue_trace(struct catalogue *catalogue, uint32_t thread, uint32_t stack)
 {
     const struct code *code = &catalogue->profile->code;
     bool is_grouped = catalogue->group_by != GROUP_NONE;
     size_t room = catalogue->max_depth ? catalogue->max_depth - is_grouped : SIZE_MAX;
     catalogue->path.count = 0;
-    for (; stack && catalogue->path.count <= room; stack = code->stacks.items[stack].parent) {
-        uint32_t location = code->stacks.items[stack].location;
-        uint32_t first = first_place_of(catalogue, location);
-        for (uint32_t i = code->locations.items[location].frame_count; i-- > 0;)
-            add_to_path(catalogue, first + i);
-    }
+    for (; stack && catalogue->path.count <= room; stack = code->stacks.items[stack].parent)
+        add_innermost(catalogue, stack);
     if (room && catalogue->path.count > room) {
         catalogue->path.count = room - 1;
         add_to_path(catalogue, label_place(catalogue, LABEL_TRUNCATED, FUNCTION_LABEL));

@@ -36,6 +36,9 @@ struct catalogue {
 /* Fills `path`, which ends with the thread's group if there is a grouping. */
 void catalogue_trace(struct catalogue *catalogue, uint32_t thread, uint32_t stack);
 
+/* Fills `path` with only the stack's innermost location, if it has one, under "[truncated]". */
+void catalogue_trace_leaf(struct catalogue *catalogue, uint32_t stack);
+
 /* The same for any two threads that get the same root frame. */
 uint32_t catalogue_group(const struct catalogue *catalogue, uint32_t thread);
 

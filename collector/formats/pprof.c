@@ -6,7 +6,6 @@
 #include "formats/protobuf.h"
 #include <string.h>
 
-enum { MICROSECOND_NS = 1000 };
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2 };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
 enum { LABEL_KEY = 1, LABEL_STRING = 2, LABEL_NUMBER = 3 };
@@ -22,11 +21,6 @@ static const char *const customary_names[TYPE_COUNT] = {
     [TYPE_LIVE] = "inuse_space",
 };
 
-struct row {
-    uint32_t thread; /* Any of those that it stands for. */
-    uint32_t stack;
-};
-
 struct encoder {
     const struct profile *profile;
     const struct query *query;
@@ -34,9 +28,6 @@ struct encoder {
     struct catalogue catalogue;
     struct pprof_strings strings;
     size_t column_count;
-    ARRAY(struct row) rows;
-    ARRAY(int64_t) values; /* Row after row. */
-    struct map row_index;
     struct text message;
     struct text sample;
     struct text part;
@@ -53,43 +44,6 @@ static void add_value_type(struct encoder *encoder, enum pprof_field field, cons
     protobuf_add_number(&encoder->part, VALUE_TYPE_NAME, pprof_string(&encoder->strings, name));
     protobuf_add_number(&encoder->part, VALUE_TYPE_UNIT, pprof_string(&encoder->strings, unit));
     protobuf_move(&encoder->message, field, &encoder->part);
-}
-
-static int64_t *values_of(struct encoder *encoder, const struct selected *entry)
-{
-    uint32_t owner = encoder->options->has_thread_labels
-                         ? entry->thread
-                         : catalogue_group(&encoder->catalogue, entry->thread);
-    uint32_t context = context_of_thread(encoder->profile, entry->thread);
-    uint32_t *row = map_at(&encoder->row_index, map_pair(owner, context), entry->stack);
-    if (*row == MAP_ABSENT) {
-        *row = (uint32_t)encoder->rows.count;
-        array_push(&encoder->rows, (struct row){entry->thread, entry->stack});
-        array_extend(&encoder->values, encoder->rows.count * encoder->column_count);
-    }
-    return &encoder->values.items[*row * encoder->column_count];
-}
-
-static void add_column(struct encoder *encoder, const struct groundwork *groundwork, size_t index)
-{
-    bool has_counts = encoder->options->has_sample_counts;
-    struct query query = *encoder->query;
-    query.type = encoder->options->types[index];
-    struct selection *selection = selection_new_from(encoder->profile, &query, groundwork);
-    enum unit unit = type_table[query.type].unit;
-    /* Readers expect nanoseconds, of which 64 bits hold only 292 years. */
-    bool is_scaled =
-        unit == UNIT_MICROSECONDS && selection->total.weight <= INT64_MAX / MICROSECOND_NS;
-    add_value_type(encoder, PPROF_SAMPLE_TYPE, column_name(encoder, query.type),
-                   is_scaled ? "nanoseconds" : units_name(unit));
-    for (size_t i = 0; i < selection->entries.count; i++) {
-        const struct selected *entry = &selection->entries.items[i];
-        int64_t *values = values_of(encoder, entry);
-        values[has_counts + index] += entry->cost.weight * (is_scaled ? MICROSECOND_NS : 1);
-        if (has_counts && !index)
-            values[0] += entry->cost.samples;
-    }
-    selection_free(selection);
 }
 
 /* It has a string or a number. With neither, it is left out. */
@@ -132,7 +86,6 @@ static void add_context_labels(struct encoder *encoder, uint32_t innermost)
     text_free(&path);
 }
 
-/* Every label of a sample is made here. */
 static void add_labels(struct encoder *encoder, uint32_t index)
 {
     const struct thread *thread = &encoder->profile->threads.items[index];
@@ -146,18 +99,28 @@ static void add_labels(struct encoder *encoder, uint32_t index)
     add_label(encoder, "tid", "", thread->tid);
 }
 
-static void add_sample(struct encoder *encoder, size_t index)
+static void add_label_set(struct encoder *encoder, const struct pprof_labels *labels)
 {
-    const struct row *row = &encoder->rows.items[index];
-    catalogue_trace(&encoder->catalogue, row->thread, row->stack);
+    for (size_t i = 0; i < labels->list.count; i++)
+        add_label(encoder, labels->list.items[i].key, labels->list.items[i].value, 0);
+}
+
+static void add_sample(struct encoder *encoder, const struct pprof_row *row)
+{
+    if (row->detail == PPROF_WHOLE_STACK)
+        catalogue_trace(&encoder->catalogue, row->thread, row->stack);
+    else
+        catalogue_trace_leaf(&encoder->catalogue, row->stack);
     for (size_t i = 0; i < encoder->catalogue.path.count; i++)
         protobuf_add_varint(&encoder->part, encoder->catalogue.path.items[i] + 1);
     protobuf_move(&encoder->sample, SAMPLE_LOCATIONS, &encoder->part);
-    const int64_t *values = &encoder->values.items[index * encoder->column_count];
     for (size_t i = 0; i < encoder->column_count; i++)
-        protobuf_add_varint(&encoder->part, (uint64_t)values[i]);
+        protobuf_add_varint(&encoder->part, (uint64_t)row->values[i]);
     protobuf_move(&encoder->sample, SAMPLE_VALUES, &encoder->part);
-    add_labels(encoder, row->thread);
+    if (encoder->options->label_sets)
+        add_label_set(encoder, &encoder->options->label_sets[row->labels]);
+    else
+        add_labels(encoder, row->thread);
     protobuf_move(&encoder->message, PPROF_SAMPLE, &encoder->sample);
 }
 
@@ -206,27 +169,28 @@ static void add_times(struct encoder *encoder)
                         (uint64_t)(to_us - from_us) * MICROSECOND_NS);
 }
 
-static void add_profile(struct encoder *encoder, const struct groundwork *groundwork)
+static void add_profile(struct encoder *encoder, const struct pprof_rows *rows)
 {
     if (encoder->options->has_sample_counts)
         add_value_type(encoder, PPROF_SAMPLE_TYPE, "samples", units_name(UNIT_COUNT));
     for (size_t i = 0; i < encoder->options->type_count; i++) {
-        add_column(encoder, groundwork, i);
         enum type_id type = encoder->options->types[i];
+        add_value_type(encoder, PPROF_SAMPLE_TYPE, column_name(encoder, type),
+                       rows->is_in_nanoseconds[i] ? "nanoseconds"
+                                                  : units_name(type_table[type].unit));
         if (type == encoder->query->type)
             protobuf_add_number(&encoder->message, PPROF_DEFAULT_SAMPLE_TYPE,
                                 pprof_string(&encoder->strings, column_name(encoder, type)));
     }
-    for (size_t i = 0; i < encoder->rows.count; i++)
-        add_sample(encoder, i);
+    for (size_t i = 0; i < rows->list.count; i++)
+        add_sample(encoder, &rows->list.items[i]);
     add_period(encoder);
     add_times(encoder);
     pprof_add_tables(&encoder->message, &encoder->catalogue, &encoder->strings);
 }
 
-bool pprof_encode(struct text *out, const struct profile *profile, const struct query *query,
-                  const struct groundwork *groundwork, const struct pprof_options *options,
-                  struct error *error)
+void pprof_encode_rows(struct text *plain, const struct profile *profile, const struct query *query,
+                       const struct pprof_rows *rows, const struct pprof_options *options)
 {
     struct encoder encoder = {
         .profile = profile,
@@ -237,18 +201,24 @@ bool pprof_encode(struct text *out, const struct profile *profile, const struct 
                       .max_depth = options->max_depth},
         .column_count = options->has_sample_counts + options->type_count,
     };
-    add_profile(&encoder, groundwork);
-    bool ok = !options->is_gzipped || gzip_add(out, &encoder.message, error);
-    if (!options->is_gzipped)
-        text_add_bytes(out, encoder.message.bytes, encoder.message.length);
-
+    add_profile(&encoder, rows);
+    text_add_bytes(plain, encoder.message.bytes, encoder.message.length);
     text_free(&encoder.part);
     text_free(&encoder.sample);
     text_free(&encoder.message);
-    map_free(&encoder.row_index);
-    array_free(&encoder.values);
-    array_free(&encoder.rows);
     catalogue_free(&encoder.catalogue);
+}
+
+bool pprof_encode(struct text *out, const struct profile *profile, const struct query *query,
+                  const struct groundwork *groundwork, const struct pprof_options *options,
+                  struct error *error)
+{
+    struct pprof_rows rows = pprof_gather(profile, query, groundwork, options);
+    struct text plain = {0};
+    pprof_encode_rows(options->is_gzipped ? &plain : out, profile, query, &rows, options);
+    bool ok = !options->is_gzipped || gzip_add(out, &plain, error);
+    text_free(&plain);
+    pprof_rows_free(&rows);
     return ok;
 }
 
