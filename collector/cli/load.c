@@ -5,6 +5,7 @@
 #include <sys/stat.h>
 
 #include "analysis/imported.h"
+#include "base/memory.h"
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/store_query.h"
@@ -101,7 +102,10 @@ bool loaded_read(struct loaded *loaded, const struct options *options, enum samp
     imported_choose_type(loaded->profile, &query);
     if (!filters_apply(loaded->profile, &query, arrangement, error))
         return false;
-    loaded_analyse(loaded, options, options->operands.count ? options->operands.items[0] : "");
+    char *source =
+        is_stored ? store_query_as_flag(options) : memory_copy_string(options->operands.items[0]);
+    loaded_analyse(loaded, options, source);
+    free(source);
     arrange_apply(loaded->profile, &loaded->query, loaded->findings, arrangement);
     return true;
 }

@@ -73,6 +73,14 @@ char *store_query_folder(const struct options *options, struct error *error)
     return folder;
 }
 
+char *store_query_as_flag(const struct options *options)
+{
+    char *folder = store_query_folder(options, &(struct error){0});
+    char *flag = memory_format("--store=%s", folder ? folder : "");
+    free(folder);
+    return flag;
+}
+
 static bool add_operand(struct asking *asking, const char *operand, struct error *error)
 {
     const char *equals = strchr(operand, '=');

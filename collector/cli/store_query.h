@@ -14,6 +14,9 @@ bool store_query_parse_time(const char *text, int64_t *unix_us, struct error *er
 /* The store that was named, or else the usual one. The caller frees it. NULL on failure. */
 char *store_query_folder(const struct options *options, struct error *error);
 
+/* One word that names the store to another command. The caller frees it. */
+char *store_query_as_flag(const struct options *options);
+
 /* NULL on failure, and when nothing is selected. */
 struct profile *store_query_read(const struct options *options, struct error *error);
 

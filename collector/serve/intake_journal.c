@@ -23,6 +23,7 @@ enum {
 struct checkpoint {
     int64_t time_us;
     int64_t clock_offset_us;
+    uint32_t pid;
 };
 
 /* Two readings of two clocks never quite agree, so only a real step is followed. */
@@ -55,7 +56,7 @@ static bool read_checkpoint(struct journals *journals, const struct chunk *chunk
         offset_us = own_clock_offset_us(journals);
     else if (time_us + offset_us > unix_us || time_us + offset_us <= 0)
         offset_us = unix_us - time_us;
-    *checkpoint = (struct checkpoint){time_us + offset_us, offset_us};
+    *checkpoint = (struct checkpoint){time_us + offset_us, offset_us, cursor_u32(&fields)};
     return kind == WIRE_PROCESS && !fields.failed;
 }
 
@@ -124,12 +125,15 @@ void journal_add(struct journals *journals, struct journal *journal, const struc
 {
     struct checkpoint checkpoint;
     if (read_checkpoint(journals, chunk, &checkpoint)) {
+        if (checkpoint.pid != journal->pid)
+            journal_close(journals, journal, 0);
         if (journal->descriptor >= 0 && ends_at(journals, journal, chunk, checkpoint))
             journal_close(journals, journal,
                           checkpoint.time_us - checkpoint.clock_offset_us +
                               journal->clock_offset_us);
         if (journal->descriptor < 0)
             open_journal(journals, journal, checkpoint);
+        journal->pid = checkpoint.pid;
         journal->stream_id = chunk->header.stream_id;
     }
     if (journal->descriptor >= 0)

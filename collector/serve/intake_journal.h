@@ -15,6 +15,7 @@ struct journals {
 
 struct journal {
     int descriptor; /* -1 while chunks are dropped for want of a checkpoint. */
+    uint32_t pid;
     uint64_t stream_id;
     int64_t start_us;
     int64_t clock_offset_us;

@@ -95,8 +95,12 @@ static void settle_heaps(struct profile *profile, int64_t to_us)
         to_us == INT64_MAX ? profile->end_us : store_earlier(to_us, clock_read_us(CLOCK_REALTIME));
     for (size_t i = 0; i < profile->timeline.heaps.count; i++) {
         struct heap *heap = &profile->timeline.heaps.items[i];
-        if (heap->replaced_us >= end_us)
-            heap->replaced_us = INT64_MAX;
+        struct process *process = &profile->processes.items[heap->process];
+        if (heap->replaced_us < end_us)
+            continue;
+        heap->replaced_us = INT64_MAX;
+        if (process->ending == PROCESS_UNFINISHED)
+            process->ending = PROCESS_DETACHED;
     }
     find_peaks(&profile->timeline);
 }

@@ -3,10 +3,12 @@
 # A regular expression for the titles of the rows to measure.
 ROWS ?= .
 ROUNDS ?= 3
-export ROWS ROUNDS
+# How long `prof serve` is watched with idle processes.
+SERVE_SECONDS ?= 600
+export ROWS ROUNDS SERVE_SECONDS
 
 BENCH_FILES := $(addprefix $(BUILD)/bench/, \
-	churn holds idle_helper.so scan_pause single_thread span_cost unwind_cost)
+	churn holds idle_helper.so mostly_idle scan_pause single_thread span_cost unwind_cost)
 BENCH_FLAGS = $(call target_flags_for,$<) -O2 -g -pthread
 
 .PHONY: bench

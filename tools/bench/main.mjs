@@ -5,6 +5,7 @@ import { ROUNDS, output, stopAll } from "./measure.mjs";
 import { COLLECTOR_ROWS } from "./rows_collector.mjs";
 import { GROWTH_ROWS } from "./rows_growth.mjs";
 import { OVERHEAD_ROWS } from "./rows_overhead.mjs";
+import { SERVE_ROWS } from "./rows_serve.mjs";
 import { SHIM_ROWS } from "./rows_shim.mjs";
 import { TREE_ROWS } from "./rows_trees.mjs";
 import { heading, line } from "./table.mjs";
@@ -12,6 +13,7 @@ import { heading, line } from "./table.mjs";
 const TABLES = {
   "CPU time over a plain run": OVERHEAD_ROWS,
   "Other costs": [...TREE_ROWS, ...SHIM_ROWS, ...COLLECTOR_ROWS],
+  "Continuous profiling": SERVE_ROWS,
   "Growth, for ten times as much": GROWTH_ROWS,
 };
 

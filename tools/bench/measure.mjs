@@ -71,12 +71,15 @@ export const cpuRatio = (baseline, measured) => cpuRatios(baseline, measured)[0]
 /** @type {(() => void)[]} */
 const stoppers = [];
 
+// Stands for a test: what is started for it runs until stopAll().
+export const untilStopAll = { after: (/** @type {() => void} */ stop) => stoppers.push(stop) };
+
 /**
  * Starts a command, which runs until stopAll().
  * @param {Command} command
  */
 export function launch(command) {
-  return start({ after: (/** @type {() => void} */ stop) => stoppers.push(stop) }, command);
+  return start(untilStopAll, command);
 }
 
 export function stopAll() {
