@@ -24,7 +24,7 @@ enum digest_record_kind {
     DIGEST_KINDS_END
 };
 
-enum digest_location_kind { DIGEST_CODE = 0, DIGEST_DATA = 1, DIGEST_LABEL = 2 };
+enum digest_location_kind { DIGEST_CODE = 0, DIGEST_DATA = 1, DIGEST_LABEL = 2, DIGEST_SCRIPT = 3 };
 
 enum digest_table {
     DIGEST_TABLE_MODULES,

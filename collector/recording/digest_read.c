@@ -59,10 +59,25 @@ static void read_module(struct digest_reader *reader, struct cursor *in)
     define(reader, DIGEST_TABLE_MODULES, stream_read_module_identity(reader->profile, in, flags));
 }
 
+static uint32_t read_script_location(struct profile *profile, struct cursor *in)
+{
+    struct function function = {.name = stream_read_name(profile, in)};
+    function.language = cursor_number(in) == WIRE_LANGUAGE_PYTHON ? LANGUAGE_PYTHON : LANGUAGE_JIT;
+    function.file = stream_read_name(profile, in);
+    function.line = cursor_u32(in);
+    struct frame frame = {.file = function.file, .line = cursor_u32(in)};
+    frame.function = code_function(&profile->code, function);
+    return code_named_location(&profile->code, &frame, 1);
+}
+
 static void read_location(struct digest_reader *reader, struct cursor *in)
 {
     struct code *code = &reader->profile->code;
-    uint64_t kind = cursor_at_most(in, DIGEST_LABEL);
+    uint64_t kind = cursor_at_most(in, DIGEST_SCRIPT);
+    if (kind == DIGEST_SCRIPT) {
+        define(reader, DIGEST_TABLE_LOCATIONS, read_script_location(reader->profile, in));
+        return;
+    }
     if (kind == DIGEST_LABEL) {
         const char *label = stream_read_name(reader->profile, in);
         define(reader, DIGEST_TABLE_LOCATIONS, code_label(code, label));
@@ -103,6 +118,7 @@ static void read_process(struct digest_reader *reader, struct cursor *in)
     struct heap heap = {.start_us = cursor_time(in)};
     heap.replaced_us = cursor_time(in);
     process.pid = cursor_u32(in);
+    process.own_pid = process.pid;
     process.parent_pid = cursor_u32(in);
     process.context = read_index(reader, DIGEST_TABLE_CONTEXTS, in);
     process.cpu_us = cursor_amount(in);

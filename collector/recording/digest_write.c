@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "profile/generated.h"
 #include "recording/digest.h"
 #include "recording/own_records.h"
 
@@ -20,6 +21,21 @@ static void end_entry(struct encoder *out, enum digest_record_kind kind, bool is
         end_record(out, kind);
 }
 
+static void write_named_location(struct encoder *out, const struct code *code,
+                                 const struct frame *frame)
+{
+    const struct function *function = &code->functions.items[frame->function];
+    encoder_number(out, function->kind == FUNCTION_LABEL ? DIGEST_LABEL : DIGEST_SCRIPT);
+    encoder_string(out, function->name);
+    if (function->kind == FUNCTION_LABEL)
+        return;
+    encoder_number(out, function->language == LANGUAGE_PYTHON ? WIRE_LANGUAGE_PYTHON
+                                                              : WIRE_LANGUAGE_PYTHON + 1);
+    encoder_string(out, function->file);
+    encoder_number(out, function->line);
+    encoder_number(out, frame->line);
+}
+
 static void write_locations(struct encoder *out, const struct code *code)
 {
     for (size_t i = 1; i < code->modules.count; i++) {
@@ -30,9 +46,7 @@ static void write_locations(struct encoder *out, const struct code *code)
     for (size_t i = 1; i < code->locations.count; i++) {
         const struct location *location = &code->locations.items[i];
         if (!location->module && location->frame_count) {
-            uint32_t function = code->frames.items[location->first_frame].function;
-            encoder_number(out, DIGEST_LABEL);
-            encoder_string(out, code->functions.items[function].name);
+            write_named_location(out, code, &code->frames.items[location->first_frame]);
         } else {
             encoder_number(out, location->is_data ? DIGEST_DATA : DIGEST_CODE);
             encoder_number(out, location->module);
@@ -190,7 +204,12 @@ void digest_write(struct encoder *out, struct profile *profile)
     write_memory(out, profile);
     write_losses(out, &profile->losses);
     encoder_chunk(out, 0);
-    for (size_t i = 1; i < profile->code.locations.count; i++)
-        profile->code.locations.items[i].is_stored = false;
-    own_write_symbols(out, &profile->code);
+    struct code *code = &profile->code;
+    for (size_t i = 1; i < code->locations.count; i++) {
+        struct location *location = &code->locations.items[i];
+        /* Generated code that has no name has no symbol to store. */
+        location->is_stored = generated_owns(&code->modules.items[location->module]) &&
+                              !generated_is_named(code, location);
+    }
+    own_write_symbols(out, code);
 }

@@ -186,9 +186,14 @@ static void add_losses(struct profile *profile, const struct losses *part)
     sum->untraced_samples += part->untraced_samples;
 }
 
-static void add_profile(struct blend *blend, const struct profile *source)
+static void add_profile(struct blend *blend, const struct profile *source, uint32_t *makers)
 {
     struct owners owners = owners_start(blend, source);
+    const struct code *code = &blend->profile->code;
+    for (size_t i = 1; i < code->modules.count; i++) {
+        if (!makers[i])
+            makers[i] = owners.processes[code->modules.items[i].generator.process];
+    }
     add_samples(&owners);
     add_memory(&owners);
     bool is_selected = false;
@@ -216,13 +221,24 @@ static void swap_code(struct profile *one, struct profile *other)
 enum store_outcome blend_add(struct blend *blend, const char *folder, const struct store_file *file,
                              struct totals *totals, struct error *error)
 {
-    /* The file is read with the blend's own code, so that its stacks need no translating. */
+    /* The file is read with the blend's own code, so that its stacks need no translating. The
+     * processes that made generated code are all that code knows of a profile. */
+    struct code *code = &blend->profile->code;
+    ARRAY(uint32_t) makers = {0};
+    for (size_t i = 0; i < code->modules.count; i++) {
+        array_push(&makers, code->modules.items[i].generator.process);
+        code->modules.items[i].generator.process = 0;
+    }
     struct profile *source = profile_new();
     swap_code(source, blend->profile);
     enum store_outcome outcome = store_file_read(folder, file, source, error);
     swap_code(source, blend->profile);
+    array_extend(&makers, code->modules.count);
     if (outcome == STORE_READ)
-        add_profile(blend, source);
+        add_profile(blend, source, makers.items);
+    for (size_t i = 0; i < code->modules.count; i++)
+        code->modules.items[i].process = code->modules.items[i].generator.process = makers.items[i];
+    array_free(&makers);
     if (outcome == STORE_READ && totals)
         totals_add_profile(totals, source);
     profile_free(source);

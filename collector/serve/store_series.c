@@ -22,6 +22,7 @@ static enum store_outcome add_journal(struct store_plan *plan, const struct stor
 
 static void add_slice(struct store_plan *plan, const struct store_file *file, struct totals *totals)
 {
+    size_t first = totals->cells.count;
     sqlite3_stmt *statement =
         store_index_query(&plan->index, "SELECT record FROM totals WHERE slice = ?1", &file->id, 1);
     while (store_index_next(&plan->index, statement)) {
@@ -29,6 +30,15 @@ static void add_slice(struct store_plan *plan, const struct store_file *file, st
         struct cursor in = cursor_over(record, (size_t)sqlite3_column_bytes(statement, 0));
         if (record)
             totals_read(totals, &in, &plan->selection);
+    }
+    /* The first and last buckets may reach past the slice, and their cost does not. */
+    int64_t start_us = store_round_down(file->start_us, SECOND_US);
+    int64_t end_us = store_round_down(file->end_us, SECOND_US) + SECOND_US;
+    for (size_t i = first; i < totals->cells.count; i++) {
+        struct total *cell = &totals->cells.items[i];
+        int64_t cell_end_us = store_earlier(cell->start_us + cell->grain_us, end_us);
+        cell->start_us = store_later(cell->start_us, start_us);
+        cell->grain_us = store_later(cell_end_us - cell->start_us, 1);
     }
 }
 

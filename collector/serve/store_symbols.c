@@ -1,6 +1,8 @@
 #include "serve/store_symbols.h"
 
 #include "base/memory.h"
+#include "profile/generated.h"
+#include "symbols/jit.h"
 
 /* Past either, it starts again, so that the binaries of old releases are let go. */
 enum { MOST_MODULES = 256, MOST_LOCATIONS = 1 << 18 };
@@ -22,8 +24,34 @@ static void copy_frames(struct code *code, uint32_t location, const struct code 
     }
 }
 
-void store_symbols_resolve(struct store_symbols *names, struct code *code)
+static void name_generated(struct profile *profile)
 {
+    struct roots roots = {.profile = profile};
+    struct jit *jit = jit_new(profile, &roots);
+    jit_resolve(jit);
+    jit_free(jit);
+    roots_free(&roots);
+}
+
+void store_symbols_remove_maps(struct profile *profile)
+{
+    for (size_t i = 1; i < profile->code.modules.count; i++) {
+        struct generator *generator = &profile->code.modules.items[i].generator;
+        if (!process_is_gone(&profile->processes.items[generator->process]))
+            generator->process = 0;
+    }
+    struct roots roots = {.profile = profile};
+    struct jit *jit = jit_new(profile, &roots);
+    jit_own_maps(jit);
+    jit_follow(jit);
+    jit_free(jit);
+    roots_free(&roots);
+}
+
+void store_symbols_resolve(struct store_symbols *names, struct profile *profile)
+{
+    struct code *code = &profile->code;
+    name_generated(profile);
     if (names->known && (names->known->code.modules.count > MOST_MODULES ||
                          names->known->code.locations.count > MOST_LOCATIONS))
         store_symbols_free(names);
@@ -39,7 +67,7 @@ void store_symbols_resolve(struct store_symbols *names, struct code *code)
         const struct module *module = &code->modules.items[location->module];
         if (location->frame_count)
             continue;
-        uint32_t twin = location->module
+        uint32_t twin = location->module && !generated_owns(module)
                             ? code_module(known, module->raw_path, module->build_id, module->flags)
                             : 0;
         twins[i] = code_location(known, twin, twin ? location->address : 0, location->is_data);

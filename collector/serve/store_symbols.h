@@ -12,7 +12,10 @@ struct store_symbols {
 };
 
 /* Gives frames to every location that lacks them. */
-void store_symbols_resolve(struct store_symbols *names, struct code *code);
+void store_symbols_resolve(struct store_symbols *names, struct profile *profile);
+
+/* Removes the perf maps that shims asked for, of the processes that are gone. */
+void store_symbols_remove_maps(struct profile *profile);
 
 void store_symbols_free(struct store_symbols *names);
 

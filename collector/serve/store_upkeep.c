@@ -57,7 +57,7 @@ static bool publish(struct upkeep *upkeep, struct store_head *head, struct total
     const char *folder = upkeep->settings->folder;
     head->file.start_us = profile->start_us;
     head->file.end_us = profile->end_us;
-    store_symbols_resolve(&upkeep->symbols, &profile->code);
+    store_symbols_resolve(&upkeep->symbols, profile);
     if (!store_slice_write(folder, head, totals, profile, error))
         return false;
     struct store_head written;
@@ -66,7 +66,9 @@ static bool publish(struct upkeep *upkeep, struct store_head *head, struct total
         store_index_add(&upkeep->index, &written);
     store_head_free(&written);
     ok = ok && store_index_check(&upkeep->index, error);
-    if (!ok)
+    if (ok)
+        store_symbols_remove_maps(profile);
+    else
         store_file_remove(folder, &head->file);
     return ok;
 }
@@ -171,7 +173,8 @@ bool upkeep_seal(struct upkeep *upkeep, struct error *error)
             add_to_batch(upkeep, &batches, journal);
     }
     bool ok = true;
-    for (size_t i = 0; i < batches.list.count; i++) {
+    /* Oldest first: a process's perf map goes with its last journal. */
+    for (size_t i = batches.list.count; i--;) {
         struct batch *batch = &batches.list.items[i];
         bool is_made = store_index_check(&upkeep->index, error) &&
                        make_slice(upkeep, batch->service, &batch->journals, error);
@@ -256,6 +259,32 @@ static int64_t remove_slices(struct upkeep *upkeep, const char *sql, const int64
     return freed_bytes;
 }
 
+static void trim_to_size(struct upkeep *upkeep)
+{
+    struct store_index *index = &upkeep->index;
+    const int64_t no_key[2] = {0};
+    int64_t most_bytes = upkeep->settings->max_size_bytes;
+    int64_t used_bytes =
+        store_index_number(index,
+                           "SELECT (SELECT total(size_bytes) FROM slices) + page_count * page_size"
+                           " FROM pragma_page_count, pragma_page_size",
+                           0);
+    /* Journals soon shrink, and a flood of them must not push out all that is stored. */
+    int64_t excess_bytes =
+        used_bytes + store_earlier(upkeep->journal_bytes, most_bytes / 4) - most_bytes;
+    if (excess_bytes <= 0)
+        return;
+    int64_t detail_bytes = store_index_number(
+        index, "SELECT total(size_bytes) FROM slices WHERE " STORE_IS_COVERED, 0);
+    excess_bytes -=
+        remove_slices(upkeep,
+                      "SELECT " STORE_FILE_COLUMNS " FROM slices"
+                      " WHERE " STORE_IS_COVERED " ORDER BY level, end_us",
+                      no_key, store_earlier(excess_bytes, detail_bytes - most_bytes / 2));
+    remove_slices(upkeep, "SELECT " STORE_FILE_COLUMNS " FROM slices ORDER BY end_us, level",
+                  no_key, excess_bytes);
+}
+
 /* A slice's parts always go before it does, or they would be counted in its place. */
 void upkeep_trim(struct upkeep *upkeep)
 {
@@ -270,16 +299,5 @@ void upkeep_trim(struct upkeep *upkeep)
                       " AND " STORE_IS_COVERED,
                       (int64_t[]){level, now_us - store_levels[level].covered_keep_us}, INT64_MAX);
     }
-    int64_t used_bytes =
-        store_index_number(&upkeep->index,
-                           "SELECT (SELECT total(size_bytes) FROM slices) + page_count * page_size"
-                           " FROM pragma_page_count, pragma_page_size",
-                           0);
-    int64_t excess_bytes = used_bytes + upkeep->journal_bytes - settings->max_size_bytes;
-    if (excess_bytes > 0)
-        remove_slices(upkeep,
-                      "SELECT " STORE_FILE_COLUMNS " FROM (SELECT *, " STORE_IS_COVERED
-                      " AS is_covered FROM slices) AS slices"
-                      " ORDER BY is_covered DESC, is_covered * level, end_us",
-                      (int64_t[]){0, 0}, excess_bytes);
+    trim_to_size(upkeep);
 }

@@ -31,7 +31,10 @@ describe("prof serve", { concurrency: true }, () => {
 
     const copy = path.join(site.home, "app");
     fs.copyFileSync(labelsCost, copy);
-    const programs = [site.launch([copy], { PROF_TAGS: "service=api,pod=a1" }), site.launch([copy])];
+    const programs = [
+      site.launch([copy], { PROF_TAGS: "service=api,pod=a1" }),
+      site.launch([copy]),
+    ];
     await Promise.all(programs.map(({ ended }) => ended));
     assert.match(programs[0].output, /streaming to `prof serve`/);
     await server.stop("SIGINT");
@@ -52,6 +55,24 @@ describe("prof serve", { concurrency: true }, () => {
     assert.equal(prof(["report", "--service", "api"], { env }).status, 0);
     const slices = site.files("slices");
     assert.equal(weightOf(stacks(slices[0], "alloc", slices.slice(1)), "phase"), 8 * MIB);
+  });
+
+  test("keeps the frames of Python and of generated code", async (t) => {
+    const site = new Site(t);
+    const server = await site.serve();
+    const python = "import time\ndef spin():\n  while time.process_time() < 0.3: pass\nspin()";
+    const node = "(function whirl() { while (process.cpuUsage().user < 4e5); })()";
+    const programs = [
+      site.launch(["/usr/bin/python3", "-c", python]),
+      site.launch([process.execPath, "-e", node], { PROF_PERF_MAP: "on" }),
+    ];
+    await Promise.all(programs.map(({ ended }) => ended));
+    await server.stop();
+    const { functions } = JSON.parse(site.report("--format", "json", "--limit", "9999").stdout);
+    const spin = functions.find(({ name }) => name === "spin");
+    assert.deepEqual([spin.file, spin.line], ["<string>", 2]);
+    assert.ok(weightOf(site.stacks("cpu"), "whirl") > 0);
+    assert.ok(!fs.existsSync(`/tmp/perf-${programs[1].pid}.map`));
   });
 
   test("a change of journal and an exec neither lose nor repeat cost", async (t) => {
@@ -132,7 +153,12 @@ describe("prof serve", { concurrency: true }, () => {
   });
 
   test("a group may send and read, and others may not", async (t) => {
-    const asNobody = (group) => ["setpriv", `--reuid=${NOBODY}`, `--regid=${group}`, "--clear-groups"];
+    const asNobody = (group) => [
+      "setpriv",
+      `--reuid=${NOBODY}`,
+      `--regid=${group}`,
+      "--clear-groups",
+    ];
     const group = 4242;
     if (run([...asNobody(group), collector, "--version"]).status !== 0) {
       return t.skip("another user cannot be taken on here, or cannot run the build");
@@ -146,13 +172,19 @@ describe("prof serve", { concurrency: true }, () => {
     const programs = [group, NOBODY].map((each) => {
       const settings = [`PROF_COLLECTOR=${site.socket}`, `PROF_TAGS=service=of-${each}`];
       const preload = `LD_PRELOAD=${shim}`;
-      return site.launch([...asNobody(each), "env", preload, ...settings, copy], { LD_PRELOAD: "" });
+      return site.launch([...asNobody(each), "env", preload, ...settings, copy], {
+        LD_PRELOAD: "",
+      });
     });
     await Promise.all(programs.map(({ ended }) => ended));
     await server.stop();
     const query = ["--type", "alloc", "--group-by", "service", "--format", "folded"];
-    const read = (each) => run([...asNobody(each), collector, "report", "--store", site.store, ...query]);
-    assert.deepEqual([...new Set(read(group).stdout.match(/^service=[\w-]+/gm))], ["service=of-4242"]);
+    const read = (each) =>
+      run([...asNobody(each), collector, "report", "--store", site.store, ...query]);
+    assert.deepEqual(
+      [...new Set(read(group).stdout.match(/^service=[\w-]+/gm))],
+      ["service=of-4242"],
+    );
     assert.match(read(NOBODY).stderr, /Permission denied/);
   });
 });

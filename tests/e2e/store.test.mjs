@@ -54,7 +54,8 @@ describe("the store", { concurrency: true }, () => {
       site.send(...shopMinutes({ startUs, tags: "version=1" }, 25)),
       site.send(...shopMinutes({ startUs, tags: "version=2", pid: 5000 }, 5)),
     ]);
-    const range = (from, to) => `${at(startUs + from * SECOND_US)}..${at(startUs + to * SECOND_US)}`;
+    const range = (from, to) =>
+      `${at(startUs + from * SECOND_US)}..${at(startUs + to * SECOND_US)}`;
     const check = () => {
       assertWhole(site, 25, "version=1");
       assert.equal(site.total("cpu", range(15, 85), "version=1"), 40 * SECOND_US);
@@ -99,7 +100,10 @@ describe("the store", { concurrency: true }, () => {
     assert.ok(sizeOf([...site.files("slices"), path.join(site.store, "index.sqlite")]) <= MIB / 2);
     const kept = site.files("slices").length;
     assert.ok(kept >= 5, `${kept} slices`);
-    assert.equal(site.total("cpu", "--since", at(startUs + (40 - kept) * MINUTE_US)), kept * 600_000);
+    assert.equal(
+      site.total("cpu", "--since", at(startUs + (40 - kept) * MINUTE_US)),
+      kept * 600_000,
+    );
   });
 
   test("a missing or damaged index is rebuilt, and a damaged slice costs only itself", async (t) => {
@@ -180,7 +184,14 @@ describe("the store", { concurrency: true }, () => {
     const site = new Site(t);
     const disk = path.join(site.home, "disk");
     fs.mkdirSync(disk);
-    const mounting = ["unshare", "-Urm", "sh", "-c", 'mount -t tmpfs -o size=2m none "$0" && exec "$@"', disk];
+    const mounting = [
+      "unshare",
+      "-Urm",
+      "sh",
+      "-c",
+      'mount -t tmpfs -o size=2m none "$0" && exec "$@"',
+      disk,
+    ];
     if (run([...mounting, "true"]).status !== 0) return t.skip("no small disk can be mounted here");
     site.store = path.join(disk, "store");
     const server = await site.serve([], { command: [...mounting, ...site.command()] });

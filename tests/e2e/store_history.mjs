@@ -90,7 +90,20 @@ export class History {
   minute(number, parts) {
     const agoUs = number * MINUTE_US;
     const opening = encoded([
-      [KIND.process, 0, time(-agoUs), this.startUs, this.pid, 1, 0, 0, 1000, 2, this.name, "shop\0"],
+      [
+        KIND.process,
+        0,
+        time(-agoUs),
+        this.startUs,
+        this.pid,
+        1,
+        0,
+        0,
+        1000,
+        2,
+        this.name,
+        "shop\0",
+      ],
       [TAGS, this.tags],
       [KIND.status, 0, 0, 0, 1 << 20],
       [KIND.settings, 0, 99, 0, 2, 0],
