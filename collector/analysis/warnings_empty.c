@@ -17,7 +17,7 @@ static struct warning explain_no_process(const struct profile *profile)
                        "Nothing was profiled: the program is statically linked, so no library can "
                        "be preloaded into it.",
                        "Link it dynamically: drop -static, or for Go set CGO_ENABLED=1 and "
-                       "-linkmode=external.");
+                       "-linkmode=external. Or use Go's own runtime/pprof: `prof view` reads it.");
     if (profile->launch.obstacle == OBSTACLE_SETUID)
         return because("setuid-program",
                        "Nothing was profiled: the program is setuid, setgid or has capabilities, "

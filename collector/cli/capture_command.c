@@ -49,8 +49,10 @@ static bool fork_with_shim(struct run *run, const int *streams, struct error *er
     set_variable("LD_PRELOAD", preloads);
     set_variable("PROF_COLLECTOR", run->listener.path);
     set_variable(CONTROL_TREE_VARIABLE, NULL);
-    setenv("PROF_PERF_MAP", "on", false);
     const struct options *options = run->capture->options;
+    /* A shim on standby would never tell of a map that is to be removed. */
+    if (options->settings.mode != SETTINGS_MODE_STANDBY)
+        setenv("PROF_PERF_MAP", "on", false);
     bool ok =
         child_fork(&run->child, options->operands.items, streams, options->working_folder, error);
     set_variable("LD_PRELOAD", others);

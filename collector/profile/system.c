@@ -73,7 +73,10 @@ static bool is_system_name(const char *name)
         "std::",   "__gnu_cxx::", "__cxxabiv1::", "operator new", "operator delete",
         "__rust_", "__rustc::",   "__rdl_",       "__libc_",      "__cxa_",
         NULL};
-    return strcmp(name, "_start") == 0 || starts_with_any(name, prefixes);
+    static const char *const of_go[] = {"runtime.", "runtime/", "internal/", "syscall.",
+                                        "_cgo_",    "x_cgo_",   NULL};
+    return strcmp(name, "_start") == 0 || starts_with_any(name, prefixes) ||
+           starts_with_any(name, of_go);
 }
 
 bool system_owns_function(const struct function *function, const struct module *module)

@@ -2,6 +2,7 @@
 
 #include "unwind/cache.h"
 #include "unwind/derive.h"
+#include "unwind/go.h"
 
 /* Bounds the time spent on one sample. */
 enum { MAX_STEPS = 2 * WIRE_STACK_MAX_FRAMES, MAX_LIBUNWIND_STEPS = 48 };
@@ -130,6 +131,12 @@ PROF_INLINE enum outcome return_from(struct position *at, struct stack_reader *s
     return unlikely(!return_address || return_address == fiber_end) ? ENDED : STEPPED;
 }
 
+static bool is_in_go(const struct walker *walker)
+{
+    uint32_t module_id = frame_module_id(walker->frame);
+    return module_id && module_by_id(module_id)->is_go;
+}
+
 /* Where the return address is, if the interrupted code has no frame just now; or 0. Stubs, short
  * assembly routines and the handlers of V8's bytecodes never have one, and following bp would pass
  * over their caller, which may be generated code. */
@@ -140,8 +147,33 @@ static uintptr_t find_frameless_return(struct walker *walker)
         return 0;
     uintptr_t slot = walker->at.sp + (offset < 0 ? 0 : (uintptr_t)offset);
     uint64_t word;
-    return stack_reader_load(&walker->walk->stack, slot, &word) && code_follows_call(word) ? slot
-                                                                                           : 0;
+    if (!stack_reader_load(&walker->walk->stack, slot, &word) || !code_follows_call(word))
+        return 0;
+    return offset >= 0 || !is_in_go(walker) || go_may_return_to(&walker->at, word) ? slot : 0;
+}
+
+static enum outcome follow_bp(struct walker *walker)
+{
+    struct position *at = &walker->at;
+    if (!at->knows_bp || at->bp % WORD_BYTES || at->bp < at->sp)
+        return at->knows_bp && !at->bp && walker->followed_bp ? ENDED : FAILED;
+    walker->followed_bp = true;
+    return return_from(at, &walker->walk->stack, at->bp + 2 * (uintptr_t)WORD_BYTES, at->bp);
+}
+
+static enum outcome step_in_go(struct walker *walker)
+{
+    struct position *at = &walker->at;
+    enum go_sequel sequel = at->interrupted ? GO_OTHER_SEQUEL : go_read_sequel(at->address + 1);
+    if (sequel == GO_NO_SEQUEL)
+        return ENDED;
+    uintptr_t slot = at->knows_bp ? 0 : go_find_return(at, &walker->walk->stack);
+    if (slot)
+        return return_from(at, &walker->walk->stack, slot + WORD_BYTES,
+                           slot > at->sp ? slot - WORD_BYTES : 0);
+    if (sequel == GO_MAY_SWITCH && at->knows_bp && at->bp && at->bp < at->sp)
+        at->sp = at->bp;
+    return follow_bp(walker);
 }
 
 static enum outcome step_without_table(struct walker *walker)
@@ -154,10 +186,7 @@ static enum outcome step_without_table(struct walker *walker)
     uintptr_t slot = at->interrupted ? find_frameless_return(walker) : 0;
     if (slot)
         return return_from(at, stack, slot + WORD_BYTES, 0);
-    if (!at->knows_bp || at->bp % WORD_BYTES || at->bp < at->sp)
-        return at->knows_bp && !at->bp && walker->followed_bp ? ENDED : FAILED;
-    walker->followed_bp = true;
-    return return_from(at, stack, at->bp + 2 * (uintptr_t)WORD_BYTES, at->bp);
+    return is_in_go(walker) ? step_in_go(walker) : follow_bp(walker);
 }
 
 /* The kernel does not tell a blocked thread's bp. */

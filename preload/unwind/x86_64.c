@@ -103,6 +103,13 @@ bool code_follows_call(uintptr_t address)
     return read_call(address, &callee);
 }
 
+uintptr_t code_direct_callee(uintptr_t return_address)
+{
+    uintptr_t callee;
+    read_call(return_address, &callee);
+    return callee;
+}
+
 int code_frameless_offset(uintptr_t address)
 {
     /* `mov rbp, rsp` has two encodings. */

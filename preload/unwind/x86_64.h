@@ -48,6 +48,9 @@ void registers_add_arguments(struct registers *registers, const uint64_t argumen
 /* Whether the instruction before this address is a call, as it is for a return address. */
 bool code_follows_call(uintptr_t address);
 
+/* Where the call before this address goes; 0 if there is none, or it is indirect. */
+uintptr_t code_direct_callee(uintptr_t return_address);
+
 /* For code with no table that was interrupted at this address: how far above sp its return address
  * lies, if it is building its frame or has left it. Otherwise -1. */
 int code_frameless_offset(uintptr_t address);
