@@ -24,6 +24,8 @@ import { resolveTheme, watchSystemTheme } from "./ui/theme.js";
 /** @import { Listing } from "./serve/server.js" */
 
 const REFRESH_MS = 3000;
+// So that a live view of a long range cannot keep the server busy.
+const REST_PER_WORK = 2;
 // These name rows and times of one page, and would mean others in the next.
 const OF_ONE_PAGE = { from: "", to: "", process: "", thread: "" };
 
@@ -46,6 +48,7 @@ let scene;
 /** What the scene was made for: the window's query, and the type. */
 let asked = "";
 let latestRefresh = 0;
+let restsUntil = 0;
 
 const view = () => parseFragment(location.hash).state;
 const asking = () => `${location.search} ${view().type}`;
@@ -161,12 +164,16 @@ async function refresh(movesOn) {
   document.body.ariaBusy = "false";
 }
 
-function keepLive() {
+async function keepLive() {
   const isWanted = scene?.choice.live || !scene?.everything.first || !message.hidden;
   const { from, to, process, thread } = view();
   const isHeld = inner.isInUse || chart.isDragging || from || to || process || thread;
   document.body.classList.toggle("held", Boolean(isHeld));
-  if (isWanted && !isHeld && !document.hidden && document.body.ariaBusy !== "true") refresh(true);
+  if (!isWanted || isHeld || document.hidden || document.body.ariaBusy === "true") return;
+  const started = performance.now();
+  if (started < restsUntil) return;
+  await refresh(true);
+  restsUntil = performance.now() + REST_PER_WORK * (performance.now() - started);
 }
 
 document.body.append(controls.root, comparison.root, overTime, notice, message, inner.root);

@@ -14,7 +14,7 @@ import {
 
 const server = await serve({ after });
 const versions = [
-  startService({ after }, server, "service=api,version=1", 5),
+  startService({ after }, server, "service=api,version=1", 1),
   startService({ after }, server, "service=api,version=2", 40),
 ];
 await untilStored(server, "label=version=1", 400_000);
@@ -43,7 +43,7 @@ test("/report gives what prof report --store does, for any query and format", as
   );
   for (const [format, parameters, flags] of [
     ["folded", "type=alloc&label=version=2", "--type alloc --tag version=2"],
-    ["folded", "focus=parse&hide=burn&reverse", "--focus parse --hide burn --reverse"],
+    ["folded", "focus=render&hide=burn&reverse", "--focus render --hide burn --reverse"],
     ["tree", "group-by=version&reverse=0", "--group-by version"],
   ]) {
     const { text } = await get(server, `/report?service=api&format=${format}&${parameters}`);
@@ -80,7 +80,7 @@ test("/labels lists the labels, and /series sums to each one's report", async ()
 });
 
 test("/diff compares two values of a label, or two ranges", async () => {
-  const sides = "service=api&label=version=2&before-label=version=1&hide=burn|clock|vdso";
+  const sides = "service=api&label=version=2&before-label=version=1";
   const diff = await getJson(server, `/diff?format=json&${sides}`);
   assert.deepEqual([diff.sides.before.name, diff.sides.after.name], ["version=1", "version=2"]);
   const parse = diff.functions.find(({ name }) => name === "parse");

@@ -14,7 +14,7 @@ const browser = await launch();
 after(() => browser.close());
 const server = await serve({ after });
 const services = [
-  startService({ after }, server, "service=api,version=1", 5),
+  startService({ after }, server, "service=api,version=1", 1),
   startService({ after }, server, "service=api,version=2", 40),
   startService({ after }, server, `service=${MARKUP}`, 1),
 ];
@@ -61,12 +61,15 @@ async function drag(page, from, to) {
   await settled(page);
 }
 
+function rowOf(page, name) {
+  const link = inner(page).getByRole("link", { name, exact: true });
+  return inner(page).locator(".functions tr", { has: link });
+}
+
 async function assertShows(page, name, expected) {
   assert.ok(totalOf(expected, name) > 0);
-  const cells = await inner(page)
-    .locator(".functions tr", { hasText: name })
-    .first()
-    .evaluate((row) => [...row.cells].map((cell) => cell.textContent));
+  await rowOf(page, name).waitFor();
+  const cells = await rowOf(page, name).locator("td").allTextContents();
   const amount = formatAmount(totalOf(expected, name), expected.unit);
   assert.ok(cells.includes(amount), `${amount} is not in ${cells}`);
 }
@@ -119,11 +122,11 @@ test("the chart follows the page's type and theme, and stacks are grouped by its
 });
 
 test("comparing two versions names the function that regressed", async (t) => {
-  const page = await visit(t, server, "service=api", "#view=table");
+  const page = await visit(t, server, "service=api");
   await choose(page, "Compare", "label");
   assert.equal(await inner(page).locator("h1").innerText(), "version=1 → version=2");
   const worse = inner(page).locator(".findings section", { hasText: "Worse" });
-  assert.equal(await worse.locator("b").first().innerText(), "burn");
+  assert.equal(await worse.locator("b").first().innerText(), "parse");
   await choose(page, "Compare", "time");
   await choose(page, "A drag sets", "before");
   await drag(page, 0.02, 0.4);
@@ -148,7 +151,7 @@ test("an empty store says how to fill it, and a live view keeps the reader's sea
   const page = await visit(t, own, "live=1", "#view=table&search=parse");
   assert.match(await page.locator(".message").innerText(), /Nothing is stored yet[^]*LD_PRELOAD/);
   startService(t, own, "service=late", 10);
-  const row = inner(page).locator(".functions tr", { hasText: "parse" }).first();
+  const row = rowOf(page, "parse");
   const first = await row.textContent();
   await row.filter({ hasNotText: first }).waitFor();
   assert.equal(await inner(page).locator(".search input").inputValue(), "parse");

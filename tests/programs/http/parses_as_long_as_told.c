@@ -3,11 +3,16 @@
 
 #include "target.h"
 
-enum { RENDER_MS = 10, REST_MS = 20, KEPT_BYTES = 1 << 16, DECIMAL = 10 };
+enum { RENDER_MS = 10, REST_MS = 20, KEPT_BYTES = 1 << 16, STEPS = 100000, DECIMAL = 10 };
 
+/* It does not call burn(), so that the time is its own. */
 FRAME void parse(int64_t milliseconds)
 {
-    burn(around(milliseconds * MILLISECOND_NS));
+    int64_t end_ns = thread_cpu_ns() + around(milliseconds * MILLISECOND_NS);
+    while (thread_cpu_ns() < end_ns) {
+        for (int step = 0; step < STEPS; step++)
+            USE(step);
+    }
 }
 
 FRAME void render(void)
