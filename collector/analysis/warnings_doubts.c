@@ -163,19 +163,43 @@ static void add_symbol_doubts(struct findings *findings, const struct code *code
     static const struct symbol_advice advice[] = {
         {MODULE_MISSING, "binary-missing",
          "Names are missing for what was deleted, or cannot be read here:",
-         "Set PROF_SYMBOL_PATH to a folder with the same build, or run `prof report` once where it "
-         "was recorded."},
+         "Give --symbols a folder with the same build, or run `prof report` once where it was "
+         "recorded."},
         {MODULE_REPLACED, "binary-replaced",
          "Names are missing for what was rebuilt or replaced since it ran:",
-         "Set PROF_SYMBOL_PATH to a folder with the build that ran, or record again."},
+         "Give --symbols a folder with the build that ran, or record again."},
         {MODULE_STRIPPED, "no-symbols", "Symbols are missing from",
-         "Build with -g and do not strip, or install the -dbgsym package and report again."},
+         "Build with -g and do not strip, or report again with --symbols DIR or its -dbgsym "
+         "package."},
         {MODULE_HAS_NAMES, "no-lines", "Source lines are missing from", "Build with -g."},
     };
     uint32_t *blamed_types = find_blamed_modules(findings, code);
     for (size_t i = 0; i < LENGTH_OF(advice); i++)
         add_symbol_doubt(findings, code, blamed_types, &advice[i]);
     free(blamed_types);
+}
+
+static void add_symbol_troubles(struct findings *findings, const struct losses *losses)
+{
+    static const struct symbol_advice advice[SYMBOL_TROUBLES] = {
+        [TROUBLE_DAMAGED_FILE] =
+            {.code = "damaged-binary",
+             .cause = "No names were taken from a file that is damaged or cut short:",
+             .next_step = "Give --symbols a folder with a whole copy."},
+        [TROUBLE_SEARCH_CUT] = {.code = "symbol-search-cut",
+                                .cause =
+                                    "The search for symbols met its limit of files or of depth in",
+                                .next_step = "Give --symbols a folder nearer to the files."},
+        [TROUBLE_DEBUGINFOD] = {.code = "debuginfod-failed",
+                                .cause = "Symbols could not be had from debuginfod:",
+                                .next_step =
+                                    "Check DEBUGINFOD_URLS and report again, or unset it."}};
+    for (size_t i = 0; i < SYMBOL_TROUBLES; i++) {
+        if (losses->symbol_troubles[i])
+            warnings_add(findings, advice[i].code, ON_ALL,
+                         memory_format("%s %s.", advice[i].cause, losses->symbol_troubles[i]),
+                         advice[i].next_step);
+    }
 }
 
 void warnings_add_doubts(struct findings *findings, const struct profile *profile)
@@ -185,6 +209,7 @@ void warnings_add_doubts(struct findings *findings, const struct profile *profil
     add_hidden_waits(findings);
     add_heap_doubt(findings, TYPE_ALLOC, ON_ALLOCATED);
     add_heap_doubt(findings, TYPE_LIVE, ON_LIVE);
+    add_symbol_troubles(findings, &profile->losses);
     add_symbol_doubts(findings, &profile->code);
     warnings_add_generated(findings, profile);
 }

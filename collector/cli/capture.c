@@ -5,10 +5,12 @@
 #include "base/memory.h"
 #include "cli/browser.h"
 #include "cli/output.h"
+#include "cli/symbol_sources.h"
 #include "cli/terminal.h"
 #include "formats/json.h"
 #include "formats/summary.h"
 #include "ingest/clock.h"
+#include "ingest/inquiry.h"
 #include "ingest/program.h"
 #include "profile/command_line.h"
 #include "recording/own_records.h"
@@ -32,6 +34,8 @@ void capture_begin(struct capture *capture)
     struct profile *profile = capture->loaded.profile = profile_new();
     profile->show_secrets = capture->options->show_secrets;
     capture->symbols = symbols_new(profile, getenv(SYMBOL_PATH_VARIABLE));
+    symbols_use_lender(capture->symbols, (struct lender){inquiry_borrow_binary,
+                                                         capture->options->settings.directory});
     capture->start_us = clock_now_us();
     capture->progress_due_us = capture->start_us + SECOND_US;
     if (!capture->output) {
@@ -80,7 +84,7 @@ void capture_finish(struct capture *capture)
     status_line_hide(&capture->status_line);
     recorder_finish(&capture->recorder);
     program_explain_unprofiled(capture->loaded.profile);
-    symbols_resolve(capture->symbols);
+    symbol_sources_resolve(capture->symbols);
     if (capture->output)
         recorder_store_symbols(&capture->recorder);
 }

@@ -36,9 +36,12 @@ bool attached_open(struct attached *attached, struct capture *capture, const cha
     if (attached->signals >= 0 && open_output(attached, error))
         attached->attachment = attachment_new(&approach, &capture->recorder, error);
     approach_close(&approach);
-    if (attached->attachment)
-        capture_begin(capture);
-    return attached->attachment != NULL;
+    if (!attached->attachment)
+        return false;
+    capture_begin(capture);
+    if (!attached->process.is_out_of_sight)
+        symbols_expect(capture->symbols, attached->process.pid);
+    return true;
 }
 
 void attached_close(struct attached *attached)

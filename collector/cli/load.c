@@ -9,10 +9,10 @@
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/store_query.h"
+#include "cli/symbol_sources.h"
 #include "import/import.h"
 #include "ingest/program.h"
 #include "recording/file.h"
-#include "symbols/symbols.h"
 
 void loaded_analyse(struct loaded *loaded, const struct options *options, const char *recording)
 {
@@ -79,7 +79,7 @@ static bool read_files(struct loaded *loaded, const struct options *options,
         return false;
     program_explain_unprofiled(loaded->profile);
     struct symbols *symbols = symbols_new(loaded->profile, getenv(SYMBOL_PATH_VARIABLE));
-    symbols_resolve(symbols);
+    symbol_sources_resolve(symbols);
     symbols_free(symbols);
     /* Past `ulimit -f`, a write should fail and not kill us. */
     signal(SIGXFSZ, SIG_IGN);

@@ -71,6 +71,7 @@ void flags_add_query(struct flags *flags);
 void flags_add_output(struct flags *flags);
 void flags_add_format(struct flags *flags);
 void flags_add_page(struct flags *flags);
+void flags_add_symbols(struct flags *flags);
 void flags_add_common(struct flags *flags);
 void flags_add_text_or_json(struct flags *flags); /* A --format with only those two. */
 void flags_add_duration(struct flags *flags);

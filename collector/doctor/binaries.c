@@ -160,7 +160,7 @@ void binaries_check_libraries(struct checkup *checkup, const struct libraries *l
         const char *path = libraries->paths.items[i];
         const char *name = path_base_name(path);
         struct traits traits;
-        if (is_always_there(name) || !traits_read(&traits, path, path, checkup->symbol_folders))
+        if (is_always_there(name) || !traits_read(&traits, path, path, &checkup->search))
             continue;
         if (traits.is_sanitized) {
             add_sanitizer(checkup, name);
@@ -174,6 +174,5 @@ void binaries_check_libraries(struct checkup *checkup, const struct libraries *l
 enum module_symbols binaries_symbols_at(const struct checkup *checkup, const char *path)
 {
     struct traits traits;
-    return traits_read(&traits, path, path, checkup->symbol_folders) ? traits.symbols
-                                                                     : MODULE_MISSING;
+    return traits_read(&traits, path, path, &checkup->search) ? traits.symbols : MODULE_MISSING;
 }

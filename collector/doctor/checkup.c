@@ -62,4 +62,5 @@ void checkup_free(struct checkup *checkup)
         free(checkup->checks.items[i].next_step);
     }
     array_free(&checkup->checks);
+    shelf_free(checkup->search.shelf);
 }

@@ -4,6 +4,7 @@
 
 #include "base/array.h"
 #include "base/error.h"
+#include "symbols/locate.h"
 #include "wire/settings.h"
 
 enum check_level {
@@ -24,8 +25,8 @@ struct check {
 /* Starts as all zeros. */
 struct checkup {
     ARRAY(struct check) checks;
-    struct settings settings;   /* Filled in by doctor_check_settings(). */
-    const char *symbol_folders; /* Likewise: PROF_SYMBOL_PATH, or NULL. */
+    struct settings settings; /* Filled in by doctor_check_settings(). */
+    struct search search;     /* Likewise. Its shelf is owned. */
 };
 
 /* The code is borrowed, and the cause is a sentence. */

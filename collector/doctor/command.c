@@ -106,7 +106,7 @@ static void check_binary(struct checkup *checkup, const char *path)
 {
     const char *name = path_base_name(path);
     struct traits traits;
-    bool is_known = traits_read(&traits, path, path, checkup->symbol_folders);
+    bool is_known = traits_read(&traits, path, path, &checkup->search);
     int cause = access(path, R_OK) == 0 ? ENOEXEC : errno;
     if (!binaries_check_obstacles(checkup, path, name, &traits))
         return;

@@ -24,7 +24,7 @@ enum { AMPLE_DISK_BYTES = 64 << 20 };
 static void check_values(struct checkup *checkup)
 {
     settings_set_defaults(&checkup->settings);
-    checkup->symbol_folders = getenv(SYMBOL_PATH_VARIABLE);
+    checkup->search.shelf = shelf_new(getenv(SYMBOL_PATH_VARIABLE));
     for (size_t i = 0; i < settings_table_length; i++) {
         const struct setting *setting = &settings_table[i];
         const char *value = getenv(setting->variable);

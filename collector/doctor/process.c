@@ -24,10 +24,12 @@ static bool check_shim(struct checkup *checkup, const struct procfs_process *pro
 {
     struct approach approach = {.greeting.kind = CONTROL_ATTACH};
     struct error error;
-    char *pid = memory_format("%d", process->pid);
-    bool answers = approach_open(&approach, pid, checkup->settings.directory, show_secrets, &error);
+    struct text pid = {0};
+    procfs_add_pid(&pid, process);
+    bool answers = approach_open(&approach, text_string(&pid), checkup->settings.directory,
+                                 show_secrets, &error);
     approach_close(&approach);
-    free(pid);
+    text_free(&pid);
     if (answers)
         checkup_add(checkup, CHECK_OK, "attachable", "The shim in %s (%d) answers.", process->name,
                     process->pid);
@@ -97,15 +99,15 @@ static void check_libraries(struct checkup *checkup, pid_t pid, const char *prog
     text_free(&maps);
 }
 
-void doctor_check_process(struct checkup *checkup, const struct procfs_process *process,
-                          bool show_secrets)
+static void check_in_sight(struct checkup *checkup, const struct procfs_process *process,
+                           bool show_secrets)
 {
     char *image = memory_format("/proc/%d/exe", process->pid);
     char *program = procfs_link(process->pid, "exe");
     struct traits traits;
     if (program)
         cut_deleted_mark(program);
-    bool is_known = program && traits_read(&traits, image, program, checkup->symbol_folders);
+    bool is_known = program && traits_read(&traits, image, program, &checkup->search);
     if (!is_known || binaries_check_obstacles(checkup, image, path_base_name(program), &traits)) {
         if (!check_shim(checkup, process, show_secrets))
             check_seccomp(checkup, process);
@@ -117,4 +119,24 @@ void doctor_check_process(struct checkup *checkup, const struct procfs_process *
     }
     free(program);
     free(image);
+}
+
+void doctor_check_process(struct checkup *checkup, const struct procfs_process *process,
+                          bool show_secrets)
+{
+    if (process->is_out_of_sight) {
+        check_shim(checkup, process, show_secrets);
+        checkup_add(checkup, CHECK_NOTE, "out-of-sight",
+                    "It is in another container, so its files were not checked.");
+        checkup_advise(checkup, "Run `prof doctor` in that container, or on the host.");
+        return;
+    }
+    struct root *root = root_new(process->pid);
+    if (root && !root_shares_mounts(root)) {
+        checkup->search.root = root;
+        checkup->search.shuns_own_files = true;
+    }
+    check_in_sight(checkup, process, show_secrets);
+    checkup->search = (struct search){.shelf = checkup->search.shelf};
+    root_free(root);
 }

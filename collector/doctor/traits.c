@@ -2,7 +2,6 @@
 
 #include <string.h>
 
-#include "symbols/locate.h"
 #include "symbols/unwind_table.h"
 #include "wire/requirements.h"
 
@@ -94,39 +93,44 @@ static bool names_auditor(const struct elf_file *file)
 
 static enum module_symbols symbols_in(const struct elf_file *file)
 {
-    if (has_section(file, ".debug_line") || has_section(file, ".zdebug_line"))
+    if (elf_file_has_lines(file))
         return MODULE_HAS_LINES;
     return has_section(file, ".symtab") ? MODULE_HAS_NAMES : MODULE_STRIPPED;
 }
 
 /* Looks for files as a report would. */
-static enum module_symbols find_symbols(const struct module *module, const char *folders)
+static enum module_symbols find_symbols(const struct module *module, const struct search *search)
 {
-    struct search search = {.folders = folders};
+    struct misses misses = {0};
     struct elf_file binary = {0};
     struct elf_file debug_file = {0};
     enum module_symbols symbols = MODULE_MISSING;
-    if (locate_binary(&binary, module, &search, &symbols))
+    if (locate_binary(&binary, module, search, &misses))
         symbols = symbols_in(&binary);
-    if (symbols != MODULE_HAS_LINES && locate_debug_file(&debug_file, &binary, module, &search) &&
+    else if (misses.has_other_build)
+        symbols = MODULE_REPLACED;
+    if (symbols != MODULE_HAS_LINES &&
+        locate_debug_file(&debug_file, &binary, module, search, &misses) &&
         symbols_in(&debug_file) != MODULE_STRIPPED)
         symbols = symbols_in(&debug_file);
     elf_file_close(&debug_file);
     elf_file_close(&binary);
+    free(misses.damaged_path);
     return symbols;
 }
 
 bool traits_read(struct traits *traits, const char *path, const char *known_path,
-                 const char *symbol_folders)
+                 const struct search *search)
 {
     struct elf_file file;
     *traits = (struct traits){0};
-    if (!elf_file_open(&file, path))
+    if (strcmp(path, known_path) == 0 ? !locate_path(&file, path, search)
+                                      : !elf_file_open(&file, path))
         return false;
     char *build_id = elf_file_build_id(&file);
     traits->has_build_id = *build_id;
-    traits->symbols = find_symbols(&(struct module){.raw_path = known_path, .build_id = build_id},
-                                   symbol_folders);
+    traits->symbols =
+        find_symbols(&(struct module){.raw_path = known_path, .build_id = build_id}, search);
     traits->is_go = has_section(&file, ".go.buildinfo") || has_section(&file, ".note.go.buildid");
     traits->has_auditor = names_auditor(&file);
 

@@ -2,7 +2,7 @@
 #ifndef PROF_DOCTOR_TRAITS_H
 #define PROF_DOCTOR_TRAITS_H
 
-#include "profile/code.h"
+#include "symbols/locate.h"
 
 struct traits {
     enum module_symbols symbols; /* With its debug file, if one is found. */
@@ -15,8 +15,8 @@ struct traits {
 };
 
 /* Reads the file at `path`, which a recording would know as `known_path`. The two differ for a
- * running program. False if it is not ELF, or cannot be read. */
+ * running program, whose `path` is prof's own. False if it is not ELF, or cannot be read. */
 bool traits_read(struct traits *traits, const char *path, const char *known_path,
-                 const char *symbol_folders);
+                 const struct search *search);
 
 #endif

@@ -117,11 +117,20 @@ struct launch {
     int status;
 };
 
+/* What went wrong in looking for symbols. */
+enum symbol_trouble {
+    TROUBLE_DAMAGED_FILE,
+    TROUBLE_SEARCH_CUT,
+    TROUBLE_DEBUGINFOD,
+    SYMBOL_TROUBLES
+};
+
 /* What the recording lacks. */
 struct losses {
     uint64_t drops[WIRE_DROP_CAUSES];
     const char *notes[WIRE_NOTES]; /* The first such note's detail, or NULL if there was none. */
-    uint64_t gaps;                 /* Stretches of bytes that were not a whole chunk. */
+    const char *symbol_troubles[SYMBOL_TROUBLES]; /* Likewise. */
+    uint64_t gaps; /* Stretches of bytes that were not a whole chunk. */
     uint64_t gap_bytes;
     uint64_t missed_chunks; /* By their sequence numbers. */
     uint64_t bad_records;

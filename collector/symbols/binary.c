@@ -15,15 +15,16 @@ struct binary {
     struct symbol_table table;
     struct unwind_table unwind_table;
     enum module_symbols symbols;
+    struct misses misses;
 };
 
 struct binary *binary_open(const struct module *module, const struct search *search)
 {
     struct binary *binary = memory_zeroed(1, sizeof *binary);
-    locate_binary(&binary->file, module, search, &binary->symbols);
+    locate_binary(&binary->file, module, search, &binary->misses);
     binary->debug_info = debug_info_new(&binary->file);
     if (!binary->debug_info &&
-        locate_debug_file(&binary->debug_file, &binary->file, module, search))
+        locate_debug_file(&binary->debug_file, &binary->file, module, search, &binary->misses))
         binary->debug_info = debug_info_new(&binary->debug_file);
     symbol_table_load(&binary->table, &binary->file, &binary->debug_file);
     unwind_table_load(&binary->unwind_table, &binary->file);
@@ -34,6 +35,8 @@ struct binary *binary_open(const struct module *module, const struct search *sea
         binary->symbols = MODULE_HAS_NAMES;
     else if (binary->file.elf)
         binary->symbols = MODULE_STRIPPED;
+    else
+        binary->symbols = binary->misses.has_other_build ? MODULE_REPLACED : MODULE_MISSING;
     if (binary->file.elf)
         elf_file_detach(&binary->file);
     if (binary->debug_file.elf)
@@ -49,12 +52,18 @@ void binary_close(struct binary *binary)
     debug_info_free(binary->debug_info);
     elf_file_close(&binary->debug_file);
     elf_file_close(&binary->file);
+    free(binary->misses.damaged_path);
     free(binary);
 }
 
 enum module_symbols binary_symbols(const struct binary *binary)
 {
     return binary->symbols;
+}
+
+const char *binary_damaged_path(const struct binary *binary)
+{
+    return binary->debug_info ? NULL : binary->misses.damaged_path;
 }
 
 static char *full_path(struct source_place place)

@@ -14,6 +14,9 @@ void binary_close(struct binary *binary);
 
 enum module_symbols binary_symbols(const struct binary *binary);
 
+/* A damaged file that might have told more, or NULL. */
+const char *binary_damaged_path(const struct binary *binary);
+
 /* Gives the location its frames, in place of any that it had. */
 void binary_name_location(struct binary *binary, struct code *code, uint32_t location);
 

@@ -34,11 +34,18 @@ bool elf_file_open(struct elf_file *file, const char *path)
     *file = (struct elf_file){0};
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
         return false;
-    file->descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY);
+    return elf_file_adopt(file, open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK | O_NOCTTY));
+}
+
+bool elf_file_adopt(struct elf_file *file, int descriptor)
+{
+    struct stat status;
+    *file = (struct elf_file){.descriptor = descriptor};
     if (file->descriptor >= 0 && fstat(file->descriptor, &status) == 0 && S_ISREG(status.st_mode)) {
         elf_version(EV_CURRENT);
         Elf_Cmd how = status.st_size <= MAX_COPIED_BYTES ? ELF_C_READ : ELF_C_READ_MMAP;
         file->elf = elf_begin(file->descriptor, how, NULL);
+        file->size_bytes = (uint64_t)status.st_size;
         file->modified_unix_us =
             status.st_mtim.tv_sec * SECOND_US + status.st_mtim.tv_nsec / MICROSECOND_NS;
     }
@@ -53,6 +60,7 @@ bool elf_file_open_vdso(struct elf_file *file)
         size_t size_bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
         file->image = memcpy(memory_resize(NULL, size_bytes, 1), header, size_bytes);
         elf_version(EV_CURRENT);
+        file->size_bytes = size_bytes;
         file->elf = elf_memory(file->image, size_bytes);
     }
     return keep_if_elf(file);
@@ -94,6 +102,37 @@ bool elf_file_has_build_id(const struct elf_file *file, const char *build_id)
     bool is_same = strcmp(found, build_id) == 0;
     free(found);
     return is_same;
+}
+
+bool elf_file_is_damaged(const struct elf_file *file)
+{
+    GElf_Ehdr header;
+    size_t count;
+    size_t names_index;
+    if (!gelf_getehdr(file->elf, &header))
+        return true;
+    if (!header.e_shoff)
+        return false;
+    if (elf_getshdrnum(file->elf, &count) != 0 || !count ||
+        elf_getshdrstrndx(file->elf, &names_index) != 0)
+        return true;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr part;
+        if (!gelf_getshdr(section, &part) ||
+            (names_index && !elf_strptr(file->elf, names_index, part.sh_name)))
+            return true;
+        if (part.sh_type != SHT_NOBITS &&
+            (part.sh_offset > file->size_bytes || part.sh_size > file->size_bytes - part.sh_offset))
+            return true;
+    }
+    return false;
+}
+
+bool elf_file_has_lines(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    return elf_file_section(file, ".debug_line", &header) ||
+           elf_file_section(file, ".zdebug_line", &header);
 }
 
 bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum)

@@ -11,11 +11,15 @@ struct elf_file {
     Elf *elf;
     int descriptor; /* -1 once detached. */
     char *image;    /* The vdso's copy. */
+    uint64_t size_bytes;
     int64_t modified_unix_us;
 };
 
 /* Opens regular files only. */
 bool elf_file_open(struct elf_file *file, const char *path);
+
+/* Takes the descriptor, which may be -1. */
+bool elf_file_adopt(struct elf_file *file, int descriptor);
 
 /* The vdso of this process, which is the target's too if their build ids match. */
 bool elf_file_open_vdso(struct elf_file *file);
@@ -28,6 +32,11 @@ void elf_file_close(struct elf_file *file);
 /* The build id is in hex, and empty for a file that has none. The caller frees it. */
 char *elf_file_build_id(const struct elf_file *file);
 bool elf_file_has_build_id(const struct elf_file *file, const char *build_id);
+
+/* Whether its headers cannot be read, or promise more than it holds, as when it was cut short. */
+bool elf_file_is_damaged(const struct elf_file *file);
+
+bool elf_file_has_lines(const struct elf_file *file);
 
 /* The CRC-32 of the whole file, which must not be detached. */
 bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum);

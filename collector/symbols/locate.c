@@ -10,6 +10,14 @@
 
 enum { BUILD_ID_FOLDER_DIGITS = 2 };
 
+/* One look for one file. */
+struct quest {
+    struct elf_file *file;
+    const struct module *module;
+    const struct search *search;
+    struct misses *misses;
+};
+
 static bool keep_if(struct elf_file *file, bool is_wanted)
 {
     if (!is_wanted)
@@ -17,77 +25,138 @@ static bool keep_if(struct elf_file *file, bool is_wanted)
     return is_wanted;
 }
 
-static bool open_build(struct elf_file *file, const char *path, const char *build_id)
+/* For a file that was just opened, or is closed. */
+static bool keep_if_right(const struct quest *quest, const char *path)
 {
-    return elf_file_open(file, path) && keep_if(file, elf_file_has_build_id(file, build_id));
+    struct elf_file *file = quest->file;
+    if (!file->elf)
+        return false;
+    bool is_same = elf_file_has_build_id(file, quest->module->build_id);
+    bool is_damaged = elf_file_is_damaged(file);
+    if (is_damaged && (is_same || elf_file_has_build_id(file, "")) && !quest->misses->damaged_path)
+        quest->misses->damaged_path = memory_copy_string(path);
+    return keep_if(file, is_same && !is_damaged);
 }
 
-static bool open_in_folders(struct elf_file *file, const char *folders, const char *name,
-                            const char *build_id)
+static bool open_own(const struct quest *quest, const char *path)
 {
+    return elf_file_open(quest->file, path) && keep_if_right(quest, path);
+}
+
+static bool open_in_root(const struct quest *quest, const char *path)
+{
+    const struct root *root = quest->search->root;
+    return root && elf_file_adopt(quest->file, root_open(root, path)) && keep_if_right(quest, path);
+}
+
+static bool open_in_folders(const struct quest *quest, const char *name)
+{
+    const struct shelf *shelf = quest->search->shelf;
     bool found = false;
-    for (const char *folder = folders; !found && folder && *folder;) {
-        int length = (int)strcspn(folder, ":");
-        char *path = memory_format("%.*s/%s", length, folder, name);
-        found = length && open_build(file, path, build_id);
+    for (size_t i = 0; !found && *quest->module->build_id && i < shelf->folders.count; i++) {
+        char *path = memory_format("%s/%s", shelf->folders.items[i], name);
+        found = open_own(quest, path);
         free(path);
-        folder += length + (folder[length] == ':');
     }
     return found;
 }
 
-bool locate_binary(struct elf_file *file, const struct module *module, const struct search *search,
-                   enum module_symbols *why_not)
+static bool open_on_shelf(const struct quest *quest, bool needs_code)
 {
-    const char *build_id = module->build_id;
-    if (*build_id &&
-        open_in_folders(file, search->folders, path_base_name(module->raw_path), build_id))
-        return true;
-    bool exists = module->flags & WIRE_MODULE_VDSO ? elf_file_open_vdso(file)
-                                                   : elf_file_open(file, module->raw_path);
-    *why_not = exists ? MODULE_REPLACED : MODULE_MISSING;
-    bool is_too_new = !*build_id && search->ran_until_unix_us &&
-                      file->modified_unix_us > search->ran_until_unix_us;
-    return exists && keep_if(file, !is_too_new && elf_file_has_build_id(file, build_id));
+    const struct shelf_file *best =
+        shelf_find(quest->search->shelf, quest->module->build_id, needs_code);
+    return best && (needs_code || best->worth != SHELF_STRIPPED) && open_own(quest, best->path);
 }
 
-static bool open_by_build_id(struct elf_file *file, const char *build_id, const char *folders)
+static bool download(const struct quest *quest, enum debuginfod_file kind)
 {
+    struct debuginfod *servers = quest->search->servers;
+    return servers && !(quest->module->flags & WIRE_MODULE_VDSO) &&
+           elf_file_adopt(quest->file, debuginfod_fetch(servers, kind, quest->module)) &&
+           keep_if_right(quest, "a file from debuginfod");
+}
+
+static bool borrow(const struct quest *quest)
+{
+    const struct search *search = quest->search;
+    const struct module *module = quest->module;
+    return search->lender.borrow && *module->build_id &&
+           elf_file_adopt(quest->file, search->lender.borrow(search->lender.directory,
+                                                             search->owner, module->build_id)) &&
+           keep_if_right(quest, module->raw_path);
+}
+
+bool locate_path(struct elf_file *file, const char *path, const struct search *search)
+{
+    *file = (struct elf_file){0};
+    return (search->root && elf_file_adopt(file, root_open(search->root, path))) ||
+           (!search->shuns_own_files && elf_file_open(file, path));
+}
+
+static bool open_where_it_ran(const struct quest *quest)
+{
+    const struct module *module = quest->module;
+    const struct search *search = quest->search;
+    struct elf_file *file = quest->file;
+    if (module->flags & WIRE_MODULE_VDSO ? !elf_file_open_vdso(file)
+                                         : !locate_path(file, module->raw_path, search))
+        return false;
+    bool is_too_new = !*module->build_id && search->ran_until_unix_us &&
+                      file->modified_unix_us > search->ran_until_unix_us;
+    quest->misses->has_other_build = !elf_file_is_damaged(file);
+    return keep_if_right(quest, module->raw_path) && keep_if(file, !is_too_new);
+}
+
+bool locate_binary(struct elf_file *file, const struct module *module, const struct search *search,
+                   struct misses *misses)
+{
+    const struct quest quest = {file, module, search, misses};
+    return open_in_folders(&quest, path_base_name(module->raw_path)) || open_where_it_ran(&quest) ||
+           borrow(&quest) || open_on_shelf(&quest, true) || download(&quest, DEBUGINFOD_BINARY);
+}
+
+static bool open_by_build_id(const struct quest *quest)
+{
+    const char *build_id = quest->module->build_id;
     if (strlen(build_id) <= BUILD_ID_FOLDER_DIGITS)
         return false;
-    char *name = memory_format(".build-id/%.*s/%s.debug", BUILD_ID_FOLDER_DIGITS, build_id,
-                               build_id + BUILD_ID_FOLDER_DIGITS);
-    bool found = open_in_folders(file, folders, name, build_id) ||
-                 open_in_folders(file, SYSTEM_DEBUG_FOLDER, name, build_id);
-    free(name);
+    char *path = memory_format(SYSTEM_DEBUG_FOLDER "/.build-id/%.*s/%s.debug",
+                               BUILD_ID_FOLDER_DIGITS, build_id, build_id + BUILD_ID_FOLDER_DIGITS);
+    bool found = open_in_folders(quest, path + strlen(SYSTEM_DEBUG_FOLDER "/")) ||
+                 open_own(quest, path) || open_in_root(quest, path);
+    free(path);
     return found;
 }
 
-static bool open_by_link(struct elf_file *file, const struct elf_file *binary,
-                         const struct module *module, const char *folders)
+static bool open_by_link(const struct quest *quest, const struct elf_file *binary)
 {
     static const char *const around_folder[][2] = {
         {"", ""}, {"", ".debug/"}, {SYSTEM_DEBUG_FOLDER, ""}};
+    const struct module *module = quest->module;
     GElf_Word checksum;
     const char *name = binary->elf ? dwelf_elf_gnu_debuglink(binary->elf, &checksum) : NULL;
-    if (!name)
+    if (!name || strchr(name, '/'))
         return false;
     int folder_length = (int)(path_base_name(module->raw_path) - module->raw_path);
-    bool found = *module->build_id && open_in_folders(file, folders, name, module->build_id);
+    bool found = false;
     for (size_t i = 0; !found && i < LENGTH_OF(around_folder); i++) {
         char *path = memory_format("%s%.*s%s%s", around_folder[i][0], folder_length,
                                    module->raw_path, around_folder[i][1], name);
         /* The link may have the binary's own name, which is meant for another folder. */
-        found = strcmp(path, module->raw_path) != 0 && open_build(file, path, module->build_id) &&
-                keep_if(file, *module->build_id || elf_file_has_checksum(file, checksum));
+        found =
+            strcmp(path, module->raw_path) != 0 && locate_path(quest->file, path, quest->search) &&
+            keep_if_right(quest, path) &&
+            keep_if(quest->file, *module->build_id || elf_file_has_checksum(quest->file, checksum));
         free(path);
     }
     return found;
 }
 
 bool locate_debug_file(struct elf_file *file, const struct elf_file *binary,
-                       const struct module *module, const struct search *search)
+                       const struct module *module, const struct search *search,
+                       struct misses *misses)
 {
-    return open_by_build_id(file, module->build_id, search->folders) ||
-           open_by_link(file, binary, module, search->folders);
+    const struct quest quest = {file, module, search, misses};
+    return open_by_build_id(&quest) || open_by_link(&quest, binary) ||
+           open_on_shelf(&quest, false) || download(&quest, DEBUGINFOD_DEBUG_FILE);
 }

@@ -1,7 +1,5 @@
 #include "symbols/roots.h"
 
-#include "base/namespaces.h"
-
 /* Each holds two descriptors. */
 enum { MAX_ROOTS = 256 };
 
@@ -21,17 +19,27 @@ static const struct root *intern(struct roots *roots, struct root *root)
     return root;
 }
 
+struct identity identity_of(const struct process *process)
+{
+    return (struct identity){process->pid_namespace, (pid_t)process->own_pid};
+}
+
 /* The pid of one that has ended may be another's by now. */
 static void look_at(struct roots *roots, uint32_t index, struct guests *guests)
 {
     const struct process *process = &roots->profile->processes.items[index];
     if (process->ending != PROCESS_UNFINISHED && process->ending != PROCESS_DETACHED)
         return;
-    pid_t pid =
-        guests_find(guests, (struct identity){process->pid_namespace, (pid_t)process->own_pid});
+    pid_t pid = guests_find(guests, identity_of(process));
     const struct root *root = pid > 0 ? intern(roots, root_new(pid)) : NULL;
     if (root)
         roots->by_process.items[index] = root;
+}
+
+void roots_expect(struct roots *roots, pid_t pid)
+{
+    roots->expected = namespaces_identify(pid);
+    roots->expected_root = intern(roots, root_new(pid));
 }
 
 void roots_update(struct roots *roots)
@@ -45,7 +53,8 @@ void roots_update(struct roots *roots)
         bool inherits = process->parent && process->parent < index &&
                         parent->pid_namespace == process->pid_namespace;
         const struct root *inherited = inherits ? roots->by_process.items[process->parent] : NULL;
-        array_push(&roots->by_process, inherited);
+        bool is_expected = identity_equals(roots->expected, identity_of(process));
+        array_push(&roots->by_process, is_expected ? roots->expected_root : inherited);
         if (index && !inherits)
             look_at(roots, index, &guests);
     }

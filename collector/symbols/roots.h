@@ -2,6 +2,7 @@
 #ifndef PROF_SYMBOLS_ROOTS_H
 #define PROF_SYMBOLS_ROOTS_H
 
+#include "base/namespaces.h"
 #include "profile/profile.h"
 #include "symbols/root.h"
 
@@ -10,7 +11,14 @@ struct roots {
     const struct profile *profile;
     ARRAY(struct root *) distinct;
     ARRAY(const struct root *) by_process;
+    struct identity expected;
+    const struct root *expected_root;
 };
+
+struct identity identity_of(const struct process *process);
+
+/* Takes hold of the root of a process that the profile has yet to hear from. */
+void roots_expect(struct roots *roots, pid_t pid);
 
 /* Takes hold of the roots of new processes, before they can end. */
 void roots_update(struct roots *roots);

@@ -13,12 +13,16 @@ enum { MAX_KEPT_BINARIES = 256 };
 
 struct kept {
     struct module module; /* A copy, since the profile's array moves. Its strings do not. */
+    struct search search;
     struct binary *binary;
 };
 
 struct symbols {
     struct profile *profile;
-    const char *folders;
+    struct shelf *shelf;
+    struct lender lender;
+    struct debuginfod *servers;
+    bool is_live; /* The profile's pids are those of this machine, now. */
     struct roots roots;
     struct kept kept[MAX_KEPT_BINARIES]; /* By module. */
     struct jit *jit;
@@ -36,7 +40,7 @@ struct symbols *symbols_new(struct profile *profile, const char *folders)
 {
     struct symbols *symbols = memory_zeroed(1, sizeof *symbols);
     symbols->profile = profile;
-    symbols->folders = folders;
+    symbols->shelf = shelf_new(folders);
     symbols->roots.profile = profile;
     symbols->jit = jit_new(profile, &symbols->roots);
     symbols->queued_count = symbols->taken_count = 1;
@@ -45,10 +49,43 @@ struct symbols *symbols_new(struct profile *profile, const char *folders)
     return symbols;
 }
 
+void symbols_expect(struct symbols *symbols, pid_t pid)
+{
+    roots_expect(&symbols->roots, pid);
+}
+
+void symbols_use_lender(struct symbols *symbols, struct lender lender)
+{
+    symbols->lender = lender;
+}
+
+void symbols_use_debuginfod(struct symbols *symbols, debuginfod_progress *show_progress)
+{
+    if (!symbols->servers)
+        symbols->servers = debuginfod_new(show_progress);
+}
+
+/* A container's path is followed among prof's own files only if its own are out of sight, and a
+ * build id will show that the file is the same. */
+static struct search search_for(struct symbols *symbols, const struct module *module)
+{
+    const struct process *process = &symbols->profile->processes.items[module->process];
+    struct search search = {.shelf = symbols->shelf, .owner = identity_of(process)};
+    bool has_other_pids = namespaces_is_foreign(process->pid_namespace);
+    const struct root *root =
+        symbols->is_live || has_other_pids ? roots_of(&symbols->roots, module->process) : NULL;
+    if (root ? !root_is_foreign(root) : !has_other_pids)
+        return search;
+    search.root = root;
+    search.lender = symbols->lender;
+    search.shuns_own_files =
+        root && symbols->is_live ? !root_shares_mounts(root) : !*module->build_id;
+    return search;
+}
+
 static void *open_queued(void *context)
 {
     struct symbols *symbols = context;
-    const struct search search = {.folders = symbols->folders};
     pthread_mutex_lock(&symbols->lock);
     while (!symbols->must_stop) {
         if (symbols->taken_count == symbols->queued_count) {
@@ -58,7 +95,7 @@ static void *open_queued(void *context)
         struct kept *kept = &symbols->kept[symbols->taken_count++];
         pthread_mutex_unlock(&symbols->lock);
         if (!kept->binary && !generated_owns(&kept->module))
-            kept->binary = binary_open(&kept->module, &search);
+            kept->binary = binary_open(&kept->module, &kept->search);
         pthread_mutex_lock(&symbols->lock);
     }
     pthread_mutex_unlock(&symbols->lock);
@@ -100,6 +137,7 @@ void symbols_own_perf_maps(struct symbols *symbols)
 
 void symbols_prepare(struct symbols *symbols)
 {
+    symbols->is_live = true;
     jit_follow(symbols->jit);
     roots_update(&symbols->roots);
     const struct code *code = &symbols->profile->code;
@@ -108,8 +146,11 @@ void symbols_prepare(struct symbols *symbols)
     if (count == symbols->queued_count)
         return;
     pthread_mutex_lock(&symbols->lock);
-    for (; symbols->queued_count < count; symbols->queued_count++)
-        symbols->kept[symbols->queued_count].module = code->modules.items[symbols->queued_count];
+    for (; symbols->queued_count < count; symbols->queued_count++) {
+        struct kept *kept = &symbols->kept[symbols->queued_count];
+        kept->module = code->modules.items[symbols->queued_count];
+        kept->search = search_for(symbols, &kept->module);
+    }
     pthread_cond_signal(&symbols->changed);
     pthread_mutex_unlock(&symbols->lock);
     if (!symbols->has_opener)
@@ -124,19 +165,40 @@ void symbols_free(struct symbols *symbols)
     for (size_t i = 0; i < MAX_KEPT_BINARIES; i++)
         binary_close(symbols->kept[i].binary);
     jit_free(symbols->jit);
+    shelf_free(symbols->shelf);
+    debuginfod_free(symbols->servers);
     roots_free(&symbols->roots);
     pthread_cond_destroy(&symbols->changed);
     pthread_mutex_destroy(&symbols->lock);
     free(symbols);
 }
 
-static struct binary *open_now(const struct symbols *symbols, const struct module *module)
+static struct binary *open_now(struct symbols *symbols, const struct module *module)
 {
     const struct profile *profile = symbols->profile;
-    struct search search = {.folders = symbols->folders};
+    struct search search = search_for(symbols, module);
+    search.servers = symbols->servers;
     if (profile->start_unix_us && profile->recording_count == 1)
         search.ran_until_unix_us = profile->start_unix_us + (profile->end_us - profile->start_us);
     return binary_open(module, &search);
+}
+
+/* One that was opened during the run has not been asked for at any server. Takes it. */
+static struct binary *improve(struct symbols *symbols, const struct module *module,
+                              struct binary *kept)
+{
+    if (kept && (!symbols->servers || binary_symbols(kept) == MODULE_HAS_LINES))
+        return kept;
+    struct binary *fresh = open_now(symbols, module);
+    bool is_better = !kept || binary_symbols(fresh) < binary_symbols(kept);
+    binary_close(is_better ? kept : fresh);
+    return is_better ? fresh : kept;
+}
+
+static void note_trouble(struct profile *profile, enum symbol_trouble trouble, const char *detail)
+{
+    if (detail && !profile->losses.symbol_troubles[trouble])
+        profile->losses.symbol_troubles[trouble] = code_name(&profile->code, detail);
 }
 
 /* `next` links the module's locations, from `first` to 0. */
@@ -151,9 +213,11 @@ static void resolve_module(struct symbols *symbols, uint32_t index, uint32_t fir
     if (!first || generated_owns(module) || (!has_unnamed && module->symbols == MODULE_HAS_LINES))
         return;
 
-    struct binary *binary = index < MAX_KEPT_BINARIES ? symbols->kept[index].binary : NULL;
-    if (!binary)
-        binary = open_now(symbols, module);
+    struct binary *binary =
+        improve(symbols, module, index < MAX_KEPT_BINARIES ? symbols->kept[index].binary : NULL);
+    note_trouble(symbols->profile, TROUBLE_DAMAGED_FILE, binary_damaged_path(binary));
+    if (binary_symbols(binary) != MODULE_HAS_LINES)
+        note_trouble(symbols->profile, TROUBLE_SEARCH_CUT, symbols->shelf->cut_folder);
     bool is_better = binary_symbols(binary) < module->symbols;
     if (has_unnamed || is_better)
         module->symbols = binary_symbols(binary);
@@ -180,6 +244,8 @@ void symbols_resolve(struct symbols *symbols)
     for (uint32_t module = 1; module < code->modules.count; module++)
         resolve_module(symbols, module, first[module], next);
     jit_resolve(symbols->jit);
+    if (symbols->servers)
+        note_trouble(symbols->profile, TROUBLE_DEBUGINFOD, debuginfod_failure(symbols->servers));
 
     /* What is left is in a module whose definition was lost. */
     const struct function unknown = {.name = LABEL_UNKNOWN, .kind = FUNCTION_LABEL};
