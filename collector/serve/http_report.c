@@ -5,6 +5,7 @@
 #include "analysis/arrange.h"
 #include "analysis/groups.h"
 #include "analysis/restack.h"
+#include "base/memory.h"
 #include "formats/comparison_format.h"
 #include "formats/page_overview.h"
 #include "formats/pprof.h"
@@ -76,10 +77,12 @@ static bool read_scope(struct reading *reading, struct exchange *exchange,
         return false;
     reading->findings = findings_new(profile, query);
     arrange_apply(profile, query, reading->findings, arrangement);
+    char *flag = memory_format("--store=%s", exchange->shared->store);
     reading->report = (struct report){.profile = profile,
                                       .query = query,
                                       .findings = reading->findings,
-                                      .recording = "--store DIR"};
+                                      .recording = code_name(&profile->code, flag)};
+    free(flag);
     return true;
 }
 

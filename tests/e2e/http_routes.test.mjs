@@ -67,6 +67,11 @@ test("/report gives what prof report --store does, for any query and format", as
   }
 });
 
+test("the text suggests a command that names the store", async () => {
+  const { text } = await get(server, "/report");
+  assert.ok(text.includes(`prof view --store=${server.store}\n`), text);
+});
+
 test("/labels lists the labels, and /series sums to each one's report", async () => {
   const { labels } = await getJson(server, "/labels?service=api");
   assert.deepEqual(labels.find(({ key }) => key === "version").values, ["1", "2"]);

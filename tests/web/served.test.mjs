@@ -94,7 +94,7 @@ test("a drag chooses the range, and Back undoes steps inside and outside the pag
   const page = await visit(t, server, "service=api&last=all");
   await inner(page).getByRole("link", { name: "Table" }).click();
   assert.match(page.url(), /#view=table$/);
-  await drag(page, 0.01, 0.45);
+  await drag(page, 0.3, 0.75);
   const range = ["since", "until"].flatMap((end) => [`--${end}`, `@${searchOf(page).get(end)}`]);
   await assertShows(page, "parse", report("--service", "api", ...range));
   await page.goBack();
