@@ -194,7 +194,7 @@ void workload_step(struct workload *workload)
 
 static bool is_from_our_signal(const struct workload *workload, int status)
 {
-    for (size_t i = 0; i < workload->signals_sent; i++) {
+    for (size_t i = 0; i < LENGTH_OF(stopping_signals) && i < workload->signals_sent; i++) {
         if (status == STATUS_SIGNAL_BASE + stopping_signals[i])
             return true;
     }

@@ -182,8 +182,11 @@ static void flush(struct pusher *pusher)
 {
     /* Past the present, to take in the store's last slice. */
     int64_t end_us = (clock_read_us(CLOCK_REALTIME) / SECOND_US + 1) * SECOND_US;
+    int64_t reading_from_us = clock_now_us();
     if (end_us > pusher->read_to_us)
         read_interval(pusher, end_us);
+    /* The time allowed is the server's: a large interval must not use it up. */
+    atomic_fetch_add(&pusher->deadline_us, clock_now_us() - reading_from_us);
     trim_backlog(pusher);
     while (pusher->backlog.list.count && clock_now_us() < atomic_load(&pusher->deadline_us) &&
            send_oldest(pusher) != PUSH_WORTH_RETRYING)

@@ -9,6 +9,7 @@ import { decode, standIn } from "./push_stand_in.mjs";
 
 const program = compile("push/allocates_as_told.c", { flags: ["-O0"] });
 const STACKS = 2 ** 15;
+const BLOCKS = { plain: 1, deep: 1, tags: 301, stacks: STACKS };
 const SECRET = "s3cr3t-Value";
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [
   name,
@@ -40,8 +41,8 @@ async function serve(t, url, flags, extra = {}) {
   };
   server.profile = async (what, tags = "service=shop") => {
     const target = start(t, [program, what], { env: { ...env, ...settings, PROF_TAGS: tags } });
-    // At its exit, a shim waits only briefly for a large burst to be taken.
-    if (what === "stacks") await until(() => server.stored(tags) === 100 * STACKS);
+    // At its exit, a shim waits only briefly for what it holds to be taken.
+    await until(() => server.stored(tags.split(",")[0]) >= 100 * BLOCKS[what]);
     target.child.stdin.end();
     assert.equal((await target.ended).status, 0);
   };
@@ -71,7 +72,7 @@ const ofKind = ({ profiles }, kind) => profiles.filter(({ labels }) => labels.__
 const timesSent = ({ attempts }, index) =>
   attempts.filter(({ body }) => body === attempts[index].body).length;
 
-describe("pushing", { concurrency: 4 }, () => {
+describe("pushing", { concurrency: 3 }, () => {
   test("each interval goes once, with its labels, and past no proxy", async (t) => {
     const [remote, proxy] = [await standIn(t), await standIn(t)];
     const env = { http_proxy: proxy.url, all_proxy: proxy.url };
@@ -101,14 +102,17 @@ describe("pushing", { concurrency: 4 }, () => {
   });
 
   test("a profile past the limits is coarsened, and keeps its total", async (t) => {
-    const remote = await pushOnce(t, [["stacks"], ["deep", "service=deep"]]);
-    const memoryOf = (name) =>
-      ofKind(remote, "memory").filter(({ labels }) => labels.service_name === name);
+    const remote = await pushOnce(t, [["stacks"]]);
+    const memory = ofKind(remote, "memory");
     assert.match(remote.counts, /\d coarsened to fit/);
-    assert.equal(decode(memoryOf("shop"), "alloc_space").self.keep_block, 100 * STACKS);
-    const whole = memoryOf("shop").flatMap(({ samples }) => samples.filter((s) => s.depth > 145));
+    assert.equal(decode(memory, "alloc_space").self.keep_block, 100 * STACKS);
+    const whole = memory.flatMap(({ samples }) => samples.filter(({ depth }) => depth > 145));
     assert.ok(whole.length > 5000, `only ${whole.length} stacks are whole`);
-    assert.ok(memoryOf("deep")[0].samples.some(({ depth }) => depth === 1000));
+  });
+
+  test("a stack is cut at 1,000 frames", async (t) => {
+    const [{ samples }] = ofKind(await pushOnce(t, [["deep"]]), "memory");
+    assert.ok(samples.some(({ depth }) => depth === 1000));
   });
 
   test("labels give way to the budget of series, and no cost is lost", async (t) => {
@@ -154,6 +158,17 @@ describe("pushing", { concurrency: 4 }, () => {
     assert.match(server.output, /cannot push: the server answered 408/);
   });
 
+  test("a broken connection is retried, and nothing is lost", async (t) => {
+    const answers = ["hang up"];
+    const remote = await standIn(t, () => answers.shift());
+    const server = await serve(t, remote.url, ["--push-every=1s"]);
+    await server.profile("plain");
+    await until(() => remote.profiles.length);
+    assert.match(await server.stop(), /pushed \d+ profiles?$/);
+    assert.equal(timesSent(remote, 0), 2);
+    assert.match(server.output, /cannot push: .*Check the URL/);
+  });
+
   test("a refusal is not retried or followed, and its echo of a secret is not shown", async (t) => {
     const other = await standIn(t);
     const answers = [[400, {}, `bad ${SECRET}`], [307, { location: other.url }], [401]];
@@ -175,7 +190,7 @@ describe("pushing", { concurrency: 4 }, () => {
     await server.profile("plain");
     await until(() => remote.attempts.length);
     await server.profile("deep", "service=later");
-    await until(() => server.stored("service=later") === 100);
+    assert.equal(server.stored("service=later"), 100);
     assert.match(await server.stop(), /pushed 0 profiles, \d+ lost at shutdown$/);
   });
 

@@ -87,7 +87,7 @@ function readRequest(request, body, series) {
   return { labels, file, ...readProfile(gunzipSync(packed), pairs, series) };
 }
 
-// `answer(attempt)` may give [status, headers, body] in place of acceptance, or "hang".
+// `answer(attempt)` may give [status, headers, body] in place of acceptance, "hang" or "hang up".
 export async function standIn(test, answer = () => undefined) {
   const state = { attempts: [], profiles: [], faults: [], series: new Set() };
   const server = http.createServer(async (request, response) => {
@@ -97,6 +97,7 @@ export async function standIn(test, answer = () => undefined) {
     state.attempts.push(attempt);
     const chosen = answer(attempt);
     if (chosen === "hang") return;
+    if (chosen === "hang up") return void request.socket.destroy();
     const [status, headers, text] = chosen ?? [200];
     try {
       if (!chosen) state.profiles.push(readRequest(request, body, state.series));
