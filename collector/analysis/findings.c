@@ -61,11 +61,13 @@ static void study_types(struct findings *findings, const struct profile *profile
         type->total = selection->total;
         sites_find(&type->sites, profile, selection, has_waits ? findings->is_idle : NULL,
                    MAX_SITES);
+        spans_add(&findings->spans, profile, selection);
         if (query.type == asked)
             findings->selection = selection;
         else
             selection_free(selection);
     }
+    spans_rank(&findings->spans);
 }
 
 static void count_threads(struct findings *findings, const struct profile *profile,
@@ -232,6 +234,7 @@ void findings_free(struct findings *findings)
     groundwork_free(&findings->groundwork);
     selection_free(findings->selection);
     jobs_free(&findings->jobs);
+    spans_free(&findings->spans);
     free(findings->is_idle);
     free(findings->headline);
     free(findings->ending);

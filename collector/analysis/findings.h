@@ -5,6 +5,7 @@
 
 #include "analysis/jobs.h"
 #include "analysis/sites.h"
+#include "analysis/spans.h"
 
 struct warning {
     const char *code; /* For scripts: "few-samples". */
@@ -38,6 +39,7 @@ struct findings {
     struct groundwork groundwork; /* For selection_new_from(). */
     struct selection *selection;  /* Of the query's own type. */
     struct jobs jobs;
+    struct spans spans;             /* Costliest first. */
     ARRAY(struct warning) warnings; /* Gravest first; without those in types[].empty. */
 };
 

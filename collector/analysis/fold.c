@@ -71,26 +71,30 @@ static uint32_t node_of_stack(struct folder *folder, uint32_t root, uint32_t sta
     return node;
 }
 
+uint32_t fold_foreign_namespace(const struct profile *profile, const struct process *process)
+{
+    bool is_foreign = process->pid_namespace != profile->processes.items[1].pid_namespace;
+    return is_foreign ? process->pid_namespace : 0;
+}
+
 char *fold_group_name(const struct profile *profile, enum grouping group_by,
                       const struct thread *thread)
 {
     const struct process *process = &profile->processes.items[thread->process];
     struct text name = {0};
-    if (group_by == GROUP_PROCESS) {
+    if (group_by == GROUP_PROCESS)
         text_add_cut(&name, *process->command ? process->command : process->name,
                      MAX_GROUP_CHARACTERS);
-        text_format(&name, " (%u", process->pid);
-    } else if (thread->tid) {
-        text_format(&name, "%s (%u", thread->name, thread->tid);
-    } else {
-        text_format(&name, "[no thread] (%u", process->pid);
-    }
-    /* Another container may use the same number. */
-    bool is_inner = process->pid == process->own_pid || (group_by != GROUP_PROCESS && thread->tid);
-    if (is_inner && process->pid_namespace &&
-        process->pid_namespace != profile->processes.items[1].pid_namespace)
-        text_format(&name, "@%u", process->pid_namespace);
-    text_add(&name, ")");
+    else
+        text_add(&name, thread->tid ? thread->name : "[no thread]");
+    bool is_of_thread = group_by != GROUP_PROCESS && thread->tid;
+    uint32_t id = is_of_thread ? thread->tid : process->pid;
+    bool is_inner = is_of_thread || process->pid == process->own_pid;
+    uint32_t pid_namespace = is_inner ? fold_foreign_namespace(profile, process) : 0;
+    if (pid_namespace)
+        text_format(&name, " (%u@%u)", id, pid_namespace);
+    else if (id)
+        text_format(&name, " (%u)", id);
     return text_take(&name);
 }
 

@@ -37,7 +37,12 @@ struct fold *fold_new_from(const struct profile *profile, const struct selection
                            enum grouping group_by);
 void fold_free(struct fold *fold);
 
-/* The name of the root frame that a grouping gives to a thread. The caller frees it. */
+/* Another container may use the same ids, so names give its pid namespace. 0 for the first
+ * process's. */
+uint32_t fold_foreign_namespace(const struct profile *profile, const struct process *process);
+
+/* The name of the root frame that a grouping gives to a thread, without an id if another tool's
+ * file gives none. The caller frees it. */
 char *fold_group_name(const struct profile *profile, enum grouping group_by,
                       const struct thread *thread);
 

@@ -110,7 +110,8 @@ bool html_write(FILE *out, const struct report *report, struct error *error)
     html_set_opening(pack, report->query);
     if (report->embeds_source)
         page_sources_add(pack, code, report->profile);
-    struct page_pack *timeline = page_timeline_new(threads, report);
+    struct page_pack *timeline =
+        report->profile->imports.untimed_file ? NULL : page_timeline_new(threads, report);
 
     const char *title = report->profile->title ? report->profile->title : report->findings->command;
     bool written = html_write_packs(out, title, pack, timeline, error);

@@ -7,6 +7,17 @@
 #include "formats/calls.h"
 #include "formats/json_parts.h"
 
+static const char *kind_of(const struct function *function)
+{
+    if (function->kind == FUNCTION_LABEL)
+        return "label";
+    if (function->kind == FUNCTION_GROUP)
+        return "group";
+    if (function->language == LANGUAGE_NATIVE && function->is_system)
+        return "system";
+    return json_language_names[function->language];
+}
+
 static bool put_functions(json_t *root, const struct report *report, struct error *error)
 {
     struct fold *fold = report_fold(report);
@@ -20,6 +31,7 @@ static bool put_functions(json_t *root, const struct report *report, struct erro
             continue;
         json_t *object = append_object(array);
         put_string(object, "name", row->function.name);
+        put_string(object, "kind", kind_of(&row->function));
         put_number(object, "self", row->self.weight);
         put_number(object, "total", row->total.weight);
         put_place(object, row->function.file, row->function.line);
@@ -143,7 +155,6 @@ static void revise_for_imports(json_t *root, const struct report *report)
 
 bool json_write(FILE *out, const struct report *report, struct error *error)
 {
-
     const struct findings *findings = report->findings;
     enum type_id type = report->query->type;
     const struct cost *total = &findings->types[type].total;

@@ -6,6 +6,9 @@
 
 enum { SCHEMA = 1, INDENT = 2 };
 
+const char *const json_language_names[] = {
+    [LANGUAGE_NATIVE] = "native", [LANGUAGE_PYTHON] = "python", [LANGUAGE_JIT] = "jit"};
+
 json_t *json_document_new(void)
 {
     json_t *root = memory_checked(json_object());

@@ -6,6 +6,9 @@
 
 #include "formats/format.h"
 
+/* By enum language. */
+extern const char *const json_language_names[];
+
 /* An object that has its `schema`. Finishing writes and frees it. */
 json_t *json_document_new(void);
 void json_document_finish(json_t *root, FILE *out);

@@ -4,14 +4,15 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "formats/json_parts.h"
 
 const char *const page_kind_names[PAGE_KINDS] = {"application", "system", "wait", "other"};
 
 static const struct page_column module_columns[] = {
     {"name", PAGE_DELTA}, {"path", PAGE_DELTA}, {"buildId", PAGE_DELTA}, {"symbols", PAGE_PLAIN}};
-static const struct page_column function_columns[] = {{"name", PAGE_DELTA}, {"file", PAGE_PLAIN},
-                                                      {"line", PAGE_PLAIN}, {"module", PAGE_PLAIN},
-                                                      {"kind", PAGE_PLAIN}, {"key", PAGE_PLAIN}};
+static const struct page_column function_columns[] = {
+    {"name", PAGE_DELTA}, {"file", PAGE_PLAIN}, {"line", PAGE_PLAIN},    {"module", PAGE_PLAIN},
+    {"kind", PAGE_PLAIN}, {"key", PAGE_PLAIN},  {"language", PAGE_PLAIN}};
 static const struct page_column frame_columns[] = {
     {"function", PAGE_DELTA}, {"file", PAGE_PLAIN}, {"line", PAGE_PLAIN}, {"inlined", PAGE_PLAIN}};
 static const struct page_column stack_columns[] = {{"parent", PAGE_DELTA}, {"frame", PAGE_PLAIN}};
@@ -108,9 +109,10 @@ uint32_t page_code_function(struct page_code *tables, const struct function *fun
     if (*row == MAP_ABSENT) {
         int64_t name = page_pack_string(tables->pack, function->name);
         int64_t file = page_pack_string(tables->pack, function->file);
+        int64_t language = page_pack_string(tables->pack, json_language_names[function->language]);
         *row = page_table_add(tables->functions, name, file, function->line,
                               module_row(tables, function->module), page_kind_of(function),
-                              page_key_of(tables->code, function));
+                              page_key_of(tables->code, function), language);
     }
     return *row;
 }

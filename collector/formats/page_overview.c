@@ -8,7 +8,7 @@
 #include "formats/json_parts.h"
 #include "formats/leaks_json.h"
 
-enum { MOST_LEAK_SITES = 10 };
+enum { MOST_LEAK_SITES = 10, MOST_SPANS = 3 };
 
 static const struct page_column cost_columns[] = {{"thread", PAGE_DELTA},  {"stack", PAGE_DELTA},
                                                   {"wait", PAGE_PLAIN},    {"weight", PAGE_PLAIN},
@@ -49,6 +49,7 @@ static json_t *describe_run(const struct report *report)
     if (profile->title)
         put(run, "title", json_string(profile->title));
     put(run, "hasTimes", json_boolean(!profile->imports.untimed_file));
+    put(run, "isImported", json_boolean(imported_is_all(profile)));
     free(filter);
     return run;
 }
@@ -129,6 +130,19 @@ static json_t *describe_jobs(const struct report *report)
     return described;
 }
 
+static json_t *describe_spans(const struct spans *spans)
+{
+    json_t *list = memory_checked(json_array());
+    for (size_t i = 0; i < spans->list.count && i < MOST_SPANS; i++) {
+        const struct span_cost *cost = &spans->list.items[i];
+        json_t *span = append_object(list);
+        put(span, "name", json_string(cost->name));
+        put_number(span, "wall", cost->weights[TYPE_WALL]);
+        put_number(span, "cpu", cost->weights[TYPE_CPU]);
+    }
+    return list;
+}
+
 static json_t *describe_type(const struct report *report, enum type_id id, json_t *sites)
 {
     const struct type row = imported_type(report->profile, id);
@@ -168,5 +182,6 @@ void page_overview_add(struct page_pack *pack, struct page_code *tables,
     if (all_types) {
         page_pack_set(pack, "leaks", describe_leaks(tables, report));
         page_pack_set(pack, "jobs", describe_jobs(report));
+        page_pack_set(pack, "spans", describe_spans(&findings->spans));
     }
 }

@@ -21,8 +21,9 @@ enum {
 static bool is_named_as_source(const char *path)
 {
     static const char *const endings[] = {
-        ".c",   ".h",   ".cc", ".cpp", ".cxx", ".c++", ".C", ".hh",  ".hpp", ".hxx", ".inc", ".inl",
-        ".ipp", ".tcc", ".rs", ".go",  ".zig", ".d",   ".f", ".f90", ".s",   ".S",   ".y",   ".l"};
+        ".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".C",   ".hh",  ".hpp", ".hxx",
+        ".inc", ".inl", ".ipp", ".tcc", ".rs",  ".go",  ".zig", ".d",   ".f",   ".f90",
+        ".s",   ".S",   ".y",   ".l",   ".py",  ".js",  ".mjs", ".cjs", ".ts"};
     for (size_t i = 0; i < LENGTH_OF(endings); i++) {
         if (string_ends_with(path, endings[i]))
             return true;

@@ -9,9 +9,11 @@ static const struct page_column process_columns[] = {
     {"pid", PAGE_DELTA},     {"parent", PAGE_PLAIN}, {"name", PAGE_PLAIN},
     {"command", PAGE_DELTA}, {"start", PAGE_DELTA},  {"end", PAGE_DELTA},
     {"cpu", PAGE_PLAIN},     {"ending", PAGE_PLAIN}, {"status", PAGE_PLAIN}};
-static const struct page_column thread_columns[] = {{"process", PAGE_DELTA}, {"tid", PAGE_DELTA},
-                                                    {"name", PAGE_PLAIN},    {"start", PAGE_DELTA},
-                                                    {"end", PAGE_DELTA},     {"idle", PAGE_PLAIN}};
+static const struct page_column thread_columns[] = {
+    {"process", PAGE_DELTA}, {"tid", PAGE_DELTA},  {"name", PAGE_PLAIN}, {"start", PAGE_DELTA},
+    {"end", PAGE_DELTA},     {"idle", PAGE_PLAIN}, {"real", PAGE_DELTA}, {"context", PAGE_DELTA}};
+static const struct page_column context_columns[] = {
+    {"parent", PAGE_DELTA}, {"key", PAGE_PLAIN}, {"value", PAGE_DELTA}};
 static const struct page_column wait_columns[] = {{"action", PAGE_PLAIN},
                                                   {"object", PAGE_PLAIN},
                                                   {"objectKind", PAGE_PLAIN},
@@ -49,14 +51,46 @@ static void add_processes(struct page_threads *tables)
     }
 }
 
+/* Gives the row of each context that a listed thread is in. The caller frees them. */
+static uint32_t *add_contexts(struct page_threads *tables, const bool *is_listed)
+{
+    const struct profile *profile = tables->report->profile;
+    const struct context *contexts = profile->contexts.items;
+    bool *is_used = memory_zeroed(profile->contexts.count, sizeof *is_used);
+    for (uint32_t i = 1; i < profile->threads.count; i++)
+        is_used[context_of_thread(profile, i)] |= is_listed[i];
+    for (size_t i = profile->contexts.count - 1; i > 0; i--)
+        is_used[contexts[i].parent] |= is_used[i];
+
+    struct page_table *table =
+        page_pack_table(tables->pack, "contexts", context_columns, LENGTH_OF(context_columns));
+    page_table_add_blank(table);
+    uint32_t *rows = memory_zeroed(profile->contexts.count, sizeof *rows);
+    for (size_t i = CONTEXT_PAUSED + 1; i < profile->contexts.count; i++) {
+        if (!is_used[i])
+            continue;
+        int64_t key = page_pack_string(tables->pack, contexts[i].key);
+        int64_t value = page_pack_string(tables->pack, contexts[i].value);
+        rows[i] = page_table_add(table, rows[contexts[i].parent], key, value);
+    }
+    free(is_used);
+    return rows;
+}
+
 static void add_threads(struct page_threads *tables)
 {
     const struct profile *profile = tables->report->profile;
+    bool *is_listed = memory_zeroed(profile->threads.count, sizeof *is_listed);
+    for (size_t i = 1; i < profile->threads.count; i++) {
+        if (tables->has_thread[i])
+            is_listed[i] = is_listed[profile->threads.items[i].real] = true;
+    }
+    uint32_t *context_rows = add_contexts(tables, is_listed);
     struct page_table *table =
         page_pack_table(tables->pack, "threads", thread_columns, LENGTH_OF(thread_columns));
-    for (size_t i = 0; i < profile->threads.count; i++) {
+    for (uint32_t i = 0; i < profile->threads.count; i++) {
         const struct thread *thread = &profile->threads.items[i];
-        if (!i || !tables->has_thread[i]) {
+        if (!is_listed[i]) {
             page_table_add_blank(table);
             continue;
         }
@@ -64,8 +98,11 @@ static void add_threads(struct page_threads *tables)
         page_table_add(table, thread->process, thread->tid,
                        page_pack_string(tables->pack, thread->name),
                        thread->start_us - profile->start_us, thread->end_us - profile->start_us,
-                       tables->report->findings->is_idle[i]);
+                       tables->report->findings->is_idle[i], thread->real,
+                       context_rows[context_of_thread(profile, i)]);
     }
+    free(context_rows);
+    free(is_listed);
 }
 
 struct page_threads *page_threads_new(struct page_pack *pack, struct page_code *code,
@@ -95,6 +132,8 @@ void page_threads_add_none(struct page_pack *pack)
         page_pack_table(pack, "processes", process_columns, LENGTH_OF(process_columns)));
     page_table_add_blank(
         page_pack_table(pack, "threads", thread_columns, LENGTH_OF(thread_columns)));
+    page_table_add_blank(
+        page_pack_table(pack, "contexts", context_columns, LENGTH_OF(context_columns)));
 }
 
 void page_threads_free(struct page_threads *tables)
@@ -124,7 +163,8 @@ static const struct function *group_of(struct page_threads *tables, uint32_t ind
     const struct profile *profile = tables->report->profile;
     const struct thread *thread = &profile->threads.items[index];
     enum grouping group_by = tables->report->query->group_by;
-    struct function *group = &tables->groups[group_by == GROUP_PROCESS ? thread->process : index];
+    struct function *group =
+        &tables->groups[group_by == GROUP_PROCESS ? thread->process : thread->real];
     if (group->name)
         return group;
     char *name = fold_group_name(profile, group_by, thread);

@@ -1,5 +1,6 @@
-/* The viewer's tables of processes, threads and waits: who had each cost, and why.
- * Processes and threads keep the profile's indices; those that the query leaves out are blank. */
+/* The viewer's tables of processes, threads, contexts and waits: who had each cost, and why.
+ * Processes and threads keep the profile's indices; those that the query leaves out are blank,
+ * but for a real thread that has a role which is kept. */
 #ifndef PROF_FORMATS_PAGE_THREADS_H
 #define PROF_FORMATS_PAGE_THREADS_H
 
@@ -13,7 +14,7 @@ struct page_threads *page_threads_new(struct page_pack *pack, struct page_code *
                                       const struct report *report);
 void page_threads_free(struct page_threads *tables);
 
-/* The tables of processes and threads, for a page that has none. */
+/* The tables of processes, threads and contexts, for a page that has none. */
 void page_threads_add_none(struct page_pack *pack);
 
 bool page_threads_has(const struct page_threads *tables, uint32_t thread);

@@ -128,12 +128,15 @@ static struct timeline total_heap(const struct page_threads *threads, const stru
     return totals;
 }
 
-static int by_thread_then_time(const void *left, const void *right)
+/* A thread's roles share its lane of the flame chart. */
+static int by_thread_then_time(const void *left, const void *right, void *context)
 {
+    const struct thread *threads = context;
     const struct sample *first = left;
     const struct sample *second = right;
-    int order = COMPARE(first->thread, second->thread);
+    int order = COMPARE(threads[first->thread].real, threads[second->thread].real);
     order = order ? order : COMPARE(first->start_us, second->start_us);
+    order = order ? order : COMPARE(first->thread, second->thread);
     return order ? order : COMPARE(first->stack, second->stack);
 }
 
@@ -167,11 +170,14 @@ static int by_process_then_time(const void *left, const void *right)
 }
 
 static void add_samples(struct page_pack *pack, struct page_threads *threads,
-                        struct timeline *timeline, int64_t zero_us)
+                        struct timeline *timeline, const struct profile *profile)
 {
+    int64_t zero_us = profile->start_us;
     struct page_table *table =
         page_pack_table(pack, "samples", sample_columns, LENGTH_OF(sample_columns));
-    array_sort(&timeline->samples, by_thread_then_time);
+    if (timeline->samples.count)
+        qsort_r(timeline->samples.items, timeline->samples.count, sizeof(struct sample),
+                by_thread_then_time, profile->threads.items);
     for (size_t i = 0; i < timeline->samples.count; i++) {
         const struct sample *sample = &timeline->samples.items[i];
         page_table_add(table, sample->thread, sample->start_us - zero_us,
@@ -261,7 +267,7 @@ struct page_pack *page_timeline_new(struct page_threads *threads, const struct r
     struct timeline timeline = condense(threads, report);
     int64_t zero_us = report->profile->start_us;
     widen_to_grain(&timeline, zero_us, report->profile->end_us);
-    add_samples(pack, threads, &timeline, zero_us);
+    add_samples(pack, threads, &timeline, report->profile);
     if (!has_too_many_origins(report) && timeline.heap_changes.count <= MOST_MERGED_HEAP_CHANGES)
         add_heap_changes(pack, threads, &timeline, report->profile);
     struct timeline totals = total_heap(threads, report);

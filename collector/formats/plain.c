@@ -148,6 +148,5 @@ bool plain_write(FILE *out, const struct report *report, struct error *error)
     bool ok = write_tables(out, report, FUNCTION_ROWS, error);
     summary_write_warnings(out, report, 1U << query->type);
     write_other_types(out, report);
-    return true;
     return ok;
 }

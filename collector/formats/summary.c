@@ -17,6 +17,7 @@ enum {
     CPU_ROWS = 3,
     ALLOCATED_ROWS = 3,
     LIVE_ROWS = 2,
+    SPAN_ROWS = 3,
     BUILD_JOBS = 4
 };
 
@@ -98,6 +99,13 @@ void summary_add_site(struct text *text, const struct report *report, const stru
     }
 }
 
+static void add_heading(struct table *table, const char *title)
+{
+    struct text *heading = table_cell(table);
+    for (; *title; title++)
+        text_format(heading, "%c", toupper((unsigned char)*title));
+}
+
 void summary_write_sites(FILE *out, const struct report *report, enum type_id id, size_t max_rows)
 {
     const struct type row = imported_type(report->profile, id);
@@ -108,9 +116,7 @@ void summary_write_sites(FILE *out, const struct report *report, enum type_id id
     bool has_waits = sites->top.items[0].on != NULL;
     bool is_heap = !type->sample_kinds;
     struct table table = {.column_count = 3 + has_waits};
-    struct text *title = table_cell(&table);
-    for (const char *next = type->title; *next; next++)
-        text_format(title, "%c", toupper((unsigned char)*next));
+    add_heading(&table, type->title);
     table_add(&table, "SHARE");
     if (has_waits)
         table_add(&table, "ON");
@@ -183,6 +189,31 @@ static void write_time(FILE *out, const struct report *report)
     write_section(out, report, TYPE_CPU, CPU_ROWS + WALL_ROWS - 1);
 }
 
+static void write_spans(FILE *out, const struct report *report)
+{
+    static const enum type_id columns[] = {TYPE_WALL, TYPE_CPU, TYPE_ALLOC};
+    const struct spans *spans = &report->findings->spans;
+    if (!spans->list.count)
+        return;
+    struct table table = {.column_count = LENGTH_OF(columns) + 1};
+    for (size_t column = 0; column < LENGTH_OF(columns); column++)
+        add_heading(&table, type_table[columns[column]].title);
+    table_add(&table, "SPAN");
+    size_t max_rows = report->limit ? report->limit : SPAN_ROWS;
+    if (spans->list.count > max_rows)
+        text_format(array_last(&table.cells), " (%zu in all)", spans->list.count);
+    for (size_t i = 0; i < spans->list.count && i < max_rows; i++) {
+        const struct span_cost *span = &spans->list.items[i];
+        for (size_t column = 0; column < LENGTH_OF(columns); column++) {
+            enum type_id type = columns[column];
+            table_add(&table, units_show(type_table[type].unit, (double)span->weights[type]).text);
+        }
+        text_add_cut(table_cell(&table), span->name, MAX_NAME_CHARACTERS);
+    }
+    fputc('\n', out);
+    table_finish(&table, out, report->colour);
+}
+
 static void write_lost(FILE *out, const struct report *report)
 {
     const struct sites *lost = &report->findings->types[TYPE_LOST].sites;
@@ -202,6 +233,7 @@ void summary_write(FILE *out, const struct report *report)
     const struct type_findings *types = report->findings->types;
     summary_write_headline(out, report);
     summary_jobs_write(out, report);
+    write_spans(out, report);
     /* In a build, wall time is parents waiting, and what is live is what each left at its exit. */
     bool is_build = report->findings->jobs.list.count >= BUILD_JOBS;
     if (is_build)

@@ -4,7 +4,8 @@
 
 #include "formats/format.h"
 
-/* The headline, the top sites of wall time, CPU time, allocation and live heap, then warnings. */
+/* The headline, the costliest spans, the top sites of wall time, CPU time, allocation and live
+ * heap, then warnings. */
 void summary_write(FILE *out, const struct report *report);
 
 void summary_write_headline(FILE *out, const struct report *report);

@@ -2,8 +2,7 @@
 import { afterPaint, element, symbolButton, withCode } from "./base/dom.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
-import { MODES, TIMELESS_MODES, viewer } from "./state/view.js";
-import { hasCommands } from "./time/commands.js";
+import { modesOf, viewer } from "./state/view.js";
 import { overTime } from "./time/over-time.js";
 import { loadTimeline } from "./time/timeline.js";
 import { breadcrumbs } from "./ui/breadcrumbs.js";
@@ -55,22 +54,21 @@ function start(profile) {
   /** @type {Timeline | undefined} */
   let timeline;
   const isComparison = Boolean(profile.changesOf);
-  let isLoading = !isComparison;
+  const hasTimes = Boolean(profile.run.hasTimes);
+  let isLoading = hasTimes;
   let view = deriveView(timeline, isLoading);
-  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES)).filter((mode) =>
-    isComparison ? TIMELESS_MODES.includes(mode) : mode !== "commands" || hasCommands(profile),
-  );
+  const modes = modesOf(profile);
   const tooltip = new Tooltip(profile);
   const modeTabs = viewTabs(store, modes);
   const findings = overview(profile, store);
   const tabs = typeTabs(profile, store);
   const search = searchBox(store);
-  const charts = isComparison ? [] : [overTime(profile, store)];
+  const charts = hasTimes ? [overTime(profile, store)] : [];
   const crumbs = breadcrumbs(store);
   const lists = selectors(profile, store);
   const menus = [
-    filterMenu(store),
-    viewMenu(store, isComparison),
+    filterMenu(profile, store),
+    viewMenu(profile, store),
     ...(isComparison ? [] : [exportMenu(profile, store, () => view)]),
   ];
   const inForce = chips(store);
@@ -139,7 +137,7 @@ function start(profile) {
   bindKeys(commands);
   watchSystemTheme(update);
   update();
-  if (isComparison) return;
+  if (!hasTimes) return;
   afterPaint(async () => {
     timeline = await loadTimeline().catch(() => undefined);
     isLoading = false;

@@ -214,7 +214,7 @@ test("each colouring has its legend, and tells the right frames apart", async (t
     Binary: ["shop"],
     File: ["shop.c", "json.c", "hash.h"],
     Function: ["A function has the same colour everywhere"],
-    "Frame kind": ["Always inlined", "Called"],
+    "Frame kind": ["Native", "Inlined"],
     Heat: ["Self ≥ 20%", "Self ≥ 5%", "Less"],
     "Application or system": ["Application"],
   };

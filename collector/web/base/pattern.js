@@ -30,6 +30,14 @@ export function escapePattern(text) {
 }
 
 /**
+ * The regular expression that matches this name, and no longer one.
+ * @param {string} name
+ */
+export function exactPattern(name) {
+  return `^${escapePattern(name)}$`;
+}
+
+/**
  * Case is ignored unless the text has a capital letter.
  * @param {string} text
  * @param {boolean} isExpression

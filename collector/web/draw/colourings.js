@@ -1,6 +1,7 @@
 // The ways to colour frames, each with its legend.
 import { baseName, formatShare } from "../base/format.js";
 import { sumFunctions } from "../model/details.js";
+import { FRAME_KINDS, frameKindOf, hasScripts } from "../model/frame-kinds.js";
 import { locateFunction } from "../model/functions.js";
 import { shade } from "./palette.js";
 
@@ -106,26 +107,12 @@ function byFunction({ tree: { functions }, palette }) {
 /** @param {Subject} subject */
 function byKind(subject) {
   const { profile, tree, palette } = subject;
-  const { frames } = profile.tables;
-  const called = new Set(
-    frames.column("function").filter((_, frame) => !frames.column("inlined")[frame]),
-  );
-  /** @type {[string, Tone, (origin: number) => boolean][]} The first that applies. */
-  const kinds = [
-    ["Not code", palette.tones.other, (origin) => profile.kindOf(origin) === "other"],
-    ["Waiting", palette.tones.wait, (origin) => profile.kindOf(origin) === "wait"],
-    ["Always inlined", toneOfHue(palette, HUES[2]), (origin) => !called.has(origin)],
-    [
-      "No source file",
-      palette.tones.system,
-      (origin) => !profile.text("functions", "file", origin),
-    ],
-    ["Called", palette.tones.application, () => true],
-  ];
+  const tones = { ...palette.tones, native: palette.tones.application };
+  const kinds = /** @type {(keyof FRAME_KINDS)[]} */ (Object.keys(FRAME_KINDS));
   return byClass(
     subject,
-    kinds.map(([label, tone]) => [label, tone]),
-    (func) => kinds.findIndex(([, , applies]) => applies(tree.functions.origins[func])),
+    kinds.map((kind) => [FRAME_KINDS[kind], tones[kind]]),
+    (func) => kinds.indexOf(frameKindOf(profile, tree.functions.origins[func])),
   );
 }
 
@@ -143,13 +130,21 @@ function byHeat(subject) {
 
 /** @type {Record<string, { title: string, make: (subject: Subject) => Colours }>} */
 export const COLOURINGS = {
-  "": { title: "Application or system", make: byOwner },
+  owner: { title: "Application or system", make: byOwner },
   binary: { title: "Binary", make: (subject) => byPlace(subject, "binary") },
   file: { title: "File", make: (subject) => byPlace(subject, "file") },
   function: { title: "Function", make: byFunction },
   kind: { title: "Frame kind", make: byKind },
   heat: { title: "Heat", make: byHeat },
 };
+
+/**
+ * The name of the colouring that a page opens with.
+ * @param {Profile} profile
+ */
+export function usualColouring(profile) {
+  return hasScripts(profile) ? "kind" : "owner";
+}
 
 /**
  * What takes the place of any colouring while a search has matches.

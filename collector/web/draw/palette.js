@@ -7,7 +7,7 @@ import { SHADES } from "./measures.js";
 /** @typedef {[hue: number, saturation: number, lightness: number]} Tone */
 /**
  * @typedef {object} Palette
- * @property {Record<Kind | "match" | "miss", Tone>} tones
+ * @property {Record<Kind | "inlined" | "python" | "jit" | "span" | "match" | "miss", Tone>} tones
  * @property {[saturation: number, lightness: number]} category  For hues that stand for places.
  * @property {Tone[]} heat  Hottest first.
  * @property {Record<ChangeStyle, Tone>} changes
@@ -24,6 +24,10 @@ export const PALETTES = {
       system: [42, 42, 81],
       wait: [208, 68, 80],
       other: [220, 6, 87],
+      inlined: [50, 86, 72],
+      python: [152, 44, 72],
+      jit: [336, 70, 83],
+      span: [250, 56, 86],
       match: [284, 78, 80],
       miss: [40, 8, 91],
     },
@@ -51,6 +55,10 @@ export const PALETTES = {
       system: [40, 17, 28],
       wait: [210, 46, 35],
       other: [220, 7, 25],
+      inlined: [52, 58, 28],
+      python: [156, 42, 29],
+      jit: [334, 38, 38],
+      span: [250, 28, 40],
       match: [282, 50, 44],
       miss: [220, 6, 19],
     },

@@ -137,7 +137,20 @@ export function weighEvidence(type, tree, marked, whole = tree) {
     const wholeVariance = varianceOf(whole.selection);
     variance *= weight < whole.total[0] ? Math.max(1 - variance / wholeVariance, 0) : 0;
   }
-  return { weight, samples, error: Math.sqrt(variance) };
+  return { weight, samples, error: type.countsSamples === false ? 0 : Math.sqrt(variance) };
+}
+
+/**
+ * The whole run's cost, by row of `threads`.
+ * @param {Profile} profile
+ * @param {Type} type
+ */
+export function weighThreads(profile, type) {
+  const costs = profile.costsOf(type);
+  const [thread, weight] = [costs.column("thread"), costs.column("weight")];
+  const sums = new Float64Array(profile.tables.threads.rows);
+  for (let row = 0; row < costs.rows; row++) sums[thread[row]] += weight[row];
+  return sums;
 }
 
 /** @param {Tree} tree */

@@ -1,15 +1,19 @@
-// Which threads and stacks count, and which frames are removed or renamed. docs/viewer.md states
+// Which threads and stacks count, and which frames are removed or renamed. docs/queries.md states
 // the rules.
+import { contextFilter } from "./contexts.js";
+import { scriptOf } from "./frame-kinds.js";
 import { extendFunctions, locateFunction } from "./functions.js";
 import { DROPPED } from "./tree.js";
 
 /** @import { Profile } from "./profile.js" */
 /** @import { Costs, Functions, Selection, Stacks } from "./tree.js" */
 /**
- * @typedef {object} Rules  Each list is by the profile's function, and absent when it is not in force.
+ * @typedef {object} Rules  What is optional is by the profile's function, and absent when not in force.
  * @property {number} process  0 for all, as is `thread`.
  * @property {number} thread
  * @property {string[]} presets
+ * @property {string[]} tags  Each is "KEY=VALUE".
+ * @property {Uint8Array} [spans]  By the name of a span, unlike those that follow.
  * @property {Uint8Array} [focus]
  * @property {Uint8Array} [ignore]
  * @property {Uint8Array} [hide]
@@ -26,6 +30,7 @@ import { DROPPED } from "./tree.js";
 
 export const PRESETS = {
   app: "Application code only",
+  script: "Script frames only",
   "no-stdlib": "Hide the standard library",
   "no-idle": "Hide idle threads",
   "fold-recursion": "Fold recursion",
@@ -57,6 +62,8 @@ function stacksHolding({ parent, func }, marked) {
 function isHidden(profile, { hide, presets }, func) {
   const kind = profile.kindOf(func);
   if (hide?.[func] || (kind === "system" && presets.includes("no-stdlib"))) return true;
+  const isCode = kind === "application" || kind === "system";
+  if (isCode && presets.includes("script") && !scriptOf(profile, func)) return true;
   if (kind === "other" || !presets.includes("app")) return false;
   const { binary } = locateFunction(profile, profile.functions, func);
   return kind !== "application" || SHARED_LIBRARY.test(binary);
@@ -103,12 +110,15 @@ export function makeFilter(profile, rules) {
   const rewritten = rewrites ? rewriteFrames(profile, rules) : undefined;
   const focused = rules.focus && stacksHolding(profile.stacks, rules.focus);
   const ignored = rules.ignore && stacksHolding(profile.stacks, rules.ignore);
+  const keepsContext = contextFilter(profile, rules.spans, rules.tags);
+  const selects = dropsIdle || rules.process || rules.thread || rules.spans || rules.tags.length;
   return {
-    changesNothing: !(rewrites || focused || ignored || dropsIdle || rules.process || rules.thread),
+    changesNothing: !(rewrites || focused || ignored || selects),
     functions: (rewritten ?? profile).functions,
     stacks: (rewritten ?? profile).stacks,
     keepsThread: (thread) =>
-      (!rules.thread || thread === rules.thread) &&
+      keepsContext(thread) &&
+      (!rules.thread || threads.column("real")[thread] === rules.thread) &&
       (!rules.process || threads.column("process")[thread] === rules.process) &&
       !(dropsIdle && threads.column("idle")[thread]),
     chargedStack: (stack) =>

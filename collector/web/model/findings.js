@@ -1,5 +1,6 @@
 // The findings of the whole run, as sentences, each with the view that bears it out.
 import { baseName, formatAmount, formatPlace, formatShare, shortenTo } from "../base/format.js";
+import { exactPattern } from "../base/pattern.js";
 import { keyOfFunction } from "./node-key.js";
 
 /** @import { Job, Leak, Profile, Run, Site } from "./profile.js" */
@@ -173,12 +174,30 @@ function jobFindings(profile) {
   ].slice(0, MOST_JOBS);
 }
 
+/**
+ * @param {Profile} profile
+ * @returns {Finding[]}
+ */
+function spanFindings({ spans = [] }) {
+  const time = (/** @type {number} */ us) => formatAmount(us, "microseconds");
+  return spans
+    .filter(({ wall, cpu }) => wall + cpu > 0)
+    .map(({ name, wall, cpu }) => ({
+      heading: "Spans",
+      subject: name,
+      claim: wall ? `takes ${time(wall)} in all` : `uses ${time(cpu)} of CPU`,
+      asides: wall ? [`with ${time(cpu)} of CPU`] : [],
+      target: { type: wall ? "wall" : "cpu", span: exactPattern(name) },
+    }));
+}
+
 /** @param {Profile} profile */
 export function findingsOf(profile) {
   const leaks = leakFindings(profile);
   const topics = TOPICS.filter(({ type }) => type !== "live" || leaks.length === 0);
   const others = [
     ...jobFindings(profile),
+    ...spanFindings(profile),
     ...topics.flatMap((topic) => costFindings(profile, topic)),
   ];
   // A few bytes lost by a compiler are not the news of a build.

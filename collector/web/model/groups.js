@@ -1,5 +1,8 @@
-// Puts each stack under a root frame that names its group.
+// Puts each stack under root frames that name its group. The names are those of
+// collector/analysis/fold.c and groups.c.
 import { shortenTo } from "../base/format.js";
+import { rememberLast } from "../base/remember.js";
+import { TAG_PREFIX, contextsOf } from "./contexts.js";
 import { extendFunctions } from "./functions.js";
 import { moveCosts } from "./restack.js";
 
@@ -7,22 +10,29 @@ import { moveCosts } from "./restack.js";
 /** @import { Selection } from "./tree.js" */
 /**
  * @typedef {object} Grouping
+ * @property {string} name  In the address.
  * @property {string} title
- * @property {string} column  The column of costs that decides the group.
- * @property {(profile: Profile, value: number) => string} nameOf
+ * @property {(thread: number) => string[]} rootsOf  Outermost first.
  */
 
 const MOST_CHARACTERS = 120;
 
 /**
- * As collector/analysis/fold.c names it.
+ * @param {string} name
+ * @param {number} id  0 in another tool's file that gives none.
+ */
+export function withId(name, id) {
+  return id ? `${name} (${id})` : name;
+}
+
+/**
  * @param {Profile} profile
  * @param {number} process
  */
 export function nameProcess(profile, process) {
   const name =
     profile.text("processes", "command", process) || profile.text("processes", "name", process);
-  return `${shortenTo(name, MOST_CHARACTERS)} (${profile.tables.processes.column("pid")[process]})`;
+  return withId(shortenTo(name, MOST_CHARACTERS), profile.tables.processes.column("pid")[process]);
 }
 
 /**
@@ -32,28 +42,57 @@ export function nameProcess(profile, process) {
 export function nameThread(profile, thread) {
   const { threads, processes } = profile.tables;
   const tid = threads.column("tid")[thread];
-  if (tid) return `${profile.text("threads", "name", thread)} (${tid})`;
-  return `[no thread] (${processes.column("pid")[threads.column("process")[thread]]})`;
+  if (tid) return withId(profile.text("threads", "name", thread), tid);
+  return withId("[no thread]", processes.column("pid")[threads.column("process")[thread]]);
 }
 
-/** @type {Record<string, Grouping>} */
-export const GROUPINGS = {
-  process: {
-    title: "Process",
-    column: "thread",
-    nameOf: (profile, thread) =>
-      nameProcess(profile, profile.tables.threads.column("process")[thread]),
-  },
-  thread: { title: "Thread", column: "thread", nameOf: nameThread },
-};
+/**
+ * By span and by each tag, for those that the profile has.
+ * @param {Profile} profile
+ * @returns {Grouping[]}
+ */
+export function contextGroupings(profile) {
+  const contexts = contextsOf(profile);
+  /** @type {Grouping} */
+  const bySpan = {
+    name: "span",
+    title: "Span",
+    rootsOf(thread) {
+      const names = contexts.spansOf(thread).map((span) => contexts.spanNames[span]);
+      return names.length > 0 ? names : ["[no span]"];
+    },
+  };
+  /** @type {(key: string) => Grouping} */
+  const byTag = (key) => ({
+    name: TAG_PREFIX + key,
+    title: `Tag ${key}`,
+    rootsOf(thread) {
+      const value = contexts.tagsOf(thread).get(key);
+      return [value === undefined ? `[no ${key}]` : `${key}=${value}`];
+    },
+  });
+  return [...(contexts.hasSpans ? [bySpan] : []), ...contexts.tagKeys.map(byTag)];
+}
+
+export const groupingsOf = rememberLast(
+  /** @type {(profile: Profile) => Grouping[]} */
+  (profile) => [
+    {
+      name: "process",
+      title: "Process",
+      rootsOf: (thread) => [nameProcess(profile, profile.tables.threads.column("process")[thread])],
+    },
+    { name: "thread", title: "Thread", rootsOf: (thread) => [nameThread(profile, thread)] },
+    ...contextGroupings(profile),
+  ],
+);
 
 /**
- * @param {Profile} profile
  * @param {Selection} selection
  * @param {Grouping} grouping
  * @returns {Selection}
  */
-export function groupStacks(profile, selection, { column, nameOf }) {
+export function groupStacks(selection, { rootsOf }) {
   const { stacks } = selection;
   const { functions, add } = extendFunctions(selection.functions);
   const grouped = { parent: [0], func: [0], frame: [0] };
@@ -63,13 +102,22 @@ export function groupStacks(profile, selection, { column, nameOf }) {
     grouped.func.push(func);
     return grouped.frame.push(frame) - 1;
   };
-  /** @type {Map<number, Map<number, number>>} By the column's value, each stack's copy. */
+  /** @type {Map<string, Map<number, number>>} By a group's functions, each stack's copy. */
   const groups = new Map();
-  const values = selection.costs.column(column);
+  const copiesFor = (/** @type {number} */ thread) => {
+    const roots = rootsOf(thread).map((name) => add(name));
+    const copies =
+      groups.get(roots.join()) ??
+      new Map([[0, roots.reduce((outer, func) => addRow(outer, func, 0), 0)]]);
+    groups.set(roots.join(), copies);
+    return copies;
+  };
+  /** @type {Map<number, Map<number, number>>} */
+  const byThread = new Map();
+  const threads = selection.costs.column("thread");
   const moved = moveCosts(selection, (leaf, row) => {
-    const value = values[row];
-    const copies = groups.get(value) ?? new Map([[0, addRow(0, add(nameOf(profile, value)), 0)]]);
-    groups.set(value, copies);
+    const copies = byThread.get(threads[row]) ?? copiesFor(threads[row]);
+    byThread.set(threads[row], copies);
     const missing = [];
     let known = leaf;
     for (; !copies.has(known); known = stacks.parent[known]) missing.push(known);

@@ -42,6 +42,8 @@ import { buildTree } from "./tree.js";
  * @property {number} startUnixUs
  * @property {number} lengthUs
  * @property {number} idleThreads
+ * @property {boolean} [hasTimes]  Whether it is known when each cost fell.
+ * @property {boolean} [isImported]  It holds only other tools' files.
  */
 /** @typedef {Site & { verdict: "lost" | "growing" | "unsure" | "steady", reason: string, rate: number | null }} Leak */
 /** @typedef {{ process: number, start: number, end: number }} Job */
@@ -50,6 +52,7 @@ import { buildTree } from "./tree.js";
  * @typedef {object} Manifest
  * @property {{ sites: Leak[] }} [leaks]  Gravest first.
  * @property {{ list: Job[], alone: Job[] }} [jobs]  Longest first: commands, and stretches with only one.
+ * @property {{ name: string, wall: number, cpu: number }[]} [spans]  The costliest.
  * @property {Sources} [sources]
  * @property {Comparison} [comparison]
  * @property {string} [opening]  The view state for an address that has none.
@@ -78,6 +81,7 @@ export class Profile {
     this.warnings = manifest.warnings;
     this.leaks = manifest.leaks;
     this.jobs = manifest.jobs;
+    this.spans = manifest.spans;
     this.sources = manifest.sources;
     this.types = manifest.types;
     this.strings = manifest.strings;

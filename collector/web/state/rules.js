@@ -2,14 +2,16 @@
 import { quote } from "../base/format.js";
 import { Matcher } from "../base/pattern.js";
 import { rememberLast } from "../base/remember.js";
+import { contextsOf } from "../model/contexts.js";
 import { PRESETS, makeFilter } from "../model/filter.js";
+import { tagsIn } from "./view-state.js";
 
 /** @import { Answer } from "../base/pattern.js" */
 /** @import { Filter } from "../model/filter.js" */
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Store } from "./store.js" */
 
-export const PATTERN_FIELDS = /** @type {const} */ (["focus", "ignore", "hide", "rename"]);
+export const PATTERN_FIELDS = /** @type {const} */ (["span", "focus", "ignore", "hide", "rename"]);
 
 const ARROW = "=>";
 const NO_ARROW = { problem: `It needs the form EXPRESSION${ARROW}TEXT` };
@@ -26,11 +28,13 @@ export function splitList(list) {
 export function ruleReader(profile, store) {
   const matchers = PATTERN_FIELDS.map(() => new Matcher(() => store.changed()));
   const filterOf = rememberLast(
-    /** @type {(process: number, thread: number, presets: string, ...answers: Answer[]) => Filter} */
-    (process, thread, presets, focus, ignore, hide, rename) =>
+    /** @type {(process: number, thread: number, tag: string, presets: string, ...answers: Answer[]) => Filter} */
+    (process, thread, tag, presets, span, focus, ignore, hide, rename) =>
       makeFilter(profile, {
         process,
         thread,
+        spans: span.matched,
+        tags: tagsIn({ tag }),
         presets: splitList(presets),
         focus: focus.matched,
         ignore: ignore.matched,
@@ -46,7 +50,7 @@ export function ruleReader(profile, store) {
    */
   function ask(field, index) {
     const text = store.state[field];
-    const { names } = profile.functions;
+    const names = field === "span" ? contextsOf(profile).spanNames : profile.functions.names;
     if (field !== "rename" || !text) return matchers[index].ask(names, { source: text });
     const arrow = text.indexOf(ARROW);
     if (arrow < 1) return NO_ARROW;
@@ -67,7 +71,8 @@ export function ruleReader(profile, store) {
       problems.push(`The address names a ${field} that is not in this page, so all are shown.`);
       return 0;
     };
-    const [process, thread] = [rowOf("process", "processes"), rowOf("thread", "threads")];
+    const process = rowOf("process", "processes");
+    const thread = profile.tables.threads.column("real")[rowOf("thread", "threads")];
     const presets = splitList(state.preset).filter((name) => {
       if (Object.hasOwn(PRESETS, name)) return true;
       problems.push(
@@ -81,8 +86,18 @@ export function ruleReader(profile, store) {
       if (problem)
         problems.push(`The ${field} filter ${quote(state[field])} is not applied. ${problem}.`);
     });
-    const [focus, ignore, hide, rename] = answers;
-    const filter = filterOf(process, thread, presets.join(), focus, ignore, hide, rename);
+    const [span, focus, ignore, hide, rename] = answers;
+    const filter = filterOf(
+      process,
+      thread,
+      state.tag,
+      presets.join(),
+      span,
+      focus,
+      ignore,
+      hide,
+      rename,
+    );
     return { process, thread, filter, problems, pending: answers.some(({ pending }) => pending) };
   };
 }

@@ -9,10 +9,12 @@
  * @property {string} to
  * @property {string} process  A row of the table of processes.
  * @property {string} thread  A row of the table of threads.
+ * @property {string} span  A regular expression.
+ * @property {string} tag  A line of "KEY=VALUE" for each tag. The address repeats the field instead.
  * @property {string} split  How the chart over time is divided.
  * @property {string} measure  What the chart over time shows, when not what suits the type.
  * @property {string} commandOrder
- * @property {string} group  A name in GROUPINGS; see model/groups.js.
+ * @property {string} group  The name of a grouping; see model/groups.js.
  * @property {string} focus  A regular expression, as are `ignore` and `hide`.
  * @property {string} ignore
  * @property {string} hide
@@ -35,6 +37,8 @@
  * @property {string} theme
  */
 
+const DIVISION = /^(process|thread|span|tag:.+)$/;
+
 /** @type {Record<keyof ViewState, RegExp>} */
 const FIELDS = {
   view: /^(flame|chart|commands|table|sandwich)$/,
@@ -43,10 +47,12 @@ const FIELDS = {
   to: /^\d{1,15}$/,
   process: /^\d{1,9}$/,
   thread: /^\d{1,9}$/,
-  split: /^(process|thread)$/,
+  span: /^/,
+  tag: /^[^=\n]+=[^\n]*$/,
+  split: DIVISION,
   measure: /^(cpu|heap|rss)$/,
   commandOrder: /^(start|longest)$/,
-  group: /^(process|thread)$/,
+  group: DIVISION,
   focus: /^/,
   ignore: /^/,
   hide: /^/,
@@ -56,7 +62,7 @@ const FIELDS = {
   reverse: /^1$/,
   root: /^bottom$/,
   order: /^(name|call)$/,
-  colour: /^(binary|file|function|kind|heat)$/,
+  colour: /^(owner|binary|file|function|kind|heat)$/,
   align: /^right$/,
   minimap: /^1$/,
   findings: /^(0|all)$/,
@@ -70,6 +76,16 @@ const FIELDS = {
 };
 const NAMES = /** @type {(keyof ViewState)[]} */ (Object.keys(FIELDS));
 
+/** @param {{ tag: string }} state */
+export function tagsIn({ tag }) {
+  return tag.split("\n").filter(Boolean);
+}
+
+/** @param {string[]} tags */
+export function joinTags(tags) {
+  return [...new Set(tags)].filter(Boolean).join("\n");
+}
+
 /**
  * Keeps every part that is valid, and lists the others.
  * @param {string} fragment  With or without its "#".
@@ -81,15 +97,17 @@ export function parseFragment(fragment) {
   for (const part of fragment.replace(/^#/, "").split("&").filter(Boolean)) {
     const name = NAMES.find((known) => part.startsWith(`${known}=`));
     const value = name && decode(part.slice(name.length + 1));
-    if (name && value !== undefined && (!value || FIELDS[name].test(value))) state[name] = value;
-    else rejected.push(part);
+    if (!name || value === undefined || (value && !FIELDS[name].test(value))) rejected.push(part);
+    else state[name] = name === "tag" ? joinTags([...tagsIn(state), value]) : value;
   }
   return { state, rejected };
 }
 
 /** @param {ViewState} state */
 export function formatFragment(state) {
-  const parts = NAMES.filter((name) => state[name]).map((name) => `${name}=${encode(state[name])}`);
+  const parts = NAMES.filter((name) => state[name]).flatMap((name) =>
+    (name === "tag" ? tagsIn(state) : [state[name]]).map((value) => `${name}=${encode(value)}`),
+  );
   return `#${parts.join("&")}`;
 }
 

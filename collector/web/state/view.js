@@ -1,14 +1,16 @@
 // Works out what to show from the profile and the view state. Every part of the page is a function
 // of the result. Costly steps are repeated only when their own inputs change.
+import { quote } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { changeColours, colourOfChange } from "../draw/change-colours.js";
-import { COLOURINGS, searchColours } from "../draw/colourings.js";
+import { COLOURINGS, searchColours, usualColouring } from "../draw/colourings.js";
 import { PALETTES } from "../draw/palette.js";
 import { filterStack, selectCosts } from "../model/filter.js";
-import { GROUPINGS, groupStacks } from "../model/groups.js";
+import { groupStacks, groupingsOf } from "../model/groups.js";
 import { functionOfKey } from "../model/node-key.js";
 import { reverseStacks } from "../model/restack.js";
 import { DROPPED, buildTree } from "../model/tree.js";
+import { hasCommands } from "../time/commands.js";
 import { costsInRange, firstTimes } from "../time/costs.js";
 import { resolveTheme } from "../ui/theme.js";
 import { chooseType, graphViewer } from "./graph-view.js";
@@ -64,12 +66,40 @@ export const MODES = {
 const NO_TIMELINE =
   "The times in this page are damaged, so it shows only the whole run. Make the page again.";
 
-/** The views that need no times, processes or threads, which a comparison lacks. */
-export const TIMELESS_MODES = ["flame", "table", "sandwich"];
+const TIMELESS_MODES = ["flame", "table", "sandwich"];
 
-/** @param {Store["state"]} state */
-function timeless(state) {
-  return { ...state, view: TIMELESS_MODES.includes(state.view) ? state.view : "", group: "" };
+/**
+ * The views that a profile can fill.
+ * @param {Profile} profile
+ */
+export function modesOf(profile) {
+  const { hasTimes } = profile.run;
+  /** @type {Partial<Record<keyof MODES, boolean | undefined>>} */
+  const needs = {
+    chart: hasTimes && profile.types.some(({ unit }) => unit === "microseconds"),
+    commands: hasTimes && hasCommands(profile),
+  };
+  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES));
+  return modes.filter((mode) => !(mode in needs) || needs[mode]);
+}
+
+/**
+ * The state without what the profile cannot give, and sentences that say what that was.
+ * @param {Profile} profile
+ * @param {Store["state"]} asked
+ */
+function feasibleState(profile, asked) {
+  const state = { ...asked, group: profile.changesOf ? "" : asked.group };
+  const unmet = [];
+  for (const field of /** @type {const} */ (["group", "split"])) {
+    if (!state[field] || groupingsOf(profile).some(({ name }) => name === state[field])) continue;
+    unmet.push(`This page has no ${quote(state[field])} to ${field} by.`);
+    state[field] = "";
+  }
+  if (profile.run.hasTimes) return { state, unmet };
+  if (state.from || state.to) unmet.push("This profile has no times, so all of it is shown.");
+  const view = TIMELESS_MODES.includes(state.view) ? state.view : "";
+  return { state: { ...state, view, from: "", to: "" }, unmet };
 }
 
 /**
@@ -82,8 +112,10 @@ export function viewer(profile, store) {
   const readRules = ruleReader(profile, store);
   const viewGraph = graphViewer(profile, store);
   /** @type {(selection: Selection, group: string) => Tree} */
-  const groupedTree = (selection, group) =>
-    buildTree(group ? groupStacks(profile, selection, GROUPINGS[group]) : selection);
+  const groupedTree = (selection, group) => {
+    const grouping = groupingsOf(profile).find(({ name }) => name === group);
+    return buildTree(grouping ? groupStacks(selection, grouping) : selection);
+  };
   const callsOf = rememberLast(
     /** @type {(type: Type, costs: Costs, filter: Filter, group: string) => Tree} */
     (type, costs, filter, group) =>
@@ -100,14 +132,14 @@ export function viewer(profile, store) {
     (name, tree, palette) =>
       changesOf && !name
         ? changeColours(palette, changesOf(tree))
-        : COLOURINGS[name].make({ profile, tree, palette }),
+        : COLOURINGS[name || usualColouring(profile)].make({ profile, tree, palette }),
   );
 
   const rangeOf = rememberLast(costsInRange);
   const firstTimesOf = rememberLast(firstTimes);
 
   return (timeline, isLoading) => {
-    const state = changesOf ? timeless(store.state) : store.state;
+    const { state, unmet } = feasibleState(profile, store.state);
     const mode = /** @type {keyof typeof MODES} */ (state.view || "flame");
     const type = chooseType(profile, state.type);
     const { filter, process, thread, problems, ...rules } = readRules();
@@ -115,7 +147,7 @@ export function viewer(profile, store) {
     const isBackwards = asked.to > 0 && asked.to <= asked.from;
     if (isBackwards)
       problems.push("The time range ends before it starts, so the whole run is shown.");
-    if (!timeline && !isLoading && !changesOf) problems.push(NO_TIMELINE);
+    if (!timeline && !isLoading && profile.run.hasTimes) problems.push(NO_TIMELINE);
     const isRanged = asked.from + asked.to > 0 && !isBackwards;
     const range = timeline && isRanged ? rangeOf(timeline, type, asked.from, asked.to) : undefined;
     const costs = range?.costs ?? profile.costsOf(type);
@@ -149,7 +181,7 @@ export function viewer(profile, store) {
       ...colours,
       frameColours,
       changesOf,
-      linkProblems: pending ? [] : [...graph.linkProblems, ...problems],
+      linkProblems: pending ? [] : [...graph.linkProblems, ...unmet, ...problems],
       mode,
       from: range?.from ?? 0,
       to: range?.to ?? 0,

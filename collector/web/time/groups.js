@@ -1,4 +1,6 @@
-// The ways to split cost among the series of a chart. A new one, such as a tag, is a row of SPLITS.
+// The ways to split cost among the series of a chart.
+import { contextsOf } from "../model/contexts.js";
+import { contextGroupings, nameThread, withId } from "../model/groups.js";
 
 /** @import { Profile } from "../model/profile.js" */
 /**
@@ -25,17 +27,7 @@ export function processOfThread(profile, thread) {
  */
 export function nameProcess(profile, process) {
   const pid = profile.tables.processes.column("pid")[process];
-  return `${profile.text("processes", "name", process)} (${pid})`;
-}
-
-/**
- * @param {Profile} profile
- * @param {number} thread
- */
-export function nameThread(profile, thread) {
-  const tid = profile.tables.threads.column("tid")[thread];
-  if (tid) return `${profile.text("threads", "name", thread)} (${tid})`;
-  return `[no thread] (${profile.tables.processes.column("pid")[processOfThread(profile, thread)]})`;
+  return withId(profile.text("processes", "name", process), pid);
 }
 
 /** @type {Split[]} */
@@ -54,8 +46,23 @@ export const SPLITS = [
     name: "thread",
     title: "By thread",
     label(profile, thread) {
-      if (profile.tables.threads.rows <= MOST_TOLD_APART) return nameThread(profile, thread);
+      if (contextsOf(profile).threadCount < MOST_TOLD_APART) return nameThread(profile, thread);
       return profile.text("threads", "name", thread) || "[no thread]";
     },
   },
 ];
+
+/**
+ * SPLITS, then those by span and by tag. Nested spans go by the innermost.
+ * @param {Profile} profile
+ * @returns {Split[]}
+ */
+export function splitsOf(profile) {
+  /** @type {Split[]} */
+  const byContext = contextGroupings(profile).map(({ name, title, rootsOf }) => ({
+    name,
+    title: `By ${title.replace(/^./, (letter) => letter.toLowerCase())}`,
+    label: (_, thread) => rootsOf(thread).at(-1) ?? "",
+  }));
+  return [...SPLITS, ...byContext];
+}

@@ -5,6 +5,7 @@ import { columnsOf } from "./timeline.js";
 /** @import { Timeline } from "./timeline.js" */
 /**
  * @typedef {object} Slice  A sample, as wide as its weight. A lane's slices never overlap.
+ * @property {number} role  The row of `threads` that it was charged to.
  * @property {number} from
  * @property {number} to
  * @property {number} weight
@@ -47,9 +48,10 @@ function settledWeights({ tables: { samples } }) {
  * @param {number} sampleKinds
  * @param {(thread: number) => boolean} keepsThread
  * @param {(stack: number) => ArrayLike<number> | undefined} pathOf  Undefined drops the stack.
+ * @param {(role: number) => number} [realOf]
  * @returns {Lane[]}
  */
-export function buildLanes(timeline, sampleKinds, keepsThread, pathOf) {
+export function buildLanes(timeline, sampleKinds, keepsThread, pathOf, realOf = (role) => role) {
   const table = timeline.tables.samples;
   const [thread, start, length, stack] = columnsOf(table, "thread start length stack");
   const [kinds, samples] = columnsOf(table, "kinds samples");
@@ -62,27 +64,41 @@ export function buildLanes(timeline, sampleKinds, keepsThread, pathOf) {
   let busyUntil = 0;
   for (let row = 0; row < table.rows; row++) {
     const weight = weights[row];
-    if (!(kinds[row] & sampleKinds) || !weight || !keepsThread(thread[row])) continue;
+    if (!(kinds[row] & sampleKinds) || !weight) continue;
+    const role = thread[row];
     let lane = lanes.at(-1);
-    if (lane?.thread !== thread[row]) {
-      lanes.push((lane = { thread: thread[row], slices: [], weight: 0, depth: 0 }));
+    if (lane?.thread !== realOf(role)) {
+      lanes.push((lane = { thread: realOf(role), slices: [], weight: 0, depth: 0 }));
       busyUntil = -Infinity;
     }
-    // A dropped stack keeps its place, so that a filter moves nothing.
+    // A dropped sample keeps its place, so that a filter moves nothing.
     const free = start[row] - busyUntil > closedGapUs ? start[row] : busyUntil;
     const from = Math.min(free, start[row] + timeline.sampleGrainUs + MOST_DRIFT_US);
     const previous = lane.slices.at(-1);
     if (previous) previous.to = Math.min(previous.to, from);
     const latest = start[row] + length[row] + MOST_DRIFT_US;
     busyUntil = Math.max(from + 1, Math.min(from + weight, latest));
+    if (!keepsThread(role)) continue;
     if (!paths.has(stack[row])) paths.set(stack[row], pathOf(stack[row]));
     const path = paths.get(stack[row]);
     if (!path) continue;
-    lane.slices.push({ from, to: busyUntil, weight, samples: samples[row], path });
+    lane.slices.push({ role, from, to: busyUntil, weight, samples: samples[row], path });
     lane.weight += weight;
     lane.depth = Math.max(lane.depth, path.length);
   }
   return lanes.filter(({ depth }) => depth > 0);
+}
+
+/**
+ * The same slices with spans for frames, which makes a span's bar a run of samples too.
+ * @param {Lane} lane
+ * @param {(role: number) => number[]} spansOf
+ * @returns {Lane}
+ */
+export function spanLane(lane, spansOf) {
+  const depth = lane.slices.reduce((most, { role }) => Math.max(most, spansOf(role).length), 0);
+  const slices = depth ? lane.slices.map((slice) => ({ ...slice, path: spansOf(slice.role) })) : [];
+  return { ...lane, slices, depth };
 }
 
 /**

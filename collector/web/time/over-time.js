@@ -6,10 +6,10 @@ import { prepareCanvas } from "../draw/flame.js";
 import { Scale, formatSpan, formatTime } from "./axis.js";
 import { Card } from "./card.js";
 import { watchPointer, watchSize } from "./gestures.js";
-import { SPLITS } from "./groups.js";
+import { splitsOf } from "./groups.js";
 import { AXIS_PX, Painter, seriesColour } from "./paint.js";
 import { spanAfterKey, spanOf, stateOf } from "./range.js";
-import { MEASURES, plotOf } from "./series.js";
+import { MEASURES, importedMeasure, plotOf } from "./series.js";
 
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Store } from "../state/store.js" */
@@ -63,7 +63,10 @@ export function overTime(profile, store) {
     (timeline, measure, split, keepsThread) =>
       plotOf(profile, timeline, { measure, split, keepsThread }),
   );
-  const buttons = MEASURES.map(({ name, title }) => {
+  const { isImported } = profile.run;
+  const measureOfImport = rememberLast(importedMeasure);
+  const choices = splitsOf(profile);
+  const buttons = (isImported ? [] : MEASURES).map(({ name, title }) => {
     const button = element("button", { type: "button", class: "symbol" }, title);
     button.addEventListener("click", () => store.go({ measure: name }));
     return button;
@@ -71,7 +74,7 @@ export function overTime(profile, store) {
   const splits = element(
     "select",
     { "aria-label": "Split the chart" },
-    ...SPLITS.map(({ name, title }) => element("option", { value: name }, title)),
+    ...choices.map(({ name, title }) => element("option", { value: name }, title)),
   );
   splits.addEventListener("change", () => store.go({ split: splits.value }));
   const legend = element("p", { class: "quiet time-legend" });
@@ -84,7 +87,7 @@ export function overTime(profile, store) {
   const head = element(
     "div",
     { class: "time-head" },
-    element("span", {}, ...buttons),
+    !isImported && element("span", {}, ...buttons),
     splits,
     legend,
     range,
@@ -145,8 +148,10 @@ export function overTime(profile, store) {
   function update(view) {
     const { timeline, type } = view;
     const wanted = store.state.measure || (type.unit === "microseconds" ? "cpu" : "heap");
-    const measure = MEASURES.find(({ name }) => name === wanted) ?? MEASURES[0];
-    const split = SPLITS.find(({ name }) => name === store.state.split) ?? SPLITS[0];
+    const measure = isImported
+      ? measureOfImport(type)
+      : (MEASURES.find(({ name }) => name === wanted) ?? MEASURES[0]);
+    const split = choices.find(({ name }) => name === view.split) ?? choices[0];
     buttons.forEach((button, index) =>
       button.setAttribute("aria-pressed", `${MEASURES[index] === measure}`),
     );

@@ -1,6 +1,5 @@
 // Paints the time views. Colours come from the page's style, and so follow its theme.
 import { unqualified } from "../base/format.js";
-import { rememberLast } from "../base/remember.js";
 import { FONT, shorten } from "../draw/flame.js";
 import { ROW_PX } from "../draw/measures.js";
 import { BarRows, pixelOf } from "./bar-rows.js";
@@ -15,11 +14,8 @@ const PADDING_PX = 5;
 const NARROWEST_LABEL_PX = 28;
 const VEIL_OPACITY = 0.7;
 
-/** By function, 0 until it is first drawn. Kept for as long as the colouring is. */
-const knownPixels = rememberLast(
-  /** @type {(colourOf: (func: number) => string, functions: number) => Int32Array} */
-  (_, functions) => new Int32Array(functions),
-);
+/** @type {WeakMap<object, Int32Array>} By colouring, then by function; 0 until it is first drawn. */
+const knownPixels = new WeakMap();
 
 /**
  * The name of a series' colour in time.css.
@@ -98,7 +94,8 @@ export class Painter {
     if (last < first) return;
     const device = (/** @type {number} */ px) => Math.round(px * this.#density);
     const rows = new BarRows(this.context.canvas.width, last - first + 1);
-    const pixels = knownPixels(colourOf, names.length);
+    const pixels = knownPixels.get(colourOf) ?? new Int32Array(names.length);
+    knownPixels.set(colourOf, pixels);
     const labelled = [];
     for (const bar of bars) {
       if (bar.depth < first) continue;

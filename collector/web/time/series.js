@@ -3,7 +3,7 @@ import { formatAmount } from "../base/format.js";
 import { SPLITS, processOfThread } from "./groups.js";
 import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
 
-/** @import { Profile } from "../model/profile.js" */
+/** @import { Profile, Type } from "../model/profile.js" */
 /** @import { Split } from "./groups.js" */
 /** @import { Span, Timeline } from "./timeline.js" */
 /** @typedef {{ label: string, values: Float64Array, area?: number, isRest?: boolean }} Series */
@@ -29,28 +29,33 @@ import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
  * @property {boolean} [isOfProcesses]
  */
 
+const SECOND_US = 1_000_000;
 const MOST_BINS = 240;
 const SHORTEST_BIN_US = 10_000;
 const MOST_SERIES = 6;
 // Of the largest series. A smaller one cannot be seen, and gets no colour of its own.
 const LEAST_SHARE = 0.005;
 
-/** @param {Bins} bins */
-function fillCpu({ timeline, from, binUs, count, ofThread }) {
+/**
+ * Weight for each microsecond, which for CPU time is cores.
+ * @param {Bins} bins
+ * @param {string} typeName
+ */
+function fillRate({ timeline, from, binUs, count, ofThread }, typeName) {
   const { samples } = timeline.tables;
   const [thread, start, length, kinds, weight] = columnsOf(
     samples,
     "thread start length kinds weight",
   );
-  const { sampleKinds } = timeline.types.cpu;
+  const { sampleKinds } = timeline.types[typeName];
   for (let row = 0; row < samples.rows; row++) {
     const values = ofThread[thread[row]];
     if (!values || !(kinds[row] & sampleKinds)) continue;
     const first = (start[row] - from) / binUs;
     const last = first + Math.max(length[row], 1) / binUs;
-    const cores = weight[row] / Math.max(length[row], 1);
+    const rate = weight[row] / Math.max(length[row], 1);
     for (let bin = Math.max(0, Math.floor(first)); bin < Math.min(last, count); bin++) {
-      values[bin] += cores * (Math.min(last, bin + 1) - Math.max(first, bin));
+      values[bin] += rate * (Math.min(last, bin + 1) - Math.max(first, bin));
     }
   }
 }
@@ -120,7 +125,7 @@ export const MEASURES = [
     meaning: "Cores in use, from samples",
     format: (cores) => `${Math.max(0, cores).toFixed(2)} cores`,
     grainUs: (timeline) => timeline.sampleGrainUs,
-    fill: fillCpu,
+    fill: (bins) => fillRate(bins, "cpu"),
     isRate: true,
   },
   {
@@ -141,6 +146,23 @@ export const MEASURES = [
     isOfProcesses: true,
   },
 ];
+
+/**
+ * Another tool's file has no heap or resident memory over time, and only its CPU time is cores.
+ * @param {Type} type
+ * @returns {Measure}
+ */
+export function importedMeasure({ name, title, unit }) {
+  if (name === "cpu") return MEASURES[0];
+  return {
+    ...MEASURES[0],
+    name,
+    title,
+    meaning: `${title} in each second, from samples`,
+    format: (rate) => `${formatAmount(Math.max(0, rate) * SECOND_US, unit)} a second`,
+    fill: (bins) => fillRate(bins, name),
+  };
+}
 
 /**
  * @param {Series[]} series

@@ -3,6 +3,8 @@ import { formatRelative, formatSides } from "../base/change-format.js";
 import { element, fill, withCode } from "../base/dom.js";
 import { formatAmount, formatCount, formatShare } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
+import { shade } from "../draw/palette.js";
+import { contextsOf } from "../model/contexts.js";
 import { countSamples } from "../model/details.js";
 import { swatch } from "./cells.js";
 
@@ -40,7 +42,10 @@ export function describeTotal(profile, view) {
     return `${formatSides(change, type.unit)} (${formatRelative(change)}). Width is the mean of both.`;
   }
   const { threads } = profile.tables;
-  const idleCount = threads.column("idle").filter((idle, row) => idle && keepsThread(row)).length;
+  const isIdle = threads.column("idle");
+  const idleCount = new Set(
+    threads.column("real").filter((_, row) => isIdle[row] && keepsThread(row)),
+  ).size;
   const idle =
     type.hasWaits && idleCount ? `, counting ${formatCount(idleCount, "idle thread")}` : "";
   const meaning = type.meaning.replace(/^./, (letter) => letter.toUpperCase()).replace(/\.$/, "");
@@ -65,7 +70,9 @@ export function caption(profile) {
 
   /** @param {View} view */
   function update(view) {
-    const legend = view.legend.map(({ label, colour }) =>
+    const showsSpans = view.mode === "chart" && contextsOf(profile).hasSpans;
+    const spans = showsSpans ? [{ label: "Span", colour: shade(view.palette.tones.span) }] : [];
+    const legend = [...spans, ...view.legend].map(({ label, colour }) =>
       element("span", {}, colour && swatch(colour), label),
     );
     const total = view.pending ? "" : describeTotal(profile, view);

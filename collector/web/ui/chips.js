@@ -5,6 +5,7 @@ import { rememberLast } from "../base/remember.js";
 import { PRESETS } from "../model/filter.js";
 import { sumHidden } from "../model/order.js";
 import { PATTERN_FIELDS, splitList } from "../state/rules.js";
+import { joinTags, tagsIn } from "../state/view-state.js";
 import { togglePreset } from "./settings.js";
 
 /** @import { Store } from "../state/store.js" */
@@ -13,13 +14,14 @@ import { togglePreset } from "./settings.js";
 
 /** The change that brings back the whole run. */
 export const UNFILTERED = Object.fromEntries(
-  ["from", "to", "process", "thread", "preset", "min", "zoom", ...PATTERN_FIELDS].map((name) => [
-    name,
-    "",
-  ]),
+  ["from", "to", "process", "thread", "tag", "preset", "min", "zoom", ...PATTERN_FIELDS].map(
+    (name) => [name, ""],
+  ),
 );
 
 const PATTERN_CHARACTERS = 40;
+// Enough for the whole id of a trace.
+const TAG_CHARACTERS = 48;
 const hiddenOf = rememberLast(sumHidden);
 
 /**
@@ -43,6 +45,10 @@ export function describeSettings(state, view) {
       `${field}: ${shortenTo(state[field], PATTERN_CHARACTERS)}`,
       { [field]: "", zoom: "" },
     ]);
+  }
+  for (const tag of tagsIn(state)) {
+    const others = tagsIn(state).filter((other) => other !== tag);
+    chips.push([`tag: ${shortenTo(tag, TAG_CHARACTERS)}`, { tag: joinTags(others), zoom: "" }]);
   }
   for (const [name, title] of Object.entries(PRESETS)) {
     if (splitList(state.preset).includes(name)) chips.push([title, togglePreset(state, name)]);

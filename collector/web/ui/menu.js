@@ -47,7 +47,7 @@ export function menu(title, fields) {
  * @param {string} label
  * @param {HTMLElement} control
  */
-function labelled(label, control) {
+export function labelled(label, control) {
   control.ariaLabel = label;
   return element("label", { class: "field" }, element("span", {}, label), control);
 }
@@ -66,14 +66,20 @@ export function choiceField(store, name, label, choices, alsoSets) {
     ...choices.map(([value, title]) => element("option", { value }, title)),
   );
   select.addEventListener("change", () => store.go({ ...alsoSets, [name]: select.value }));
+  // The first choice is the default, which also stands for a value that is not offered.
+  const chosen = () =>
+    Math.max(
+      0,
+      choices.findIndex(([value]) => value === store.state[name]),
+    );
   const cycle = () => {
-    const next = choices.findIndex(([value]) => value === store.state[name]) + 1;
+    const next = chosen() + 1;
     store.go({ ...alsoSets, [name]: choices[next % choices.length][0] });
   };
   return {
     root: labelled(label, select),
     cycle,
-    update: () => void (select.value = store.state[name]),
+    update: () => void (select.selectedIndex = chosen()),
   };
 }
 
@@ -96,7 +102,7 @@ export function textField(store, name, label, attributes, alsoSets) {
   const update = () => {
     if (shown !== store.state[name]) input.value = shown = store.state[name];
   };
-  return { root: labelled(label, input), update };
+  return { root: labelled(label, input), input, update };
 }
 
 /**

@@ -1,8 +1,9 @@
 // The side panel: all that is known of the zoomed frame, or of the chosen function.
 import { afterPaint, element, fill, symbolButton } from "../base/dom.js";
 import { formatAmount, formatCount, formatPlace } from "../base/format.js";
-import { escapePattern } from "../base/pattern.js";
+import { exactPattern } from "../base/pattern.js";
 import { rememberLast } from "../base/remember.js";
+import { TAG_PREFIX, contextsOf } from "../model/contexts.js";
 import {
   markFrames,
   sumFunction,
@@ -10,10 +11,12 @@ import {
   weighLines,
   withCallees,
 } from "../model/details.js";
+import { FRAME_KINDS, frameKindOf } from "../model/frame-kinds.js";
 import { locateFunction } from "../model/functions.js";
 import { keyOfFunction } from "../model/node-key.js";
 import { costCells } from "./cells.js";
 import { changeTable } from "./change-cells.js";
+import { keepTag } from "./context-fields.js";
 import { lineCosts } from "./lines.js";
 
 /** @import { Profile } from "../model/profile.js" */
@@ -61,10 +64,14 @@ function describe(profile, view, func, node) {
   const everywhere = sumFunction(calls, func);
   const { lines, inlined } = weighLines(profile, calls, marked);
   const { binary, file, line } = locateFunction(profile, calls.functions, func);
+  const kind = frameKindOf(profile, calls.functions.origins[func]);
+  const isNative = ["native", "inlined", "system"].includes(kind);
   const facts = [
+    // Inlining has its own line, which is about the frames on show.
+    ["Kind", FRAME_KINDS[kind === "inlined" ? "native" : kind]],
     ["Binary", binary],
     ["File", formatPlace(file, line)],
-    ["Inlined", lines.some((known) => known.line) && INLINED[inlined]],
+    ["Inlined", isNative && lines.some((known) => known.line) && INLINED[inlined]],
   ].flatMap(([term, value]) => (value ? [element("dt", {}, term), element("dd", {}, value)] : []));
   const frames = formatCount(everywhere.frames, "frame");
   if (view.changesOf) {
@@ -102,6 +109,19 @@ function describe(profile, view, func, node) {
 }
 
 /**
+ * The change that keeps only the span or the tag that a root frame names, if it names one.
+ * @param {Profile} profile
+ * @param {Store} store
+ * @param {string} name
+ */
+function keepGroup(profile, { state }, name) {
+  if (state.group === "span" && contextsOf(profile).spanNames.includes(name))
+    return { span: exactPattern(name), zoom: "" };
+  const key = state.group.slice(TAG_PREFIX.length);
+  return state.group.startsWith(TAG_PREFIX) && name.startsWith(`${key}=`) && keepTag(state, name);
+}
+
+/**
  * @param {Profile} profile
  * @param {Store} store
  * @param {View} view
@@ -109,7 +129,7 @@ function describe(profile, view, func, node) {
  */
 function actions(profile, store, { functions, mode }, func) {
   const key = keyOfFunction(functions, func);
-  const exactly = `^${escapePattern(functions.names[func])}$`;
+  const exactly = exactPattern(functions.names[func]);
   /** @type {(field: "ignore" | "hide") => object} */
   const adding = (field) => ({
     [field]: [store.state[field], exactly].filter(Boolean).join("|"),
@@ -121,7 +141,9 @@ function actions(profile, store, { functions, mode }, func) {
   const links = Object.entries({
     "Flame graph": mode !== "flame" && { view: "", zoom: key },
     Sandwich: mode !== "sandwich" && { view: "sandwich", function: key },
-    Focus: isRecorded && { focus: exactly, zoom: "" },
+    Focus: isRecorded
+      ? { focus: exactly, zoom: "" }
+      : keepGroup(profile, store, functions.names[func]),
     Ignore: isRecorded && adding("ignore"),
     Hide: isRecorded && adding("hide"),
   });

@@ -2,6 +2,7 @@
 import { element, fill } from "../base/dom.js";
 import { formatShare, shortenTo } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
+import { weighThreads } from "../model/details.js";
 import { nameProcess, nameThread } from "../model/groups.js";
 
 /** @import { Profile, Type } from "../model/profile.js" */
@@ -11,11 +12,11 @@ import { nameProcess, nameThread } from "../model/groups.js";
 const NAME_CHARACTERS = 70;
 
 /**
- * The threads that the page holds. A narrowed report leaves the others blank.
+ * The real threads that the page holds. A narrowed report leaves the others blank.
  * @param {Profile} profile
  */
 function threadRows({ tables: { threads } }) {
-  return [...threads.column("process").keys()].filter((row) => threads.column("process")[row]);
+  return [...threads.column("real")].filter((real, row) => row && real === row);
 }
 
 /**
@@ -56,10 +57,9 @@ export function selectors(profile, store) {
     /** @type {(type: Type, process: number) => void} */
     (type, process) => {
       const processOf = profile.tables.threads.column("process");
-      const costs = profile.costsOf(type);
-      const [thread, weight] = [costs.column("thread"), costs.column("weight")];
+      const realOf = profile.tables.threads.column("real");
       const sums = new Float64Array(processOf.length);
-      for (let row = 0; row < costs.rows; row++) sums[thread[row]] += weight[row];
+      weighThreads(profile, type).forEach((weight, row) => (sums[realOf[row]] += weight));
       const [byProcess, byThread] = [new Map(), new Map()];
       for (const row of threadRows(profile)) {
         byProcess.set(processOf[row], (byProcess.get(processOf[row]) ?? 0) + sums[row]);

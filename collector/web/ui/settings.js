@@ -1,10 +1,13 @@
 // The Filter and View menus, and the keys that do the same.
-import { COLOURINGS } from "../draw/colourings.js";
+import { COLOURINGS, usualColouring } from "../draw/colourings.js";
 import { PRESETS } from "../model/filter.js";
-import { GROUPINGS } from "../model/groups.js";
+import { hasScripts } from "../model/frame-kinds.js";
+import { groupingsOf } from "../model/groups.js";
 import { splitList } from "../state/rules.js";
+import { contextFields } from "./context-fields.js";
 import { checkField, choiceField, menu, noteField, textField } from "./menu.js";
 
+/** @import { Profile } from "../model/profile.js" */
 /** @import { Store } from "../state/store.js" */
 /** @import { ViewState } from "../state/view-state.js" */
 /** @import { Command } from "./keys.js" */
@@ -24,25 +27,40 @@ export function togglePreset({ preset }, name) {
 }
 
 /**
- * @param {Record<string, { title: string }>} table
+ * @param {{ name: string, title: string }[]} list
  * @returns {[string, string][]}
  */
-function choicesOf(table) {
-  return Object.entries(table).map(([name, { title }]) => [name, title]);
+function choicesOf(list) {
+  return list.map(({ name, title }) => [name, title]);
 }
 
-/** @param {Store} store */
-export function filterMenu(store) {
+/** @param {Profile} profile */
+function colourChoices(profile) {
+  const usual = profile.changesOf ? "owner" : usualColouring(profile);
+  const others = Object.entries(COLOURINGS)
+    .filter(([name]) => name !== usual)
+    .map(([name, { title }]) => ({ name, title }));
+  const title = profile.changesOf ? "Change" : COLOURINGS[usual].title;
+  return choicesOf([{ name: "", title }, ...others]);
+}
+
+/**
+ * @param {Profile} profile
+ * @param {Store} store
+ */
+export function filterMenu(profile, store) {
   /** @type {(name: keyof ViewState, label: string, placeholder: string) => import("./menu.js").Field} */
   const pattern = (name, label, placeholder) =>
     textField(store, name, label, { placeholder }, UNZOOM);
-  const presets = Object.entries(PRESETS).map(([name, title]) =>
-    checkField(
-      title,
-      () => splitList(store.state.preset).includes(name),
-      () => store.go(togglePreset(store.state, name)),
-    ),
-  );
+  const presets = Object.entries(PRESETS)
+    .filter(([name]) => name !== "script" || hasScripts(profile))
+    .map(([name, title]) =>
+      checkField(
+        title,
+        () => splitList(store.state.preset).includes(name),
+        () => store.go(togglePreset(store.state, name)),
+      ),
+    );
   const percentage = {
     placeholder: "% of the total",
     inputmode: "decimal",
@@ -55,6 +73,7 @@ export function filterMenu(store) {
     pattern("hide", "Hide", "Remove frames that match"),
     pattern("rename", "Rename", "expression=>text"),
     noteField("Regular expressions, on function names."),
+    ...contextFields(profile, store),
     ...presets,
     textField(store, "min", "Hide under", percentage),
   ]);
@@ -67,10 +86,12 @@ export function filterMenu(store) {
 }
 
 /**
+ * @param {Profile} profile
  * @param {Store} store
- * @param {boolean} isComparison  It has no times to order by, and no threads to group by.
  */
-export function viewMenu(store, isComparison) {
+export function viewMenu(profile, store) {
+  // A comparison has no threads to group by.
+  const isComparison = Boolean(profile.changesOf);
   /** @type {(name: keyof ViewState, value: string, label: string, alsoSets?: Partial<ViewState>) => ReturnType<typeof checkField>} */
   const flag = (name, value, label, alsoSets) =>
     checkField(
@@ -81,19 +102,14 @@ export function viewMenu(store, isComparison) {
   const order = choiceField(store, "order", "Order", [
     ["", "Heaviest first"],
     ["name", "Alphabetical"],
-    ...(isComparison ? [] : choicesOf({ call: { title: "Call order" } })),
+    ...choicesOf(profile.run.hasTimes ? [{ name: "call", title: "Call order" }] : []),
   ]);
-  const colour = choiceField(
-    store,
-    "colour",
-    "Colour by",
-    choicesOf(isComparison ? { ...COLOURINGS, "": { title: "Change" } } : COLOURINGS),
-  );
+  const colour = choiceField(store, "colour", "Colour by", colourChoices(profile));
   const group = choiceField(
     store,
     "group",
     "Group by",
-    [["", "Nothing"], ...choicesOf(GROUPINGS)],
+    [["", "Nothing"], ...choicesOf(groupingsOf(profile))],
     UNZOOM,
   );
   const reverse = flag("reverse", "1", "Reverse: leaves first", UNZOOM);

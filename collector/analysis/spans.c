@@ -1,0 +1,69 @@
+#include "analysis/spans.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+static bool is_span(const struct context *context)
+{
+    return context->has_span && !*context->key;
+}
+
+static bool is_inside_namesake(const struct context *contexts, const struct context *span)
+{
+    for (uint32_t outer = span->parent; contexts[outer].has_span; outer = contexts[outer].parent) {
+        if (is_span(&contexts[outer]) && contexts[outer].value == span->value)
+            return true;
+    }
+    return false;
+}
+
+static struct span_cost *cost_of(struct spans *spans, const char *name)
+{
+    uint32_t *index = map_at(&spans->by_name, (uintptr_t)name, 0);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)spans->list.count;
+        array_push(&spans->list, (struct span_cost){.name = name});
+    }
+    return &spans->list.items[*index];
+}
+
+void spans_add(struct spans *spans, const struct profile *profile,
+               const struct selection *selection)
+{
+    const struct context *contexts = profile->contexts.items;
+    int64_t *weights = memory_zeroed(profile->contexts.count, sizeof *weights);
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        const struct selected *entry = &selection->entries.items[i];
+        weights[context_of_thread(profile, entry->thread)] += entry->cost.weight;
+    }
+    for (size_t i = profile->contexts.count - 1; i > 0; i--) {
+        weights[contexts[i].parent] += weights[i];
+        if (weights[i] && is_span(&contexts[i]) && !is_inside_namesake(contexts, &contexts[i]))
+            cost_of(spans, contexts[i].value)->weights[selection->type] += weights[i];
+    }
+    free(weights);
+}
+
+static int compare_costs(const void *left, const void *right)
+{
+    static const enum type_id ranking[] = {TYPE_WALL, TYPE_CPU, TYPE_ALLOC};
+    const struct span_cost *first = left;
+    const struct span_cost *second = right;
+    for (size_t i = 0; i < LENGTH_OF(ranking); i++) {
+        if (first->weights[ranking[i]] != second->weights[ranking[i]])
+            return COMPARE(second->weights[ranking[i]], first->weights[ranking[i]]);
+    }
+    return strcmp(first->name, second->name);
+}
+
+void spans_rank(struct spans *spans)
+{
+    array_sort(&spans->list, compare_costs);
+}
+
+void spans_free(struct spans *spans)
+{
+    array_free(&spans->list);
+    map_free(&spans->by_name);
+}
