@@ -2,7 +2,9 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { CALLGRIND, PERF_SCRIPT, cpuprofile, saved, smallPprof } from "../e2e/import_harness.mjs";
+import { stacks } from "../e2e/harness.mjs";
 import { launch, open, write } from "./browser.mjs";
+import { exportedLines, goTo, linesOf } from "./shown.mjs";
 
 const browser = await launch();
 after(() => browser.close());
@@ -21,3 +23,44 @@ for (const [format, contents, headline] of [
     assert.doesNotMatch(text, /Off-CPU|Allocated|exit \d|complete stacks|NaN|undefined/);
   });
 }
+
+test("a file with no times has no view of time, and no count of samples", async (t) => {
+  const fragment = "#view=chart&from=5";
+  const page = await open(t, browser, write(saved(CALLGRIND), "html"), { fragment });
+  assert.deepEqual(await page.locator(".views a").allTextContents(), [
+    "Flame graph",
+    "Table",
+    "Sandwich",
+  ]);
+  assert.equal(await page.locator(".over-time, .flame-chart, option[value=call]").count(), 0);
+  assert.match(await page.getByRole("alert").innerText(), /has no times, so all of it is shown/);
+  await goTo(page, "#search=main");
+  await page.keyboard.press("n");
+  await page.waitForSelector(".panel .costs");
+  assert.doesNotMatch(await page.innerText(".panel"), /sample|±/);
+});
+
+test("a file with no ids has none in the names of its groups", async (t) => {
+  const file = saved("main 3\n");
+  const page = await open(t, browser, write(file, "html"));
+  for (const group of ["process", "thread"]) {
+    const lines = linesOf(stacks(file, "samples", ["--group-by", group]));
+    assert.match(lines.join(), /^[^()]+;main 3$/);
+    await goTo(page, `#group=${group}`);
+    assert.deepEqual(await exportedLines(page), lines);
+  }
+});
+
+test("imported wall time is charted as threads, and not as cores", async (t) => {
+  const samples = { samples: [[0], [0]], weights: [100, 200], startValue: 0, endValue: 300 };
+  const speedscope = {
+    $schema: "https://www.speedscope.app/file-format-schema.json",
+    shared: { frames: [{ name: "main" }] },
+    profiles: [{ type: "sampled", name: "one", unit: "milliseconds", ...samples }],
+  };
+  const page = await open(t, browser, write(saved(JSON.stringify(speedscope)), "html"));
+  await page.locator(".time-plot").hover();
+  const text = await page.innerText(".over-time");
+  assert.match(text, /Total\s+1\.00 threads/);
+  assert.doesNotMatch(text, /cores|CPU|Heap|RSS/i);
+});

@@ -1,4 +1,4 @@
-// Filters, selectors and groupings give the stacks of `prof report`, changed as docs/viewer.md says.
+// Filters, selectors and groupings give the stacks of `prof report`, changed as docs/queries.md says.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { compile, record, stacks } from "../e2e/harness.mjs";

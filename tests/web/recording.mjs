@@ -19,6 +19,8 @@ export const KIND = {
   lost: 16,
   program: 19,
   reaped: 20,
+  label: 22,
+  trace: 23,
 };
 const SYMBOL_MODULE = 67;
 const SYMBOL = 68;
@@ -142,8 +144,20 @@ export class Recording {
     return parent;
   }
 
-  cpu(stack, { samples = 1, us = 10_000, thread = 1 } = {}) {
+  // The id of a stack under spans, outermost first, and tags.
+  labelled(stack, spans, tags = {}) {
+    for (const [key, value] of [...Object.entries(tags), ...spans.map((name) => ["", name])]) {
+      const id = this.#frames.size + 2;
+      this.#frames.set(`label ${id}`, id);
+      this.#stream.add(KIND.label, id, stack, key ? 1 : 0, key, value);
+      stack = id;
+    }
+    return stack;
+  }
+
+  cpu(stack, { samples = 1, us = 10_000, thread = 1, trace } = {}) {
     for (let i = 0; i < samples; i++) {
+      if (trace) this.#stream.add(KIND.trace, trace, trace.slice(-16));
       this.#cpuUs += us;
       this.#stream.add(KIND.cpu, thread, time((this.#clocks[thread - 1] += us)), stack, us);
     }
@@ -196,6 +210,22 @@ export function shopRecording() {
   made.cpu(made.stack(["render", "operator[]"], request), { samples: 1 });
   made.cpu(made.stack(["worker", "compress"]), { samples: 250, thread: 2 });
   made.heap(made.stack([parse], request), { bytes: 4 << 20, blocks: 5, freed: true, birthUs: 0 });
+  return made.save();
+}
+
+// 8 s of CPU on two threads. On the first, spans nest, recur and stop, in this order.
+export function spansRecording() {
+  const made = new Recording({ threads: ["main", "worker"] });
+  const work = (frames, spans, tags, samples, thread = 1) =>
+    made.cpu(made.labelled(made.stack(frames), spans, tags), { samples, thread });
+  const acme = { customer: "acme", pod: "a1" };
+  work(["main", "serve", "parse"], ["GET /cart"], acme, 100);
+  work(["main", "serve", "fetch"], ["GET /cart", "query"], acme, 200);
+  work(["main", "serve", "fetch", "fetch"], ["GET /cart", "query", "query"], acme, 50);
+  work(["main", "tidy"], [], {}, 50);
+  work(["main", "serve", "parse"], ["<b>pay (v2)"], { customer: "a=b&c", pod: "a1" }, 100);
+  work(["worker", "fetch"], ["query"], { customer: "acme" }, 220, 2);
+  work(["worker", "compress"], [], { span: "a tag" }, 80, 2);
   return made.save();
 }
 

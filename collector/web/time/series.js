@@ -154,12 +154,14 @@ export const MEASURES = [
  */
 export function importedMeasure({ name, title, unit }) {
   if (name === "cpu") return MEASURES[0];
+  const isTime = unit === "microseconds";
   return {
     ...MEASURES[0],
     name,
     title,
-    meaning: `${title} in each second, from samples`,
-    format: (rate) => `${formatAmount(Math.max(0, rate) * SECOND_US, unit)} a second`,
+    meaning: isTime ? `Threads, from samples of ${title} time` : `${title} in each second`,
+    format: (rate) =>
+      isTime ? `${rate.toFixed(2)} threads` : `${formatAmount(rate * SECOND_US, unit)} a second`,
     fill: (bins) => fillRate(bins, name),
   };
 }
