@@ -11,8 +11,8 @@ const char *const page_kind_names[PAGE_KINDS] = {"application", "system", "wait"
 static const struct page_column module_columns[] = {
     {"name", PAGE_DELTA}, {"path", PAGE_DELTA}, {"buildId", PAGE_DELTA}, {"symbols", PAGE_PLAIN}};
 static const struct page_column function_columns[] = {
-    {"name", PAGE_DELTA}, {"file", PAGE_PLAIN}, {"line", PAGE_PLAIN},    {"module", PAGE_PLAIN},
-    {"kind", PAGE_PLAIN}, {"key", PAGE_PLAIN},  {"language", PAGE_PLAIN}};
+    {"name", PAGE_DELTA}, {"file", PAGE_PLAIN}, {"line", PAGE_PLAIN},     {"module", PAGE_PLAIN},
+    {"kind", PAGE_PLAIN}, {"key", PAGE_PLAIN},  {"language", PAGE_PLAIN}, {"isGroup", PAGE_PLAIN}};
 static const struct page_column frame_columns[] = {
     {"function", PAGE_DELTA}, {"file", PAGE_PLAIN}, {"line", PAGE_PLAIN}, {"inlined", PAGE_PLAIN}};
 static const struct page_column stack_columns[] = {{"parent", PAGE_DELTA}, {"frame", PAGE_PLAIN}};
@@ -112,7 +112,8 @@ uint32_t page_code_function(struct page_code *tables, const struct function *fun
         int64_t language = page_pack_string(tables->pack, json_language_names[function->language]);
         *row = page_table_add(tables->functions, name, file, function->line,
                               module_row(tables, function->module), page_kind_of(function),
-                              page_key_of(tables->code, function), language);
+                              page_key_of(tables->code, function), language,
+                              function->kind == FUNCTION_GROUP);
     }
     return *row;
 }

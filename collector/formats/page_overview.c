@@ -50,6 +50,7 @@ static json_t *describe_run(const struct report *report)
         put(run, "title", json_string(profile->title));
     put(run, "hasTimes", json_boolean(!profile->imports.untimed_file));
     put(run, "isImported", json_boolean(imported_is_all(profile)));
+    put(run, "groupsThreads", json_boolean(report->query->group_by != GROUP_NONE));
     free(filter);
     return run;
 }

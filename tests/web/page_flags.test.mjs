@@ -5,7 +5,7 @@ import { after, test } from "node:test";
 import { stacks } from "../e2e/harness.mjs";
 import { launch, open, write } from "./browser.mjs";
 import { shopRecording, spansRecording } from "./recording.mjs";
-import { exportedLines, goTo, linesOf } from "./shown.mjs";
+import { linesByKey, goTo, linesOf } from "./shown.mjs";
 
 const browser = await launch();
 after(() => browser.close());
@@ -13,44 +13,20 @@ after(() => browser.close());
 const FIELD_OF_FLAG = { "--group-by": "group", "--min-percent": "min" };
 const RANGE = { flags: ["--from", "505ms", "--to", "4205ms"], fields: "from=505000&to=4205000" };
 
-// Each case is a list of flags, each with its value.
 const SHOP_CASES = [
-  [
-    ["--focus", "copy|hash"],
-    ["--ignore", "render"],
-  ],
-  [["--hide", "handle|worker|compress"]],
-  [
-    ["--rename", "^(lookup|render)$=>parse"],
-    ["--preset", "fold-recursion"],
-  ],
-  [["--preset", "script"]],
-  [["--reverse"], ["--group-by", "thread"], ["--min-percent", "7"]],
-  [
-    ["--group-by", "process"],
-    ["--focus", "parse"],
-    ["--min-percent", "20"],
-  ],
+  "--focus copy|hash --ignore render --hide handle",
+  "--rename ^(lookup|render)$=>parse --preset fold-recursion --hide worker|compress",
+  "--reverse --group-by thread --min-percent 26",
+  "--group-by process --focus parse --min-percent 20",
 ];
 const SPAN_CASES = [
-  [
-    ["--span", "^query$"],
-    ["--group-by", "thread"],
-  ],
-  [
-    ["--tag", "customer=acme"],
-    ["--tag", "pod="],
-  ],
-  [["--group-by", "span"]],
-  [["--group-by", "tag:span"]],
-  [["--group-by", "tag:customer"], ["--reverse"], ["--hide", "serve"]],
-  [
-    ["--span", "cart|pay"],
-    ["--group-by", "span"],
-    ["--min-percent", "15"],
-    ["--preset", "app"],
-  ],
+  "--span ^query$ --group-by thread",
+  "--tag customer=acme --tag pod= --group-by tag:span",
+  "--group-by tag:customer --hide serve",
+  "--span cart|pay --group-by span --reverse --min-percent 15 --preset app",
 ];
+
+const settingsOf = (line) => line.split(/ (?=--)/).map((setting) => setting.split(" "));
 
 function fragmentOf(settings) {
   const fields = settings.map(
@@ -62,7 +38,7 @@ function fragmentOf(settings) {
 async function assertAgrees(page, recording, flags) {
   const expected = linesOf(stacks(recording, "cpu", flags));
   assert.notDeepEqual(expected, linesOf(stacks(recording)), `${flags} changes nothing`);
-  assert.deepEqual((await exportedLines(page)).sort(), expected, flags.join(" "));
+  assert.deepEqual((await linesByKey(page)).sort(), expected, flags.join(" "));
 }
 
 for (const [name, recording, cases] of [
@@ -71,7 +47,7 @@ for (const [name, recording, cases] of [
 ]) {
   test(`the page's filters of ${name} are the flags`, async (t) => {
     const page = await open(t, browser, write(recording, "html"));
-    for (const settings of cases) {
+    for (const settings of cases.map(settingsOf)) {
       await goTo(page, fragmentOf(settings));
       await assertAgrees(page, recording, settings.flat());
       await goTo(page, `${fragmentOf(settings)}&${RANGE.fields}`);
@@ -79,7 +55,7 @@ for (const [name, recording, cases] of [
     }
   });
 
-  for (const settings of cases) {
+  for (const settings of cases.map(settingsOf)) {
     const flags = settings.flat();
     test(`a page written with ${flags.join(" ")} agrees with the report`, async (t) => {
       const page = await open(t, browser, write(recording, "html", flags));

@@ -40,7 +40,7 @@ test("a page with script frames opens coloured by kind", { skip }, async (t) => 
   await page.waitForSelector(".panel dl");
   const panel = await page.innerText(".panel");
   assert.match(panel, /Kind\s+Python/);
-  assert.match(panel, /def in_a_loop/);
+  assert.match(panel, /total \+= number \* number/);
 });
 
 test("the preset for script frames is the flag's", { skip }, async (t) => {
@@ -53,6 +53,6 @@ test("the preset for script frames is the flag's", { skip }, async (t) => {
 
 test("a native program's page does not offer that preset", async (t) => {
   const page = await open(t, browser, write(shopRecording(), "html"));
-  assert.equal(await page.getByText("Script frames only").count(), 0);
-  assert.equal(await page.getByText("Application code only").count(), 1);
+  assert.equal(await page.getByLabel("Script frames only").count(), 0);
+  assert.equal(await page.getByLabel("Application code only").count(), 1);
 });

@@ -34,23 +34,26 @@ export const setFilter = (page, label, text) =>
     await field.press("Enter");
   });
 
-// Gives the path of the saved file.
-export async function exported(page, title) {
-  await page.locator("summary", { hasText: "Export" }).click();
-  const saving = page.waitForEvent("download");
-  await page.getByRole("button", { name: title }).click();
-  const download = await saving;
+// Does something that saves a file, and gives the file's path.
+async function savedBy(page, action) {
+  const [download] = await Promise.all([page.waitForEvent("download"), action()]);
   const file = path.join(scratch(), download.suggestedFilename());
   await download.saveAs(file);
   return file;
 }
 
-export async function exportedLines(page) {
-  return fs
-    .readFileSync(await exported(page, "Folded stacks"), "utf8")
-    .split("\n")
-    .filter(Boolean);
+export async function exported(page, title) {
+  await page.locator("summary", { hasText: "Export" }).click();
+  return savedBy(page, () => page.getByRole("button", { name: title }).click());
 }
+
+const readLines = (file) => fs.readFileSync(file, "utf8").split("\n").filter(Boolean);
+
+export const exportedLines = async (page) => readLines(await exported(page, "Folded stacks"));
+
+// Quicker than the menu, for a page in which no field has the keyboard.
+export const linesByKey = async (page) =>
+  readLines(await savedBy(page, () => page.keyboard.press("E")));
 
 // Folded stacks as sorted lines. `change` gives a stack's new frames, or nothing to drop it.
 export function linesOf(folded, change = (frames) => frames) {

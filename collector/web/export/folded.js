@@ -13,8 +13,9 @@ function spell(name) {
  * The stacks that pass through a frame. What the threshold hides counts as its caller's own.
  * @param {Arrangement} arrangement
  * @param {number} zoom
+ * @param {boolean} hasThreadRoots  A process or a thread is never cut, and has no cost of its own.
  */
-export function foldStacks({ tree, calleesOf, least }, zoom) {
+export function foldStacks({ tree, calleesOf, least }, zoom, hasThreadRoots) {
   const lines = [];
   const pending = [
     {
@@ -27,9 +28,13 @@ export function foldStacks({ tree, calleesOf, least }, zoom) {
   ];
   for (let next; (next = pending.pop());) {
     const { node, path } = next;
-    const shown = calleesOf(node).filter((callee) => tree.total[callee] >= least);
+    const shown = calleesOf(node).filter(
+      (callee) => tree.total[callee] >= least || (hasThreadRoots && !node),
+    );
     const own = shown.reduce((rest, callee) => rest - tree.total[callee], tree.total[node]);
-    if (own > 0) lines.push(`${path || HIDDEN_NAME} ${own}\n`);
+    const isThread = hasThreadRoots && node > 0 && !tree.parent[node];
+    const owner = isThread ? `${path};${HIDDEN_NAME}` : path || HIDDEN_NAME;
+    if (own > 0) lines.push(`${owner} ${own}\n`);
     for (const callee of shown.reverse()) {
       pending.push({ node: callee, path: `${path}${path && ";"}${spell(nameOf(tree, callee))}` });
     }

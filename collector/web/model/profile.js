@@ -43,6 +43,7 @@ import { buildTree } from "./tree.js";
  * @property {number} lengthUs
  * @property {number} idleThreads
  * @property {boolean} [hasTimes]  Whether it is known when each cost fell.
+ * @property {boolean} [groupsThreads]  Its stacks are already under their process or thread.
  * @property {boolean} [isImported]  It holds only other tools' files.
  */
 /** @typedef {Site & { verdict: "lost" | "growing" | "unsure" | "steady", reason: string, rate: number | null }} Leak */

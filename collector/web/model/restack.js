@@ -6,12 +6,16 @@ import { DROPPED, buildTree } from "./tree.js";
 /**
  * Leaves first.
  * @param {Selection} selection
+ * @param {(func: number) => boolean} [staysRoot]  True for the frames that `--group-by` added.
  * @returns {Selection}
  */
-export function reverseStacks(selection) {
+export function reverseStacks(selection, staysRoot = () => false) {
   const { stacks, stackOfRow } = selection;
   const depths = new Int32Array(stacks.parent.length);
+  /** By stack, its part that stays at the root. */
+  const kept = new Int32Array(depths.length);
   for (let stack = 1; stack < depths.length; stack++) {
+    kept[stack] = staysRoot(stacks.func[stack]) ? stack : kept[stacks.parent[stack]];
     depths[stack] = depths[stacks.parent[stack]] + Number(stacks.func[stack] > 0);
   }
   const used = new Set(Int32Array.from(stackOfRow));
@@ -20,14 +24,19 @@ export function reverseStacks(selection) {
   const [parent, func, frame] = Array.from({ length: 3 }, () => new Int32Array(rows));
   const turned = new Int32Array(depths.length);
   let row = 1;
+  /** @type {(leaf: number, stack: number) => void} */
+  const append = (leaf, stack) => {
+    if (!stacks.func[stack]) return;
+    parent[row] = turned[leaf];
+    func[row] = stacks.func[stack];
+    frame[row] = stacks.frame[stack];
+    turned[leaf] = row++;
+  };
   for (const leaf of used) {
-    for (let stack = leaf; stack; stack = stacks.parent[stack]) {
-      if (!stacks.func[stack]) continue;
-      parent[row] = turned[leaf];
-      func[row] = stacks.func[stack];
-      frame[row] = stacks.frame[stack];
-      turned[leaf] = row++;
-    }
+    const roots = [];
+    for (let stack = kept[leaf]; stack; stack = stacks.parent[stack]) roots.push(stack);
+    for (const stack of roots.reverse()) append(leaf, stack);
+    for (let stack = leaf; stack !== kept[leaf]; stack = stacks.parent[stack]) append(leaf, stack);
   }
   return { ...moveCosts(selection, (stack) => turned[stack]), stacks: { parent, func, frame } };
 }

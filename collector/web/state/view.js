@@ -125,7 +125,11 @@ export function viewer(profile, store) {
   );
   const reversedOf = rememberLast(
     /** @type {(costs: Costs, filter: Filter, group: string) => Tree} */
-    (costs, filter, group) => groupedTree(reverseStacks(selectCosts(filter, costs)), group),
+    (costs, filter, group) => {
+      const isGroup = profile.tables.functions.column("isGroup");
+      const staysRoot = (/** @type {number} */ func) => isGroup[filter.functions.origins[func]] > 0;
+      return groupedTree(reverseStacks(selectCosts(filter, costs), staysRoot), group);
+    },
   );
   const coloursOf = rememberLast(
     /** @type {(name: string, tree: Tree, palette: Palette) => Colours} */

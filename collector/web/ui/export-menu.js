@@ -68,7 +68,11 @@ export function exportMenu(profile, store, current) {
 
   /** @param {View} view */
   function saveFolded({ type, arrangement, zoom }) {
-    download(`${type.name}.folded`, "text/plain", foldStacks(arrangement, zoom));
+    const { group } = store.state;
+    const hasThreadRoots = group
+      ? ["process", "thread"].includes(group)
+      : Boolean(profile.run.groupsThreads);
+    download(`${type.name}.folded`, "text/plain", foldStacks(arrangement, zoom, hasThreadRoots));
   }
 
   /** @param {number} index */
