@@ -4,7 +4,7 @@
 # A carried entry does not run. It becomes the global function carriedScript, whose text, called
 # with true, is a whole script. The modules that the two entries share appear once.
 #
-# Indentation and lines of comment are left out, so no template literal may span lines.
+# Indentation, lines of comment and some spaces are left out, so no template literal may span lines.
 # Each module keeps its own scope. Only these forms are understood, at the start of a line:
 #   import { a, b } from "./relative.js";          (on one line or several)
 #   export function|async function|class|const NAME
@@ -21,6 +21,24 @@ function resolve(importer, relative,    path) {
         sub(/[^\/]*\/$/, "", path)
     sub(/^\.\//, "", relative)
     return path relative
+}
+
+# Drops the spaces beside punctuation, up to where a string, a pattern or a comment could begin.
+function tighten(line,    rest, done) {
+    if (match(line, /["'`\/]/)) {
+        rest = substr(line, RSTART)
+        line = substr(line, 1, RSTART - 1)
+    }
+    while (match(line, / [={}(?:]|[={},;?:)] /)) {
+        done = done substr(line, 1, RSTART - 1)
+        if (substr(line, RSTART, 1) == " ") {
+            line = substr(line, RSTART + 1)
+        } else {
+            done = done substr(line, RSTART, 1)
+            line = substr(line, RSTART + 2)
+        }
+    }
+    return done line rest
 }
 
 # Prints the module after its imports, and returns its number.
@@ -54,7 +72,7 @@ function emit(path,    line, status, body, exported, importing, parts, words, im
         if (line == "/**")
             commenting = 1
         if (!commenting && line != "" && line !~ /^(\/\/.*|\/\*\*([^*]|\*[^\/])*\*\/)$/)
-            body = body line "\n"
+            body = body tighten(line) "\n"
         if (line ~ /\*\/$/)
             commenting = 0
     }

@@ -119,6 +119,7 @@ test("the side panel describes the zoomed frame, or the chosen function", async 
   ]);
   assert.deepEqual(await lines(), ["44 1.00 s 10%", "52 3.10 s 31%"]);
   assert.deepEqual(await page.locator("dd").allTextContents(), [
+    "Native",
     "shop",
     "/srv/shop/json.c:40",
     "No",
