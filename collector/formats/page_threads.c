@@ -6,9 +6,10 @@
 #include "base/memory.h"
 
 static const struct page_column process_columns[] = {
-    {"pid", PAGE_DELTA},     {"parent", PAGE_PLAIN}, {"name", PAGE_PLAIN},
-    {"command", PAGE_DELTA}, {"start", PAGE_DELTA},  {"end", PAGE_DELTA},
-    {"cpu", PAGE_PLAIN},     {"ending", PAGE_PLAIN}, {"status", PAGE_PLAIN}};
+    {"pid", PAGE_DELTA},     {"parent", PAGE_PLAIN},   {"name", PAGE_PLAIN},
+    {"command", PAGE_DELTA}, {"start", PAGE_DELTA},    {"end", PAGE_DELTA},
+    {"cpu", PAGE_PLAIN},     {"ending", PAGE_PLAIN},   {"status", PAGE_PLAIN},
+    {"ownPid", PAGE_DELTA},  {"namespace", PAGE_DELTA}};
 static const struct page_column thread_columns[] = {
     {"process", PAGE_DELTA}, {"tid", PAGE_DELTA},  {"name", PAGE_PLAIN}, {"start", PAGE_DELTA},
     {"end", PAGE_DELTA},     {"idle", PAGE_PLAIN}, {"real", PAGE_DELTA}, {"context", PAGE_DELTA}};
@@ -47,7 +48,8 @@ static void add_processes(struct page_threads *tables)
         int64_t command = page_pack_string(tables->pack, process->command);
         page_table_add(table, process->pid, process->parent, name, command,
                        process->start_us - profile->start_us, process->end_us - profile->start_us,
-                       process->cpu_us, process->ending, process->status);
+                       process->cpu_us, process->ending, process->status, process->own_pid,
+                       fold_foreign_namespace(profile, process));
     }
 }
 

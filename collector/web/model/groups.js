@@ -18,11 +18,17 @@ import { moveCosts } from "./restack.js";
 const MOST_CHARACTERS = 120;
 
 /**
+ * Adds the thread's id or else the process's, unless another tool's file gives neither.
  * @param {string} name
- * @param {number} id  0 in another tool's file that gives none.
+ * @param {Profile} profile
+ * @param {number} process
  */
-export function withId(name, id) {
-  return id ? `${name} (${id})` : name;
+export function withId(name, { tables: { processes } }, process, tid = 0) {
+  const [pid, ownPid, namespace] = ["pid", "ownPid", "namespace"].map(
+    (column) => processes.column(column)[process],
+  );
+  const container = namespace && (tid || pid === ownPid) ? `@${namespace}` : "";
+  return tid || pid ? `${name} (${tid || pid}${container})` : name;
 }
 
 /**
@@ -32,7 +38,7 @@ export function withId(name, id) {
 export function nameProcess(profile, process) {
   const name =
     profile.text("processes", "command", process) || profile.text("processes", "name", process);
-  return withId(shortenTo(name, MOST_CHARACTERS), profile.tables.processes.column("pid")[process]);
+  return withId(shortenTo(name, MOST_CHARACTERS), profile, process);
 }
 
 /**
@@ -40,10 +46,10 @@ export function nameProcess(profile, process) {
  * @param {number} thread
  */
 export function nameThread(profile, thread) {
-  const { threads, processes } = profile.tables;
+  const { threads } = profile.tables;
   const tid = threads.column("tid")[thread];
-  if (tid) return withId(profile.text("threads", "name", thread), tid);
-  return withId("[no thread]", processes.column("pid")[threads.column("process")[thread]]);
+  const name = tid ? profile.text("threads", "name", thread) : "[no thread]";
+  return withId(name, profile, threads.column("process")[thread], tid);
 }
 
 /**

@@ -26,8 +26,7 @@ export function processOfThread(profile, thread) {
  * @param {number} process
  */
 export function nameProcess(profile, process) {
-  const pid = profile.tables.processes.column("pid")[process];
-  return withId(profile.text("processes", "name", process), pid);
+  return withId(profile.text("processes", "name", process), profile, process);
 }
 
 /** @type {Split[]} */
