@@ -20,7 +20,7 @@ enum fault {
     FAULT_COUNT
 };
 
-#define FIND_A_COPY "Put a copy of the old build in a folder of PROF_SYMBOL_PATH, or restart it."
+#define FIND_A_COPY "Give --symbols or PROF_SYMBOL_PATH a folder with the old build, or restart it."
 
 static const struct {
     enum check_level level;

@@ -11,7 +11,7 @@ uint32_t generated_module(struct profile *profile, uint32_t process)
     char *start = memory_format("%016" PRIx64, (uint64_t)owner->program_start_unix_us);
     uint32_t index = code_module(&profile->code, path, start, WIRE_MODULE_GENERATED);
     struct generator *generator = &profile->code.modules.items[index].generator;
-    generator->process = process;
+    profile->code.modules.items[index].process = generator->process = process;
     generator->start_unix_us = owner->program_start_unix_us;
     free(start);
     free(path);

@@ -134,6 +134,7 @@ static void read_process(struct digest_reader *reader, struct cursor *in)
     process.status = (int)cursor_at_most(in, MAX_STATUS);
     process.name = stream_read_name(profile, in);
     process.command = stream_read_name(profile, in);
+    process.pid_namespace = in->next < in->end ? cursor_u32(in) : 0;
     if (in->failed)
         return;
     profile_cover(profile, process.start_us);

@@ -90,6 +90,7 @@ static void write_process(struct encoder *out, const struct process *process,
         encoder_number(out, numbers[i]);
     encoder_string(out, process->name);
     encoder_string(out, process->command);
+    encoder_number(out, process->pid_namespace);
     end_record(out, DIGEST_PROCESS);
 }
 

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "profile/generated.h"
 
 /* Bounds the memory of a long range. */
 enum { CONDENSE_AT = 1 << 21 };
@@ -192,7 +193,7 @@ static void add_profile(struct blend *blend, const struct profile *source, uint3
     const struct code *code = &blend->profile->code;
     for (size_t i = 1; i < code->modules.count; i++) {
         if (!makers[i])
-            makers[i] = owners.processes[code->modules.items[i].generator.process];
+            makers[i] = owners.processes[code->modules.items[i].process];
     }
     add_samples(&owners);
     add_memory(&owners);
@@ -222,12 +223,12 @@ enum store_outcome blend_add(struct blend *blend, const char *folder, const stru
                              struct totals *totals, struct error *error)
 {
     /* The file is read with the blend's own code, so that its stacks need no translating. The
-     * processes that made generated code are all that code knows of a profile. */
+     * processes that loaded or made each module are all that code knows of a profile. */
     struct code *code = &blend->profile->code;
     ARRAY(uint32_t) makers = {0};
     for (size_t i = 0; i < code->modules.count; i++) {
-        array_push(&makers, code->modules.items[i].generator.process);
-        code->modules.items[i].generator.process = 0;
+        array_push(&makers, code->modules.items[i].process);
+        code->modules.items[i].process = code->modules.items[i].generator.process = 0;
     }
     struct profile *source = profile_new();
     swap_code(source, blend->profile);
@@ -236,8 +237,11 @@ enum store_outcome blend_add(struct blend *blend, const char *folder, const stru
     array_extend(&makers, code->modules.count);
     if (outcome == STORE_READ)
         add_profile(blend, source, makers.items);
-    for (size_t i = 0; i < code->modules.count; i++)
-        code->modules.items[i].process = code->modules.items[i].generator.process = makers.items[i];
+    for (size_t i = 0; i < code->modules.count; i++) {
+        struct module *module = &code->modules.items[i];
+        module->process = makers.items[i];
+        module->generator.process = generated_owns(module) ? module->process : 0;
+    }
     array_free(&makers);
     if (outcome == STORE_READ && totals)
         totals_add_profile(totals, source);

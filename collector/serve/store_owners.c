@@ -86,7 +86,7 @@ static uint32_t find_process(struct owners *owners, uint32_t source_index)
                         own_name(owners, labels_service(owners->source, source_index)));
     part.context = find_context(owners, part.context, owners->services[source_index]);
 
-    uint64_t kind = hash_mix(hash_mix(0, (uintptr_t)part.name), part.context);
+    uint64_t kind = hash_mix(hash_mix(part.pid_namespace, (uintptr_t)part.name), part.context);
     uint32_t index = map_get(&blend->process_index, kind, part.pid);
     /* Pids are used again, and each run of the server reads the calendar anew. */
     if (index != MAP_ABSENT && part.pid &&

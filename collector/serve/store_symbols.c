@@ -1,6 +1,7 @@
 #include "serve/store_symbols.h"
 
 #include "base/memory.h"
+#include "ingest/inquiry.h"
 #include "profile/generated.h"
 #include "symbols/jit.h"
 
@@ -48,6 +49,26 @@ void store_symbols_remove_maps(struct profile *profile)
     roots_free(&roots);
 }
 
+/* A module's path means a file in the root of a process that loaded it. */
+static uint32_t add_loader(struct profile *known, const struct process *loader)
+{
+    uint32_t index = profile_add_process(known, loader->own_pid);
+    struct process *twin = &known->processes.items[index];
+    twin->pid_namespace = loader->pid_namespace;
+    twin->uid = loader->uid;
+    twin->ending = loader->ending;
+    return index;
+}
+
+/* The next profile has processes of its own, and no container's mounts are held until then. */
+static void forget_loaders(struct store_symbols *names)
+{
+    symbols_forget_processes(names->symbols);
+    names->known->processes.count = 1;
+    for (size_t i = 0; i < names->known->code.modules.count; i++)
+        names->known->code.modules.items[i].process = 0;
+}
+
 void store_symbols_resolve(struct store_symbols *names, struct profile *profile)
 {
     struct code *code = &profile->code;
@@ -58,6 +79,8 @@ void store_symbols_resolve(struct store_symbols *names, struct profile *profile)
     if (!names->known) {
         names->known = profile_new();
         names->symbols = symbols_new(names->known, getenv(SYMBOL_PATH_VARIABLE));
+        symbols_use_lender(names->symbols,
+                           (struct lender){inquiry_borrow_binary, getenv("PROF_DIR")});
     }
     struct code *known = &names->known->code;
     size_t known_count = known->locations.count;
@@ -70,6 +93,9 @@ void store_symbols_resolve(struct store_symbols *names, struct profile *profile)
         uint32_t twin = location->module && !generated_owns(module)
                             ? code_module(known, module->raw_path, module->build_id, module->flags)
                             : 0;
+        if (twin && !known->modules.items[twin].process)
+            known->modules.items[twin].process =
+                add_loader(names->known, &profile->processes.items[module->process]);
         twins[i] = code_location(known, twin, twin ? location->address : 0, location->is_data);
     }
     if (known->locations.count > known_count) {
@@ -80,6 +106,7 @@ void store_symbols_resolve(struct store_symbols *names, struct profile *profile)
         if (twins[i])
             copy_frames(code, i, known, twins[i]);
     }
+    forget_loaders(names);
     free(twins);
 }
 

@@ -157,6 +157,20 @@ void symbols_prepare(struct symbols *symbols)
         start_opener(symbols);
 }
 
+void symbols_forget_processes(struct symbols *symbols)
+{
+    stop_opener(symbols);
+    symbols->taken_count = symbols->queued_count;
+    for (struct kept *kept = symbols->kept; kept < symbols->kept + MAX_KEPT_BINARIES; kept++) {
+        if (kept->binary && binary_symbols(kept->binary) >= MODULE_MISSING) {
+            binary_close(kept->binary);
+            kept->binary = NULL;
+        }
+    }
+    roots_free(&symbols->roots);
+    symbols->roots = (struct roots){.profile = symbols->profile};
+}
+
 void symbols_free(struct symbols *symbols)
 {
     if (!symbols)

@@ -34,6 +34,10 @@ const struct root *symbols_root_of(struct symbols *symbols, uint32_t process);
 /* Makes this the one that removes the perf maps which shims asked for, once it has read them. */
 void symbols_own_perf_maps(struct symbols *symbols);
 
+/* Lets their roots go, for a profile that outlasts its processes. Binaries that were not found
+ * will be looked for again. */
+void symbols_forget_processes(struct symbols *symbols);
+
 /* Names the locations that have no frames, and renames those for which better symbols have turned
  * up. It can be called again when the profile has grown. */
 void symbols_resolve(struct symbols *symbols);
