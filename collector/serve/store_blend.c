@@ -6,7 +6,7 @@
 #include "profile/generated.h"
 
 /* Bounds the memory of a long range. */
-enum { CONDENSE_AT = 1 << 21 };
+enum { CONDENSE_AT = 1 << 22 };
 
 /* The part of a stretch of time that is selected, from 0 to 1. */
 struct portion {
@@ -207,7 +207,7 @@ static void add_profile(struct blend *blend, const struct profile *source, uint3
     const struct timeline *timeline = &blend->profile->timeline;
     if (timeline->samples.count + timeline->heap_changes.count < blend->condense_at)
         return;
-    store_condense(blend->profile, CONDENSE_AT / 4);
+    store_condense(blend->profile, STORE_QUERY_ENTRIES);
     blend->condense_at =
         CONDENSE_AT / 2 + 2 * (timeline->samples.count + timeline->heap_changes.count);
 }

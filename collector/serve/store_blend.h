@@ -24,7 +24,7 @@ struct blend blend_start(const struct store_selection *selection);
 enum store_outcome blend_add(struct blend *blend, const char *folder, const struct store_file *file,
                              struct totals *totals, struct error *error);
 
-/* Blurs times, from one second up, until the samples and the heap changes each fit. */
+/* Blurs times, from one second up, until the samples fit, and the heap changes fit a quarter. */
 void blend_finish(struct blend *blend, size_t most_entries);
 
 /* In store_condense.c. As blend_finish() does; no total changes. */

@@ -1,7 +1,13 @@
 /* Merges the entries of a blend that differ only in time, within a grain of the calendar. */
 #include "serve/store_blend.h"
 
-enum { MOST_RESIDENTS = 1 << 14 };
+enum {
+    MOST_RESIDENTS = 1 << 14,
+    HEAP_SHARE = 4, /* A query holds each change twice, and merges them all. */
+    /* A finer grain would merge next to nothing, and still cost a pass. */
+    MOST_GRAINS = 512,
+    MOST_GRAINS_IN_LARGE_QUERY = 16
+};
 
 /* Each divides the next, and the periods of the levels are among them. */
 static const int64_t grains_seconds[] = {1,   2,    10,   30,    60,    120,
@@ -113,10 +119,8 @@ static size_t merge_residents(struct timeline *timeline, int64_t grain_us)
 }
 
 static void merge_to_fit(struct profile *profile, size_t (*merge)(struct timeline *, int64_t),
-                         size_t most_entries)
+                         size_t most_entries, int64_t most_grains)
 {
-    /* A grain far finer than this would merge next to nothing, and still cost a pass. */
-    const int64_t most_grains = 512;
     int64_t length_us = profile->end_us - profile->start_us;
     for (size_t i = 0; i < LENGTH_OF(grains_seconds); i++) {
         int64_t grain_us = grains_seconds[i] * SECOND_US;
@@ -136,11 +140,15 @@ static int compare_times(const void *left, const void *right)
 void store_condense(struct profile *profile, size_t most_entries)
 {
     struct timeline *timeline = &profile->timeline;
+    bool is_query = most_entries >= STORE_QUERY_ENTRIES;
+    bool is_large = is_query && timeline->heap_changes.count > most_entries / HEAP_SHARE / 2;
     /* A query's samples are summed soon enough as they are. */
-    if (timeline->samples.count > most_entries || most_entries < STORE_QUERY_ENTRIES)
-        merge_to_fit(profile, merge_samples, most_entries);
-    merge_to_fit(profile, merge_heap_changes, most_entries);
-    merge_to_fit(profile, merge_residents, MOST_RESIDENTS);
+    if (!is_query || timeline->samples.count > 2 * most_entries)
+        merge_to_fit(profile, merge_samples, most_entries,
+                     is_query ? MOST_GRAINS_IN_LARGE_QUERY : MOST_GRAINS);
+    merge_to_fit(profile, merge_heap_changes, most_entries / HEAP_SHARE,
+                 is_large ? MOST_GRAINS_IN_LARGE_QUERY : MOST_GRAINS);
+    merge_to_fit(profile, merge_residents, MOST_RESIDENTS, MOST_GRAINS);
     /* Each starts with its time. */
     array_sort(&timeline->heap_changes, compare_times);
     array_sort(&timeline->residents, compare_times);

@@ -26,9 +26,9 @@ enum { LINE_BYTES = 64, DECIMAL = 10, HEXADECIMAL = 16, MICROSECOND_NS = 1000 };
 const struct store_level_rules store_levels[STORE_LEVELS] = {
     [STORE_JOURNAL] = {MINUTE_US, SECOND_US, 0, 0},
     [STORE_MINUTE] = {MINUTE_US, SECOND_US, 3 * HOUR_US, 1 << 18},
-    [STORE_TEN_MINUTES] = {10 * MINUTE_US, 10 * (int64_t)SECOND_US, 48 * HOUR_US, 1 << 16},
-    [STORE_HOUR] = {HOUR_US, MINUTE_US, 14 * (24 * HOUR_US), 1 << 16},
-    [STORE_SIX_HOURS] = {6 * HOUR_US, 5 * MINUTE_US, 0, 1 << 17},
+    [STORE_TEN_MINUTES] = {10 * MINUTE_US, 10 * (int64_t)SECOND_US, 48 * HOUR_US, 1 << 15},
+    [STORE_HOUR] = {HOUR_US, MINUTE_US, 14 * (24 * HOUR_US), 1 << 15},
+    [STORE_SIX_HOURS] = {6 * HOUR_US, 5 * MINUTE_US, 0, 1 << 16},
 };
 
 bool store_fail(struct error *error, const char *action, const char *path)

@@ -87,13 +87,20 @@ const busyDay = once(async () => {
   const startUs = (Math.floor(Date.now() / 60_000) - DAY_MINUTES) * MINUTE_US;
   const history = new History({ startUs, threadCount: THREADS });
   const minutes = busyMinutes(history);
+  // A journal stays open between batches, as it would, or unfinished periods would be summed.
+  let connection = await site.connect();
   for (let first = 0; first < DAY_MINUTES; first += MINUTES_AT_ONCE) {
     const batch = Array.from({ length: MINUTES_AT_ONCE }, (_, offset) =>
       history.minute(first + offset, minutes[(first + offset) % KINDS_OF_MINUTE]),
     );
     await until(() => site.files("journals").length <= 1);
-    await site.send(...batch);
+    const previous = connection;
+    connection = await site.connect();
+    await new Promise((resolve) => connection.write(Buffer.concat(batch), resolve));
+    previous.end();
   }
+  connection.end();
+  await connection.closing;
   await site.sealed();
   for (let spent = -1; cpuSecondsOf(server.pid) - spent > 0.1; await sleep(3000)) {
     spent = cpuSecondsOf(server.pid);
