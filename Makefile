@@ -8,7 +8,10 @@
 # make calibrate  Count how often `prof compare` is wrong on real runs. Takes TRIALS.
 # make lint       Install the linters, and run them all.
 # make format     Lay out every source file.
-# make install    Copy prof and libprof.so under $(DESTDIR)$(PREFIX).
+# make install    Install under $(DESTDIR)$(PREFIX). `make uninstall` undoes it.
+# make deb        Build a Debian package in $(BUILD).
+# make dist       Build an archive that works wherever it is unpacked.
+# make install-tests  Install in each way, out of sight of the system, and use the result.
 # make clean      Remove $(BUILD).
 
 BUILD ?= build
@@ -23,7 +26,7 @@ MAKEFLAGS += --no-print-directory
 PARALLEL = $(if $(filter -j%,$(MAKEFLAGS)),,-j$(shell nproc))
 INSTALL_DEPS = CC='$(CC)' CPPFLAGS='$(CPPFLAGS)' tools/install-deps
 
-.PHONY: all demo install clean
+.PHONY: all demo install uninstall deb dist clean
 .DELETE_ON_ERROR:
 all: $(BUILD)/libprof.so $(BUILD)/prof
 
@@ -55,8 +58,15 @@ $(BUILD)/demo/shop: tools/demo/shop.c
 	$(CC) $(COMMON_FLAGS) -O2 -g $< -o $@
 
 install: all
-	install -D -m 755 $(BUILD)/prof "$(DESTDIR)$(PREFIX)/bin/prof"
-	install -D -m 644 $(BUILD)/libprof.so "$(DESTDIR)$(PREFIX)/lib/libprof.so"
+	packaging/install add "$(BUILD)" "$(PREFIX)" "$(DESTDIR)"
+
+uninstall: all
+	packaging/install remove "$(BUILD)" "$(PREFIX)" "$(DESTDIR)"
+
+deb dist:
+	@$(INSTALL_DEPS) build $@
+	@$(MAKE) --silent $(PARALLEL) all
+	@CC='$(CC)' packaging/make-$@ "$(BUILD)"
 
 clean:
 	rm -rf $(BUILD)

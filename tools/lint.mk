@@ -8,7 +8,7 @@ CXX_FILES = $(call find_files,*.cc) $(call find_files,*.cpp)
 FORMATTED_FILES = $(C_FILES) $(CXX_FILES) $(call find_files,*.h)
 WEB_FILES = eslint.config.mjs $(foreach type,js mjs css,$(call find_files,*.$(type)))
 SHELL_FILES = .ci/run $(call find_files,*.sh) \
-	$(shell grep -rlE '^.!(/usr/bin/env |/bin/)(ba)?sh$$' tools tests)
+	$(shell grep -rlE '^.!(/usr/bin/env |/bin/)(ba)?sh$$' tools tests packaging)
 # Profiling targets, which no rule of the product's build compiles.
 TARGET_FILES = $(filter tests/programs/% tools/%,$(C_FILES) $(CXX_FILES))
 

@@ -37,3 +37,8 @@ outside-tests:
 	@$(INSTALL_DEPS) build test outside
 	@$(MAKE) --silent $(PARALLEL) all
 	@BUILD=$(BUILD) node --test-reporter=spec tests/e2e/software_outside.mjs
+
+.PHONY: install-tests
+install-tests: deb dist
+	@$(INSTALL_DEPS) install-tests
+	@BUILD=$(BUILD) node --test-reporter=spec tests/e2e/installed.mjs

@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include <string.h>
+
 const struct command command_table[] = {
     {.name = "record",
      .usage = "[FLAGS] -- COMMAND...",
@@ -99,3 +101,20 @@ const struct command command_table[] = {
 };
 
 const size_t command_table_length = LENGTH_OF(command_table);
+
+const struct command *command_named(const char *name)
+{
+    for (size_t i = 0; i < command_table_length; i++) {
+        if (strcmp(name, command_table[i].name) == 0)
+            return &command_table[i];
+    }
+    return NULL;
+}
+
+struct flags command_flags(const struct command *command)
+{
+    struct flags flags = {0};
+    for (size_t i = 0; i < MAX_FLAG_FAMILIES && command->add_flags[i]; i++)
+        command->add_flags[i](&flags);
+    return flags;
+}

@@ -6,6 +6,8 @@
 
 enum { STATUS_GATE_FAILED = 1, STATUS_ERROR = 2, MAX_FLAG_FAMILIES = 8 };
 
+#define PROF_VERSION "0.1.0"
+
 enum operand_limit { OPERANDS_ANY, OPERANDS_ONE, OPERANDS_TWO, OPERANDS_NONE };
 
 struct command {
@@ -23,6 +25,12 @@ struct command {
 
 extern const struct command command_table[];
 extern const size_t command_table_length;
+
+/* NULL if there is none. */
+const struct command *command_named(const char *name);
+
+/* The caller frees the list. */
+struct flags command_flags(const struct command *command);
 
 int record_run(const struct options *options);
 int attach_run(const struct options *options);
@@ -42,5 +50,12 @@ void help_write_command(const struct command *command, const struct flags *flags
 
 /* False, with nothing written, if no family of flags has that name. */
 bool help_write_topic(const char *name);
+
+/* A command's man page, or with NULL that of prof itself. */
+void manual_write(const struct command *command);
+
+/* The words that the last of these could become, each with a tab and its meaning. None means that a
+ * file's name is wanted. */
+void completion_write(char *const *words, size_t count);
 
 #endif

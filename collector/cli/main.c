@@ -8,8 +8,6 @@
 #include "cli/store_query.h"
 #include "cli/terminal.h"
 
-#define VERSION "0.1.0"
-
 static int failure_status = STATUS_ERROR;
 
 static void die_of_exhaustion(void)
@@ -60,9 +58,7 @@ static bool check_operands(const struct command *command, const struct options *
 
 static int run_command(const struct command *command, char **arguments)
 {
-    struct flags flags = {0};
-    for (size_t i = 0; i < MAX_FLAG_FAMILIES && command->add_flags[i]; i++)
-        command->add_flags[i](&flags);
+    struct flags flags = command_flags(command);
     struct options options = {0};
     if (command->runs_command)
         failure_status = STATUS_RECORD_FAILED;
@@ -112,11 +108,8 @@ static int refuse_unknown_command(const char *word)
 
 static int dispatch(const char *word, char **arguments)
 {
-    for (size_t i = 0; i < command_table_length; i++) {
-        if (strcmp(word, command_table[i].name) == 0)
-            return run_command(&command_table[i], arguments);
-    }
-    return refuse_unknown_command(word);
+    const struct command *command = command_named(word);
+    return command ? run_command(command, arguments) : refuse_unknown_command(word);
 }
 
 int main(int count, char **arguments)
@@ -125,7 +118,15 @@ int main(int count, char **arguments)
     occupy_standard_descriptors();
     const char *word = count > 1 ? arguments[1] : "";
     if (strcmp(word, "--version") == 0) {
-        puts("prof " VERSION);
+        puts("prof " PROF_VERSION);
+        return 0;
+    }
+    if (strcmp(word, "--complete") == 0) {
+        completion_write(arguments + 2, (size_t)count - 2);
+        return 0;
+    }
+    if (strcmp(word, "--man") == 0) {
+        manual_write(count > 2 ? command_named(arguments[2]) : NULL);
         return 0;
     }
     bool wants_help = !strcmp(word, "--help") || !strcmp(word, "-h") || !strcmp(word, "help");

@@ -65,7 +65,7 @@ static bool kernel_is_too_old(void)
            (major == REQUIRED_KERNEL_MAJOR && text_read_decimal(&release) < REQUIRED_KERNEL_MINOR);
 }
 
-static bool start_samplers(uintptr_t first_sp)
+static bool start_samplers(uintptr_t first_sp, const char *shim_path)
 {
     static const char *const heap_words[] = {
         [WIRE_HEAP_OFF] = "not watched",
@@ -76,7 +76,7 @@ static bool start_samplers(uintptr_t first_sp)
     const struct settings *settings = &target.settings;
     uintptr_t allocator_address = 0;
     bool sees_heap = settings->heap_mode != WIRE_HEAP_OFF && redirect_allocator(&allocator_address);
-    if (!unwinder_init(first_sp, allocator_address) || !cpu_init() || !children_init() ||
+    if (!unwinder_init(first_sp, allocator_address, shim_path) || !cpu_init() || !children_init() ||
         !writer_init() ||
         !heap_init(sees_heap ? settings->heap_mode : WIRE_HEAP_OFF, settings->heap_mean_bytes))
         return false;
@@ -113,7 +113,7 @@ static void start(void)
     bool has_begun = !survey.obstacle && target_begin();
     if (has_begun && tree_is_passed_over(tree, seccomp_filters, survey.shim_path))
         return;
-    if (!survey.obstacle && (!has_begun || !start_samplers(first_sp)))
+    if (!survey.obstacle && (!has_begun || !start_samplers(first_sp, survey.shim_path)))
         survey.obstacle = "there is no memory for the profiler; raise `ulimit -v`";
     if (survey.obstacle) {
         heap_stop();

@@ -1,10 +1,12 @@
 #include "hooks/unwinder.h"
 
 #include <dlfcn.h>
+#include <string.h>
 #include <sys/auxv.h>
 
 #include "base/drops.h"
 #include "base/message.h"
+#include "base/text.h"
 #include "hooks/image.h"
 #include "hooks/next.h"
 #include "scan/layout.h"
@@ -38,10 +40,35 @@ static void start_libunwind(void *context)
     loading->ready = derive_init(find_symbol, loading->library);
 }
 
-/* Linked in the usual way, its _Unwind_ functions would take over C++ exceptions. */
-static void load_libunwind(void)
+static void *open_library(const char *name, const char *shim_path)
 {
-    struct loading loading = {.library = dlopen(REQUIRED_LIBUNWIND, RTLD_NOW | RTLD_LOCAL)};
+    static char path[PATH_BYTES];
+    void *library = dlopen(name, RTLD_NOW | RTLD_LOCAL);
+    const char *slash = strrchr(shim_path, '/');
+    if (library || !slash)
+        return library;
+    struct text text = text_over(path, sizeof path);
+    text_add_bytes(&text, shim_path, (size_t)(slash - shim_path));
+    text_add(&text, "/%s", name);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL);
+}
+
+/* A container may have only glibc, and copies beside the shim. The system's own come first, since
+ * the program would be given ours if it later asked for the same name. */
+static void *open_libunwind(const char *shim_path)
+{
+    void *library = dlopen(REQUIRED_LIBUNWIND, RTLD_NOW | RTLD_LOCAL);
+    if (library)
+        return library;
+    open_library("liblzma.so.5", shim_path);
+    open_library("libunwind.so.8", shim_path);
+    return open_library(REQUIRED_LIBUNWIND, shim_path);
+}
+
+/* Linked in the usual way, its _Unwind_ functions would take over C++ exceptions. */
+static void load_libunwind(const char *shim_path)
+{
+    struct loading loading = {.library = open_libunwind(shim_path)};
     if (loading.library)
         unwind_lock_run(UNWIND_IN_HOOK, start_libunwind, &loading);
     if (loading.ready) {
@@ -92,12 +119,12 @@ static uintptr_t fiber_return_address(void)
     return *(uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
 }
 
-bool unwinder_init(uintptr_t first_sp, uintptr_t allocator_address)
+bool unwinder_init(uintptr_t first_sp, uintptr_t allocator_address, const char *shim_path)
 {
     if (!unwind_lock_init() || !cache_init())
         return false;
     images_walk(note_module, &allocator_address);
     walk_set_ends(fiber_return_address(), first_sp);
-    load_libunwind();
+    load_libunwind(shim_path);
     return true;
 }

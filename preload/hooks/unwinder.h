@@ -7,6 +7,6 @@
 
 /* allocator_address lies inside an allocator that is not libc's, or is 0. False when there is no
  * memory. Without libunwind it succeeds, with a note. */
-bool unwinder_init(uintptr_t first_sp, uintptr_t allocator_address);
+bool unwinder_init(uintptr_t first_sp, uintptr_t allocator_address, const char *shim_path);
 
 #endif

@@ -33,11 +33,20 @@ test("make demo finds the hot spot, the slow wait and the leak, and says where t
   assert.ok(weightOf(live, "write_receipt") > 0.99 * totalOf(live));
 });
 
-test("make install stages the two files, and the installed prof finds its shim", () => {
+test("make install stages its files, and the installed prof finds its shim", () => {
   const stage = scratch();
   make("install", `DESTDIR=${stage}`, "PREFIX=/opt/tools");
   const installed = run(["find", ".", "-type", "f"], { cwd: stage }).stdout.trim().split("\n");
-  assert.deepEqual(installed.sort(), ["./opt/tools/bin/prof", "./opt/tools/lib/libprof.so"]);
+  assert.deepEqual(
+    installed.filter((file) => !file.startsWith("./opt/tools/share/")).sort(),
+    [
+      "bin/prof",
+      "include/prof.h",
+      "lib/libprof.so",
+      "lib/pkgconfig/prof.pc",
+      "lib/systemd/system/prof.service",
+    ].map((file) => `./opt/tools/${file}`),
+  );
 
   const file = path.join(scratch(), "run.prof");
   const program = compile("stacks/through_plain_calls.c");
