@@ -116,7 +116,7 @@ void help_write_command(const struct command *command, const struct flags *flags
             write_names(&topics[i], &families[i], flags);
         array_free(&families[i].list);
     }
-    if (flag_named(flags, "type"))
+    if (flag_named(flags, "type") && !flag_named(flags, "focus"))
         write_types();
     int column = 0;
     const struct flag *format = flag_named(flags, "format");
@@ -137,7 +137,8 @@ bool help_write_topic(const char *name)
         if (family.list.items[i].meaning)
             write_flag(&family.list.items[i]);
     }
-    bool is_topic = family.list.count;
+    if (flag_named(&family, "type")) write_types();
+bool is_topic = family.list.count;
     array_free(&family.list);
     return is_topic;
 }
