@@ -11,6 +11,7 @@
 struct binary {
     struct elf_file file;
     struct elf_file debug_file;
+    struct elf_file shared_file;
     struct debug_info *debug_info;
     struct symbol_table table;
     struct unwind_table unwind_table;
@@ -18,14 +19,36 @@ struct binary {
     struct misses misses;
 };
 
+/* Without the file that holds the rest of its entries, the DWARF is left unread. */
+static struct debug_info *read_debug_info(struct binary *binary, const struct elf_file *file,
+                                          const struct module *module, const struct search *search)
+{
+    struct debug_info *info = debug_info_new(file);
+    if (!info)
+        return NULL;
+    char *build_id;
+    struct module shared = {.raw_path = debug_info_shared_path(info, &build_id),
+                            .name = module->name};
+    shared.build_id = build_id;
+    if (shared.raw_path &&
+        !(locate_shared_file(&binary->shared_file, file, &shared, search, &binary->misses) &&
+          debug_info_use_shared(info, &binary->shared_file))) {
+        debug_info_free(info);
+        elf_file_close(&binary->shared_file);
+        info = NULL;
+    }
+    free(build_id);
+    return info;
+}
+
 struct binary *binary_open(const struct module *module, const struct search *search)
 {
     struct binary *binary = memory_zeroed(1, sizeof *binary);
     locate_binary(&binary->file, module, search, &binary->misses);
-    binary->debug_info = debug_info_new(&binary->file);
+    binary->debug_info = read_debug_info(binary, &binary->file, module, search);
     if (!binary->debug_info &&
         locate_debug_file(&binary->debug_file, &binary->file, module, search, &binary->misses))
-        binary->debug_info = debug_info_new(&binary->debug_file);
+        binary->debug_info = read_debug_info(binary, &binary->debug_file, module, search);
     symbol_table_load(&binary->table, &binary->file, &binary->debug_file);
     unwind_table_load(&binary->unwind_table, &binary->file);
 
@@ -41,6 +64,8 @@ struct binary *binary_open(const struct module *module, const struct search *sea
         elf_file_detach(&binary->file);
     if (binary->debug_file.elf)
         elf_file_detach(&binary->debug_file);
+    if (binary->shared_file.elf)
+        elf_file_detach(&binary->shared_file);
     return binary;
 }
 
@@ -50,6 +75,7 @@ void binary_close(struct binary *binary)
         return;
     symbol_table_free(&binary->table);
     debug_info_free(binary->debug_info);
+    elf_file_close(&binary->shared_file);
     elf_file_close(&binary->debug_file);
     elf_file_close(&binary->file);
     free(binary->misses.damaged_path);

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <elfutils/libdwelf.h>
 
 #include "base/memory.h"
 #include "base/text.h"
@@ -18,6 +19,7 @@ struct unit {
 
 struct debug_info {
     Dwarf *dwarf;
+    Dwarf *shared;
     ARRAY(struct unit) units;
     ARRAY(Dwarf_Die) functions;
     struct ranges unit_ranges;
@@ -71,7 +73,24 @@ void debug_info_free(struct debug_info *info)
     array_free(&info->functions);
     array_free(&info->unit_ranges.list);
     dwarf_end(info->dwarf);
+    dwarf_end(info->shared);
     free(info);
+}
+
+const char *debug_info_shared_path(const struct debug_info *info, char **build_id)
+{
+    const char *path = NULL;
+    const void *bytes = NULL;
+    ssize_t length = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &bytes);
+    *build_id = build_id_in_hex(bytes, length);
+    return length > 0 ? path : NULL;
+}
+
+bool debug_info_use_shared(struct debug_info *info, const struct elf_file *file)
+{
+    info->shared = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    dwarf_setalt(info->dwarf, info->shared);
+    return info->shared != NULL;
 }
 
 static bool can_hold_functions(int tag)

@@ -26,6 +26,14 @@ struct source_frame {
 struct debug_info *debug_info_new(const struct elf_file *file);
 void debug_info_free(struct debug_info *info);
 
+/* The path of the file into which dwz moved the entries that several binaries share, or NULL.
+ * The caller frees the build id. */
+const char *debug_info_shared_path(const struct debug_info *info, char **build_id);
+
+/* Must be given that file before any frame is asked for, or libdw would open the path itself,
+ * unchecked. Borrows it. False if it has no DWARF. */
+bool debug_info_use_shared(struct debug_info *info, const struct elf_file *file);
+
 /* Fills in the frames at an address, outermost first, and gives their number. */
 size_t debug_info_frames(struct debug_info *info, uint64_t address, struct source_frame *frames,
                          size_t max_frames);

@@ -86,14 +86,19 @@ void elf_file_close(struct elf_file *file)
     *file = (struct elf_file){0};
 }
 
-char *elf_file_build_id(const struct elf_file *file)
+char *build_id_in_hex(const void *bytes, ssize_t length)
 {
-    const void *bytes = NULL;
-    ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
     struct text hex = {0};
     for (ssize_t i = 0; i < length; i++)
         text_format(&hex, "%02x", ((const uint8_t *)bytes)[i]);
     return text_take(&hex);
+}
+
+char *elf_file_build_id(const struct elf_file *file)
+{
+    const void *bytes = NULL;
+    ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
+    return build_id_in_hex(bytes, length);
 }
 
 bool elf_file_has_build_id(const struct elf_file *file, const char *build_id)

@@ -1,7 +1,9 @@
 #include "symbols/locate.h"
 
 #include <elfutils/libdwelf.h>
+#include <limits.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "wire/wire.h"
@@ -159,4 +161,29 @@ bool locate_debug_file(struct elf_file *file, const struct elf_file *binary,
     const struct quest quest = {file, module, search, misses};
     return open_by_build_id(&quest) || open_by_link(&quest, binary) ||
            open_on_shelf(&quest, false) || download(&quest, DEBUGINFOD_DEBUG_FILE);
+}
+
+static bool open_beside(const struct quest *quest, const struct elf_file *holder)
+{
+    const char *name = quest->module->raw_path;
+    char place[PATH_MAX] = {0};
+    char *link = memory_format("/proc/self/fd/%d", holder->descriptor);
+    bool is_relative = *name != '/' && readlink(link, place, sizeof place - 1) > 0;
+    char *path = memory_format("%.*s%s", is_relative ? (int)(path_base_name(place) - place) : 0,
+                               place, name);
+    bool found = locate_path(quest->file, path, quest->search) && keep_if_right(quest, path);
+    free(path);
+    free(link);
+    return found;
+}
+
+bool locate_shared_file(struct elf_file *file, const struct elf_file *holder,
+                        const struct module *shared, const struct search *search,
+                        struct misses *misses)
+{
+    const struct quest quest = {file, shared, search, misses};
+    if (open_by_build_id(&quest) || open_beside(&quest, holder))
+        return true;
+    const struct shelf_file *best = shelf_find(search->shelf, shared->build_id, false);
+    return (best && open_own(&quest, best->path)) || download(&quest, DEBUGINFOD_DEBUG_FILE);
 }

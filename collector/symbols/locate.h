@@ -44,4 +44,9 @@ bool locate_debug_file(struct elf_file *file, const struct elf_file *binary,
                        const struct module *module, const struct search *search,
                        struct misses *misses);
 
+/* The file that dwz split off `holder`, which gave the path and the build id in `shared`. */
+bool locate_shared_file(struct elf_file *file, const struct elf_file *holder,
+                        const struct module *shared, const struct search *search,
+                        struct misses *misses);
+
 #endif

@@ -89,6 +89,20 @@ test("a damaged file costs its frames, with a warning, and nothing else", () => 
   }
 });
 
+test("the file that dwz split off is found by build id too, and a pipe is not it", () => {
+  const folder = scratch();
+  const [program, twin, shared] = ["app", "twin", "shared"].map((name) => path.join(folder, name));
+  for (const copy of [program, twin]) fs.copyFileSync(whole(), copy);
+  assert.equal(run(["dwz", "-m", shared, "-M", "shared", program, twin]).status, 0);
+  assert.ok(read(preload([program]).file).isNamed);
+  const moved = folderWith("moved", fs.readFileSync(shared));
+  fs.rmSync(shared);
+  assert.equal(run(["mkfifo", shared]).status, 0);
+  const { file } = preload([program]);
+  assert.deepEqual(read(file).codes, ["no-lines"]);
+  assert.ok(read(file, ["--symbols", moved]).isNamed);
+});
+
 const using = (port) => ({
   DEBUGINFOD_URLS: `http://127.0.0.1:${port}`,
   DEBUGINFOD_CACHE_PATH: scratch(),
@@ -105,9 +119,8 @@ async function serveFolder(t, folder) {
     'python3 -c "$0" && exec "$@"',
     'import fcntl, socket; fcntl.ioctl(socket.socket(), 0x8914, b"lo".ljust(16, b"\\0") + b"A".ljust(24, b"\\0"))',
     ...[locate("usr/bin/debuginfod"), "-d", path.join(scratch(), "index"), "-p", `${SERVER_PORT}`],
-    ...["-vv", "-F", folder],
+    ...["-F", folder],
   ]);
-  await server.printed(/recorded buildid=/);
   await server.printed(/started.*http server/);
   return ["nsenter", "--target", `${server.pid}`, "--user", "--net", "--preserve-credentials"];
 }
