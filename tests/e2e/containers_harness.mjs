@@ -59,7 +59,8 @@ export async function contain(test, seed, options = {}) {
   await box.printed(/ready/);
   const hostPid = Number(childrenOf(box.pid)[0]);
   const listens = (entry) => entry.startsWith("shim-1-");
-  await until(() => fs.readdirSync(`/proc/${hostPid}/root${sockets}`).some(listens));
+  const seen = `/proc/${hostPid}/root${sockets}`;
+  await until(() => fs.existsSync(seen) && fs.readdirSync(seen).some(listens));
   const namespace = fs.statSync(`/proc/${hostPid}/ns/pid`).ino;
   const tell = (letter) => box.child.stdin.write(letter);
   return Object.assign(box, { name, program, hostPid, namespace, tell });

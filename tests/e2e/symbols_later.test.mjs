@@ -111,13 +111,17 @@ const using = (port) => ({
 
 const SERVER_PORT = 8002;
 
+// An ioctl, SIOCSIFFLAGS, since not every system has the `ip` command.
+const RAISE_LOOPBACK = `import fcntl, socket, struct
+fcntl.ioctl(socket.socket(), 0x8914, struct.pack("16sH22x", b"lo", 1))`;
+
 // This version of the server listens on every address, so it gets a network that has only loopback.
-// `enter` runs a command in that network.
+// It gives the words that run a command in that network.
 async function serveFolder(t, folder) {
   const server = start(t, [
     ...["unshare", "--map-root-user", "--net", "sh", "-c"],
     'python3 -c "$0" && exec "$@"',
-    'import fcntl, socket; fcntl.ioctl(socket.socket(), 0x8914, b"lo".ljust(16, b"\\0") + b"A".ljust(24, b"\\0"))',
+    RAISE_LOOPBACK,
     ...[locate("usr/bin/debuginfod"), "-d", path.join(scratch(), "index"), "-p", `${SERVER_PORT}`],
     ...["-F", folder],
   ]);
