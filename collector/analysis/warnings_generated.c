@@ -25,6 +25,8 @@ static const struct {
                         "Have the runtime write its map, and report soon after the run."},
     [MAP_TOO_LARGE] = {"perf-map-too-large", "is over " EXPANDED_TEXT_OF(MAP_MAX_MIB) " MiB",
                        "Restart the program, or give Node --perf-basic-prof-only-functions."},
+    [MAP_EMPTY] = {"perf-map-empty", "lists none of it",
+                   "Have the runtime write its map once the code has run, and report again."},
     [MAP_DAMAGED] = {"perf-map-damaged", "has lines that are not `START SIZE name`",
                      "Check that the disk has room and that nothing else writes to it, and record "
                      "again."},

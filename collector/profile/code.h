@@ -38,6 +38,7 @@ enum map_trouble {
     MAP_OF_ANOTHER,
     MAP_TOO_LARGE,
     MAP_DAMAGED,
+    MAP_EMPTY, /* It lists none of the code that ran. */
     MAP_TROUBLES
 };
 

@@ -96,6 +96,8 @@ static void name_from_file(struct jit *jit, struct source *source)
     source->tried_count = source->unnamed.count;
     if (source->unnamed.count < count)
         module->symbols = MODULE_HAS_LINES;
+    else if (!module->symbols && !module->generator.trouble)
+        module->generator.trouble = MAP_EMPTY;
 }
 
 static void release(struct jit *jit, struct source *source)

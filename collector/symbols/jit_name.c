@@ -58,7 +58,11 @@ static char *find_space_before_file(char *text)
         char *found = strstr(text, starts[i]);
         first = found && (!first || found < first) ? found : first;
     }
-    return first ? first : strrchr(text, ' ');
+    if (first)
+        return first;
+    /* Code from a string has a place such as "[worker eval]". */
+    char *bracket = string_ends_with(text, "]") ? strrchr(text, '[') : NULL;
+    return bracket && bracket > text && bracket[-1] == ' ' ? bracket - 1 : strrchr(text, ' ');
 }
 
 /* A module's place is a URL. */

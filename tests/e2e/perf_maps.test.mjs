@@ -36,6 +36,7 @@ const NAMES = [
   ["JS:+'get size /my app/a b.js:3:1", "get size", "/my app/a b.js", 3],
   ["JS:^ file:///my%20app/m.mjs:7:9", "(anonymous m.mjs:7)", "/my app/m.mjs", 7],
   ["LazyCompile:~open node:fs:99", "open", "node:fs", 99],
+  ["JS:~get [key] [worker eval]:1:9", "get [key]", "[worker eval]", 1],
   ["double Hot.roots(int, long)", "double Hot.roots(int, long)", null, null],
   ["RegExp:a\nb", "RegExp:a", null, null],
   ["bell\x07", "bell\\x07", null, null],
@@ -83,6 +84,7 @@ test("damaged lines cost only themselves", (t) => {
 const named = holding(entry("wrong"));
 const REFUSED = {
   "is missing": ["no-perf-map", () => {}],
+  "is empty": ["perf-map-empty", holding("")],
   "is older than the process": ["perf-map-stale", (map) => named(map) ?? -HOUR_S],
   "is from a later process": ["perf-map-stale", (map) => named(map) ?? HOUR_S],
   "is huge": ["perf-map-too-large", (map) => named(map) ?? fs.truncateSync(map, 2 ** 33)],

@@ -12,10 +12,10 @@ function joinWords(count) {
   return words.join().length;
 }
 
-function countKeys(count) {
-  const seen = new Map();
-  for (let i = 0; i < count; i++) seen.set(i % 1000, (seen.get(i % 1000) ?? 0) + 1);
-  return seen.size;
+function mixBits(count) {
+  let state = 1;
+  for (let i = 0; i < count; i++) state = (Math.imul(state ^ (state >>> 7), 31) + i) | 0;
+  return state;
 }
 
 function cpuMicroseconds() {
@@ -23,7 +23,7 @@ function cpuMicroseconds() {
   return user + system;
 }
 
-const spent = { sumRoots: 0, joinWords: 0, countKeys: 0 };
+const spent = { sumRoots: 0, joinWords: 0, mixBits: 0 };
 
 function measure(work, count) {
   const start = cpuMicroseconds();
@@ -32,8 +32,8 @@ function measure(work, count) {
 }
 
 while (Object.values(spent).reduce((sum, part) => sum + part) < process.argv[2] * 1000) {
-  measure(sumRoots, 12_000_000);
-  for (let i = 0; i < 100; i++) measure(joinWords, 1500);
-  measure(countKeys, 300_000);
+  measure(sumRoots, 1_000_000);
+  measure(joinWords, 8000);
+  measure(mixBits, 1_000_000);
 }
 console.log(JSON.stringify(spent));
