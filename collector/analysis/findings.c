@@ -138,7 +138,9 @@ static void name_command(struct findings *findings, const struct profile *profil
     findings->command = launch->command ? launch->command : first->command;
     if (!*findings->command)
         findings->command = *first->name ? first->name : "(no process)";
-    if (profile->recording_count > 1)
+    if (profile->is_from_store)
+        findings->ending = memory_copy_string("from the store");
+    else if (profile->recording_count > 1)
         findings->ending = memory_format("%zu recordings", profile->recording_count);
     else if (launch->command)
         findings->ending = findings_describe_ending(launch->ending, launch->status);

@@ -157,7 +157,7 @@ void jobs_find(struct jobs *jobs, const struct profile *profile, const struct qu
     struct node *nodes = find_nodes(profile, query, order);
     *jobs = (struct jobs){0};
     count_programs(jobs, profile, nodes);
-    if (jobs->command_count > 2 && profile->recording_count == 1)
+    if (jobs->command_count > 2 && profile->recording_count == 1 && !profile->is_from_store)
         list_jobs(jobs, profile, nodes, order);
     array_sort(&jobs->list, compare_lengths);
     find_alone(jobs, profile->end_us - profile->start_us);

@@ -207,7 +207,7 @@ static void add_deaths(struct findings *findings, const struct profile *profile)
 static void add_endings(struct findings *findings, const struct profile *profile)
 {
     const struct losses *losses = &profile->losses;
-    if (losses->cut_bytes || losses->notes[WIRE_NOTE_SIZE_LIMIT] ||
+    if (profile->is_from_store || losses->cut_bytes || losses->notes[WIRE_NOTE_SIZE_LIMIT] ||
         losses->notes[WIRE_NOTE_DISK_FULL])
         return;
     char *names = name_processes(profile, PROCESS_UNFINISHED);

@@ -2,6 +2,7 @@
 #include <grp.h>
 #include <poll.h>
 #include <string.h>
+#include <sys/epoll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -140,15 +141,25 @@ static bool start(struct server *server, struct error *error)
     return server->keeper && start_parts(server, error);
 }
 
+/* Shims are read in batches. One whose socket is full cannot wait for the next, and says so by
+ * connecting again. Only the edge counts, since a connection that cannot be taken stays queued. */
 static void serve_until_told(struct server *server)
 {
+    enum { LEAST_PAUSE_MS = 1 };
+    int knocks = epoll_create1(EPOLL_CLOEXEC);
+    struct epoll_event knock = {.events = EPOLLIN | EPOLLET};
+    epoll_ctl(knocks, EPOLL_CTL_ADD, server->listener, &knock);
     for (enum signals_event event = SIGNALS_NONE; event != SIGNALS_END;) {
+        struct pollfd watched[] = {{server->signals, POLLIN, 0}, {knocks, POLLIN, 0}};
         int wait_ms = senders_serve(server->senders);
-        bool is_signalled = poll(&(struct pollfd){server->signals, POLLIN, 0}, 1, wait_ms) > 0;
-        event = is_signalled ? signals_next(server->signals) : SIGNALS_NONE;
+        poll(watched, 1, LEAST_PAUSE_MS);
+        poll(watched, LENGTH_OF(watched), wait_ms - LEAST_PAUSE_MS);
+        epoll_wait(knocks, &knock, 1, 0);
+        event = watched[0].revents ? signals_next(server->signals) : SIGNALS_NONE;
         if (event == SIGNALS_SUSPEND)
             signals_suspend_self();
     }
+    close(knocks);
 }
 
 static void stop(struct server *server)

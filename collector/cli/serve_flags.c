@@ -60,7 +60,7 @@ static bool apply_until(const struct flag *flag, const char *value, struct optio
 }
 
 static const struct flag serve_flags[] = {
-    {"store", "DIR", "where to keep profiles; by default ~/.local/state/prof/store",
+    {"store", "DIR", "where profiles go; by default ~/.local/state/prof/store",
      .apply = apply_store},
     {"socket", "PATH", "where shims connect; by default serve.sock in PROF_DIR",
      .apply = apply_socket},

@@ -160,7 +160,8 @@ struct profile {
     double amount_total;    /* Of every weight so far, which readers bound so that sums fit. */
     size_t recording_count; /* With the imports. They follow one another in time. */
     bool has_times;
-    bool show_secrets; /* Set it before filling the profile. */
+    bool is_from_store; /* A stretch of time, and not a run: its processes may well live on. */
+    bool show_secrets;  /* Set it before filling the profile. */
 };
 
 struct profile *profile_new(void);

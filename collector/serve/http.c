@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "serve/http_gate.h"
+#include "serve/http_library.h"
 
 /* That of a main thread, since the formats recurse as deeply here as in `prof report`. */
 enum { THREAD_STACK_BYTES = 8 << 20 };
@@ -94,8 +95,9 @@ static struct MHD_Daemon *start_daemon(struct http_gate *gate, int listener)
         {MHD_OPTION_END, 0, NULL},
     };
     unsigned flags = MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_THREAD_PER_CONNECTION | MHD_USE_ITC;
-    return MHD_start_daemon(flags, 0, check_client, gate, answer, gate, MHD_OPTION_ARRAY, options,
-                            MHD_OPTION_NOTIFY_CONNECTION, note_connection, gate, MHD_OPTION_END);
+    return httpd.MHD_start_daemon(flags, 0, check_client, gate, answer, gate, MHD_OPTION_ARRAY,
+                                  options, MHD_OPTION_NOTIFY_CONNECTION, note_connection, gate,
+                                  MHD_OPTION_END);
 }
 
 /* Signals are for the caller's thread, so these start with all of them blocked. */
@@ -138,6 +140,8 @@ static char *link_to(const struct http_server *server)
 struct http_server *http_server_new(const struct http_settings *settings, const char *store,
                                     struct error *error)
 {
+    if (!http_library_load(error))
+        return NULL;
     struct http_server *server = memory_zeroed(1, sizeof *server);
     server->gate = (struct http_gate){.settings = settings, .shared = &server->shared};
     server->shared.store = store;
@@ -160,7 +164,7 @@ void http_server_free(struct http_server *server)
         return;
     if (server->daemon) {
         http_limits_stop(server->shared.limits);
-        MHD_stop_daemon(server->daemon);
+        httpd.MHD_stop_daemon(server->daemon);
     }
     http_limits_free(server->shared.limits);
     for (size_t i = 0; i < HTTP_MAX_QUERIES; i++)

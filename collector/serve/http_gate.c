@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "serve/http_library.h"
 
 #define KEY_PARAMETER "key"
 #define BEARER "Bearer "
@@ -42,12 +43,12 @@ char *http_escape(const char *text)
 
 int http_socket_of(struct MHD_Connection *connection)
 {
-    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return httpd.MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
 }
 
 static const char *header_of(const struct visit *visit, const char *name)
 {
-    return MHD_lookup_connection_value(visit->connection, MHD_HEADER_KIND, name);
+    return httpd.MHD_lookup_connection_value(visit->connection, MHD_HEADER_KIND, name);
 }
 
 static enum MHD_Result take_parameter(void *context, enum MHD_ValueKind kind, const char *name,
@@ -74,9 +75,9 @@ static bool has_key(const struct visit *visit)
                              ? header + strlen(BEARER) + strspn(header + strlen(BEARER), " ")
                              : NULL;
     const char *escaped =
-        MHD_lookup_connection_value(visit->connection, MHD_COOKIE_KIND, gate->cookie_name);
+        httpd.MHD_lookup_connection_value(visit->connection, MHD_COOKIE_KIND, gate->cookie_name);
     char *cookie = memory_copy_string(escaped ? escaped : "");
-    MHD_http_unescape(cookie);
+    httpd.MHD_http_unescape(cookie);
     bool matches = http_key_matches(&gate->key, bearer) ||
                    http_key_matches(&gate->key, visit->key_parameter) ||
                    http_key_matches(&gate->key, cookie);
@@ -114,10 +115,11 @@ static bool admit(struct visit *visit, const char *method)
 static struct MHD_Response *response_new(char *bytes, size_t length, const char *media_type)
 {
     struct MHD_Response *response =
-        memory_checked(MHD_create_response_from_buffer(length, bytes, MHD_RESPMEM_MUST_FREE));
-    MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
+        memory_checked(httpd.MHD_create_response_from_buffer(length, bytes, MHD_RESPMEM_MUST_FREE));
+    httpd.MHD_add_response_header(response, MHD_HTTP_HEADER_CONTENT_TYPE, media_type);
     for (size_t i = 0; i < LENGTH_OF(standing_headers); i++)
-        MHD_add_response_header(response, standing_headers[i].name, standing_headers[i].value);
+        httpd.MHD_add_response_header(response, standing_headers[i].name,
+                                      standing_headers[i].value);
     return response;
 }
 
@@ -131,11 +133,11 @@ static struct MHD_Response *error_response(const struct exchange *exchange)
     }
     struct MHD_Response *response = response_new(body.bytes, body.length, MEDIA_TEXT);
     /* With this, `go tool pprof` shows the body. */
-    MHD_add_response_header(response, "X-Go-Pprof", "1");
+    httpd.MHD_add_response_header(response, "X-Go-Pprof", "1");
     if (exchange->failure == HTTP_UNAUTHORIZED)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
+        httpd.MHD_add_response_header(response, MHD_HTTP_HEADER_WWW_AUTHENTICATE, "Bearer");
     if (exchange->failure == HTTP_BAD_METHOD)
-        MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
+        httpd.MHD_add_response_header(response, MHD_HTTP_HEADER_ALLOW, "GET, HEAD");
     return response;
 }
 
@@ -156,8 +158,8 @@ static struct MHD_Response *swap_key_for_cookie(const struct visit *visit)
     char *cookie = memory_format("%s=%s; Max-Age=%d; HttpOnly; SameSite=Lax",
                                  visit->gate->cookie_name, key, COOKIE_LIFE_S);
     struct MHD_Response *response = response_new(NULL, 0, MEDIA_TEXT);
-    MHD_add_response_header(response, MHD_HTTP_HEADER_LOCATION, text_string(&location));
-    MHD_add_response_header(response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
+    httpd.MHD_add_response_header(response, MHD_HTTP_HEADER_LOCATION, text_string(&location));
+    httpd.MHD_add_response_header(response, MHD_HTTP_HEADER_SET_COOKIE, cookie);
     free(cookie);
     free(key);
     text_free(&location);
@@ -190,7 +192,7 @@ enum MHD_Result http_gate_answer(const struct http_gate *gate, struct MHD_Connec
         .connection = connection,
         .exchange = {
             .path = path, .shared = gate->shared, .socket = socket, .failure = HTTP_BAD_REQUEST}};
-    MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, &visit);
+    httpd.MHD_get_connection_values_n(connection, MHD_GET_ARGUMENT_KIND, take_parameter, &visit);
     struct MHD_Response *response = NULL;
     bool swaps_key = visit.key_parameter && strcmp(path, "/") == 0;
     if (admit(&visit, method)) {
@@ -203,8 +205,8 @@ enum MHD_Result http_gate_answer(const struct http_gate *gate, struct MHD_Connec
         status = visit.exchange.failure;
         response = error_response(&visit.exchange);
     }
-    enum MHD_Result result = MHD_queue_response(connection, status, response);
-    MHD_destroy_response(response);
+    enum MHD_Result result = httpd.MHD_queue_response(connection, status, response);
+    httpd.MHD_destroy_response(response);
     array_free(&visit.exchange.parameters);
     return result;
 }

@@ -13,7 +13,7 @@
 
 enum {
     CALM_MS = 250,
-    HURRIED_MS = 5,
+    HURRIED_MS = 1,
     HURRIED_BYTES = 32 << 10, /* So much at once may be only the start of a checkpoint. */
     READ_BYTES = 64 << 10,
     TURN_BYTES = 1 << 20,

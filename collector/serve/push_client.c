@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/library.h"
 #include "base/memory.h"
 #include "ingest/clock.h"
 #include "serve/push_secret.h"
@@ -26,6 +27,20 @@ enum http_status {
     HTTP_FIRST_SERVER_ERROR = 500
 };
 
+/* The header's checking macros would hide the pointers of the same names. */
+#undef curl_easy_setopt
+#undef curl_easy_getinfo
+
+#define CURL_FUNCTIONS(each)                                                                       \
+    each(curl_easy_cleanup) each(curl_easy_getinfo) each(curl_easy_init) each(curl_easy_perform)   \
+        each(curl_easy_setopt) each(curl_easy_strerror) each(curl_free) each(curl_slist_append)    \
+            each(curl_slist_free_all) each(curl_url) each(curl_url_cleanup) each(curl_url_get)     \
+                each(curl_url_set)
+
+static struct {
+    CURL_FUNCTIONS(LIBRARY_POINTER)
+} libcurl;
+
 struct push_client {
     CURL *curl;
     struct curl_slist *headers;
@@ -38,9 +53,9 @@ struct push_client {
 static char *part_of(CURLU *url, CURLUPart part)
 {
     char *found = NULL;
-    curl_url_get(url, part, &found, 0);
+    libcurl.curl_url_get(url, part, &found, 0);
     char *copy = memory_copy_string(found ? found : "");
-    curl_free(found);
+    libcurl.curl_free(found);
     return copy;
 }
 
@@ -56,12 +71,12 @@ static void aim_at(CURL *curl, CURLU *url)
 {
     char *host = part_of(url, CURLUPART_HOST);
     if (is_loopback(host))
-        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+        libcurl.curl_easy_setopt(curl, CURLOPT_PROXY, "");
     char *base = part_of(url, CURLUPART_URL);
     for (size_t length = strlen(base); length && base[length - 1] == '/';)
         base[--length] = '\0';
     char *whole = memory_format("%s%s", base, string_ends_with(base, PUSH_ROUTE) ? "" : PUSH_ROUTE);
-    curl_easy_setopt(curl, CURLOPT_URL, whole);
+    libcurl.curl_easy_setopt(curl, CURLOPT_URL, whole);
     free(whole);
     free(base);
     free(host);
@@ -75,23 +90,23 @@ static bool set_url(CURL *curl, const char *given, struct error *error)
         return error_advise(error, "Other users can see arguments: give --push-user, and "
                                    "--push-secret-file or " PUSH_SECRET_VARIABLE ".");
     }
-    CURLU *url = memory_checked(curl_url());
+    CURLU *url = memory_checked(libcurl.curl_url());
     bool ok = (string_starts_with(given, "http://") || string_starts_with(given, "https://")) &&
-              curl_url_set(url, CURLUPART_URL, given, 0) == CURLUE_OK;
+              libcurl.curl_url_set(url, CURLUPART_URL, given, 0) == CURLUE_OK;
     if (ok) {
         aim_at(curl, url);
     } else {
         error_set(error, "--push needs an http:// or https:// URL");
         error_advise(error, "Give Pyroscope's address, such as http://localhost:4040.");
     }
-    curl_url_cleanup(url);
+    libcurl.curl_url_cleanup(url);
     return ok;
 }
 
 static void add_header(struct push_client *client, const char *start, const char *value)
 {
     char *header = memory_format("%s%s", start, value);
-    client->headers = memory_checked(curl_slist_append(client->headers, header));
+    client->headers = memory_checked(libcurl.curl_slist_append(client->headers, header));
     free(header);
 }
 
@@ -111,8 +126,8 @@ static bool set_identity(struct push_client *client, const struct push_settings 
     if (settings->tenant)
         add_header(client, "X-Scope-OrgID: ", settings->tenant);
     if (settings->user) {
-        curl_easy_setopt(client->curl, CURLOPT_USERNAME, settings->user);
-        curl_easy_setopt(client->curl, CURLOPT_PASSWORD, client->secret);
+        libcurl.curl_easy_setopt(client->curl, CURLOPT_USERNAME, settings->user);
+        libcurl.curl_easy_setopt(client->curl, CURLOPT_PASSWORD, client->secret);
     } else if (client->secret) {
         add_header(client, "Authorization: Bearer ", client->secret);
     }
@@ -141,26 +156,29 @@ static int is_overdue(void *deadline_us, curl_off_t to_receive, curl_off_t recei
 struct push_client *push_client_new(const struct push_settings *settings,
                                     _Atomic int64_t *deadline_us, struct error *error)
 {
+    static const char *const names[] = {CURL_FUNCTIONS(LIBRARY_NAME) NULL};
+    if (!library_load("libcurl.so.4", "libcurl4", names, &libcurl, error))
+        return NULL;
     struct push_client *client = memory_zeroed(1, sizeof *client);
-    CURL *curl = client->curl = memory_checked(curl_easy_init());
+    CURL *curl = client->curl = memory_checked(libcurl.curl_easy_init());
     if (!set_url(curl, settings->url, error) || !set_identity(client, settings, error)) {
         push_client_free(client);
         return NULL;
     }
     add_header(client, "Content-Type: ", "application/proto");
     add_header(client, "Expect:", "");
-    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, client->headers);
-    curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "prof");
-    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
-    curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_TIMEOUT_S);
-    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure);
-    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_answer);
-    curl_easy_setopt(curl, CURLOPT_WRITEDATA, &client->answer);
-    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_overdue);
-    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, (void *)deadline_us);
-    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    libcurl.curl_easy_setopt(curl, CURLOPT_HTTPHEADER, client->headers);
+    libcurl.curl_easy_setopt(curl, CURLOPT_HTTP_VERSION, (long)CURL_HTTP_VERSION_1_1);
+    libcurl.curl_easy_setopt(curl, CURLOPT_USERAGENT, "prof");
+    libcurl.curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    libcurl.curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_TIMEOUT_S);
+    libcurl.curl_easy_setopt(curl, CURLOPT_TIMEOUT, (long)REQUEST_TIMEOUT_S);
+    libcurl.curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, client->failure);
+    libcurl.curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, take_answer);
+    libcurl.curl_easy_setopt(curl, CURLOPT_WRITEDATA, &client->answer);
+    libcurl.curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, is_overdue);
+    libcurl.curl_easy_setopt(curl, CURLOPT_XFERINFODATA, (void *)deadline_us);
+    libcurl.curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
     return client;
 }
 
@@ -168,8 +186,8 @@ void push_client_free(struct push_client *client)
 {
     if (!client)
         return;
-    curl_easy_cleanup(client->curl);
-    curl_slist_free_all(client->headers);
+    libcurl.curl_easy_cleanup(client->curl);
+    libcurl.curl_slist_free_all(client->headers);
     text_free(&client->answer);
     free(client->secret);
     free(client);
@@ -203,17 +221,17 @@ enum push_outcome push_client_send(struct push_client *client, const struct text
 {
     *pause_us = 0;
     text_truncate(&client->answer, 0);
-    curl_easy_setopt(client->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->length);
-    curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, body->bytes);
-    CURLcode code = curl_easy_perform(client->curl);
+    libcurl.curl_easy_setopt(client->curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)body->length);
+    libcurl.curl_easy_setopt(client->curl, CURLOPT_POSTFIELDS, body->bytes);
+    CURLcode code = libcurl.curl_easy_perform(client->curl);
     if (code != CURLE_OK) {
-        const char *reason = *client->failure ? client->failure : curl_easy_strerror(code);
+        const char *reason = *client->failure ? client->failure : libcurl.curl_easy_strerror(code);
         error_set(error, "%s", code == CURLE_ABORTED_BY_CALLBACK ? "no answer in time" : reason);
         error_advise(error, "Check the URL of --push, and that the server is running.");
         return code == CURLE_PEER_FAILED_VERIFICATION ? PUSH_REFUSED : PUSH_WORTH_RETRYING;
     }
     long status = 0;
-    curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
+    libcurl.curl_easy_getinfo(client->curl, CURLINFO_RESPONSE_CODE, &status);
     if (status >= HTTP_OK && status < HTTP_FIRST_REDIRECTION)
         return PUSH_ACCEPTED;
 
@@ -226,7 +244,7 @@ enum push_outcome push_client_send(struct push_client *client, const struct text
         status < HTTP_FIRST_SERVER_ERROR)
         return PUSH_REFUSED;
     curl_off_t pause_s = 0;
-    curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &pause_s);
+    libcurl.curl_easy_getinfo(client->curl, CURLINFO_RETRY_AFTER, &pause_s);
     if (pause_s > 0)
         *pause_us = (pause_s < MAX_PAUSE_S ? pause_s : MAX_PAUSE_S) * SECOND_US;
     return PUSH_WORTH_RETRYING;

@@ -135,6 +135,7 @@ struct profile *store_read_profile(struct store_reader *reader,
     struct profile *profile = NULL;
     if (!store_plan_follow(reader, selection, INT64_MAX, take_profile, &profile, error))
         return NULL;
+    profile->is_from_store = true;
     store_symbols_resolve(&reader->symbols, profile);
     return profile;
 }

@@ -231,6 +231,13 @@ void outputs_detach(void)
     }
 }
 
+/* `prof serve` reads only now and then, but wakes for a new connection. */
+static void knock(void)
+{
+    int fd = socket_connect(target.settings.collector);
+    sys_close(&fd);
+}
+
 void outputs_send(const struct sealed_chunk *chunk)
 {
     bool delivered = false;
@@ -247,11 +254,14 @@ void outputs_send(const struct sealed_chunk *chunk)
             target.file_path = NULL;
         }
     }
+    bool had_backlog = connection_has_backlog(&connections[0]);
     for (int i = 0; i < CONNECTIONS; i++) {
         bool sent = connection_send(&connections[i], chunk);
         delivered |= sent;
         missed |= !sent && connections[i].fell_behind;
     }
+    if (target.settings.collector && !had_backlog && connection_has_backlog(&connections[0]))
+        knock();
     /* Every reader sees this count, so it leaves out what some reader did get. One that missed a
      * chunk can tell from the sequence numbers. */
     if (missed && !delivered)

@@ -57,6 +57,16 @@ describe("prof serve", { concurrency: true }, () => {
     assert.equal(weightOf(stacks(slices[0], "alloc", slices.slice(1)), "phase"), 8 * MIB);
   });
 
+  test("a report on running services does not call them unfinished", async (t) => {
+    const site = new Site(t);
+    await site.serve();
+    await order(site.launch([takesOrders]), "first");
+    await site.shows("alloc", "first");
+    const { ending, warnings } = JSON.parse(site.report("--format", "json").stdout);
+    assert.equal(ending, "from the store");
+    assert.ok(!warnings.some(({ code }) => code === "unfinished"));
+  });
+
   test("keeps the frames of Python and of generated code", async (t) => {
     const site = new Site(t);
     const server = await site.serve();
