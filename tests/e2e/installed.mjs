@@ -156,7 +156,7 @@ test("each shell completes commands, flags and values", () => {
     fish: (line) =>
       `source "$TOP/share/fish/vendor_completions.d/prof.fish"; complete -C '${line}'`,
     zsh: (line) =>
-      `words=(${line}); CURRENT=$#words; _describe() { print -l $offers }; source "$TOP/share/zsh/site-functions/_prof"`,
+      `words=(${line}); CURRENT=$#words; _describe() { print -rl -- $offers }; source "$TOP/share/zsh/site-functions/_prof"`,
   };
   const cases = {
     "prof rep": "report",
