@@ -19,7 +19,7 @@ testCommand({
   name: "python3 with multiprocessing and asyncio",
   command: () => ["/usr/bin/python3", "-B", source("pools_and_coroutines.py")],
   expected: /"status":0.*fork \[.*spawn \[.*forkserver \[.*child.* 4.*True/,
-  check: sampled("python3", /^_PyEval_EvalFrameDefault$/m),
+  check: sampled("python3", /^<module>$/m),
 });
 
 testCommand({
