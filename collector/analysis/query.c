@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "profile/context.h"
 
 const char *const preset_names[PRESETS] = {[PRESET_APP] = "app",
                                            [PRESET_NO_STDLIB] = "no-stdlib",
@@ -77,4 +78,18 @@ void query_describe(const struct query *query, struct text *flags)
     describe(flags, "unmerged", query->splits_tiers ? "" : NULL);
     /* The command may hold a path or a secret. */
     describe(flags, "map-frames", query->map_frames ? "" : NULL);
+}
+
+static bool is_of_traces(const char *tag)
+{
+    return tag && (string_starts_with(tag, CONTEXT_TRACE_KEY) ||
+                   string_starts_with(tag, CONTEXT_SPAN_KEY));
+}
+
+bool query_names_traces(const struct query *query)
+{
+    bool is_named = is_of_traces(query->group_label);
+    for (size_t i = 0; i < query->tags.count; i++)
+        is_named |= is_of_traces(query->tags.values[i]);
+    return is_named;
 }

@@ -83,6 +83,9 @@ bool query_check(const struct query *query, struct error *error);
 /* Whether it drops or rewrites any stack. */
 bool query_restacks(const struct query *query);
 
+/* Whether it filters or groups by a trace's ids. */
+bool query_names_traces(const struct query *query);
+
 /* The name of what it groups by, or NULL. */
 const char *query_group_key(const struct query *query);
 

@@ -34,7 +34,7 @@ struct options comparing_side(const struct options *options, char **path)
     side.operands.count = 1;
     /* A function's self cost needs stacks the right way up, as the page has them. */
     const struct format *format = output_format(options->format, options->output);
-    bool are_stacks = filters_arrangement(format) == ARRANGE_STACKS;
+    bool are_stacks = format_arrangement(format) == ARRANGE_STACKS;
     side.format = are_stacks ? format : format_named("html");
     /* A frame that is small on one side only would seem to be new, or gone. */
     side.query.min_percent = 0;

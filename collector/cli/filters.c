@@ -31,11 +31,3 @@ bool filters_apply(struct profile *profile, const struct query *query, enum arra
     return groups_check(profile, query, error) && restack_apply(profile, query, error) &&
            (!query->map_frames || map_frames(profile, query, all_types, error));
 }
-
-enum arrangement filters_arrangement(const struct format *format)
-{
-    if (format == format_named("html"))
-        return ARRANGE_PAGE;
-    return format == format_named("text") || format == format_named("json") ? ARRANGE_TABLES
-                                                                            : ARRANGE_STACKS;
-}

@@ -9,7 +9,4 @@
 bool filters_apply(struct profile *profile, const struct query *query, enum arrangement arrangement,
                    struct error *error);
 
-/* What arrange_apply() must do for the format, afterwards. */
-enum arrangement filters_arrangement(const struct format *format);
-
 #endif

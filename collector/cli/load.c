@@ -97,7 +97,7 @@ bool loaded_read(struct loaded *loaded, const struct options *options, enum samp
         return false;
     const struct format *format = output_format(options->format, options->output);
     bool is_view = times == SAMPLE_TIMES_SHOWN && format == format_named("text");
-    enum arrangement arrangement = is_view ? ARRANGE_PAGE : filters_arrangement(format);
+    enum arrangement arrangement = is_view ? ARRANGE_PAGE : format_arrangement(format);
     struct query query = options->query;
     imported_choose_type(loaded->profile, &query);
     if (!filters_apply(loaded->profile, &query, arrangement, error))

@@ -3,37 +3,6 @@
 
 enum { SMALLEST_STORE_BYTES = 256 << 10 };
 
-static bool take_text(const struct flag *flag, const char *value, const char **text,
-                      struct error *error)
-{
-    *text = value;
-    return *value || error_set(error, "--%s needs a value", flag->name);
-}
-
-static bool apply_store(const struct flag *flag, const char *value, struct options *options,
-                        struct error *error)
-{
-    return take_text(flag, value, &options->store.folder, error);
-}
-
-static bool apply_socket(const struct flag *flag, const char *value, struct options *options,
-                         struct error *error)
-{
-    return take_text(flag, value, &options->store.socket, error);
-}
-
-static bool apply_group(const struct flag *flag, const char *value, struct options *options,
-                        struct error *error)
-{
-    return take_text(flag, value, &options->store.group, error);
-}
-
-static bool apply_service(const struct flag *flag, const char *value, struct options *options,
-                          struct error *error)
-{
-    return take_text(flag, value, &options->store.service, error);
-}
-
 static bool apply_max_size(const struct flag *flag, const char *value, struct options *options,
                            struct error *error)
 {
@@ -61,19 +30,22 @@ static bool apply_until(const struct flag *flag, const char *value, struct optio
 
 static const struct flag serve_flags[] = {
     {"store", "DIR", "where profiles go; by default ~/.local/state/prof/store",
-     .apply = apply_store},
+     .apply = flag_apply_text, .row = FLAG_FIELD(store.folder)},
     {"socket", "PATH", "where shims connect; by default serve.sock in PROF_DIR",
-     .apply = apply_socket},
+     .apply = flag_apply_text, .row = FLAG_FIELD(store.socket)},
     {"keep", "T", "remove what is older", SERVE_USUAL_KEEP, .apply = flag_apply_time,
      .row = FLAG_FIELD(store.keep_us)},
     {"max-size", "SIZE", "past it, remove detail and then what is oldest", SERVE_USUAL_SIZE,
      .apply = apply_max_size},
-    {"group", "NAME", "let this group send to the socket and read the store", .apply = apply_group},
+    {"group", "NAME", "let this group send to the socket and read the store",
+     .apply = flag_apply_text, .row = FLAG_FIELD(store.group)},
 };
 
 static const struct flag store_flags[] = {
-    {"store", "DIR", "read the store of `prof serve`, and no file", .apply = apply_store},
-    {"service", "NAME", "read one service from the store", .apply = apply_service},
+    {"store", "DIR", "read the store of `prof serve`, and no file", .apply = flag_apply_text,
+     .row = FLAG_FIELD(store.folder)},
+    {"service", "NAME", "read one service from the store", .apply = flag_apply_text,
+     .row = FLAG_FIELD(store.service)},
     {"since", "WHEN", "read the store from 1h ago, 14:30 or 2025-03-01T14:30",
      .apply = apply_since},
     {"until", "WHEN", "read the store up to then", .apply = apply_until},

@@ -101,20 +101,12 @@ static bool add_operand(struct asking *asking, const char *operand, struct error
            (!*until || store_query_parse_time(until, &asking->selection.to_us, error));
 }
 
-static bool names_trace(const char *key)
-{
-    return key && (string_starts_with(key, CONTEXT_TRACE_KEY) ||
-                   string_starts_with(key, CONTEXT_SPAN_KEY));
-}
-
 static bool ask(struct asking *asking, const struct options *options, struct error *error)
 {
     struct store_selection *selection = &asking->selection;
     selection->from_us = options->store.since_us;
     selection->to_us = options->store.until_us;
-    selection->wants_traces = names_trace(options->query.group_label);
-    for (size_t i = 0; i < options->query.tags.count; i++)
-        selection->wants_traces |= names_trace(options->query.tags.values[i]);
+    selection->wants_traces = query_names_traces(&options->query);
     if (options->store.service)
         array_push(&asking->matchers,
                    (struct store_matcher){STORE_SERVICE_KEY, options->store.service});

@@ -113,6 +113,14 @@ const char *format_type_name(const struct profile *profile, enum type_id type)
     return type >= TYPE_EVENTS ? imported_type(profile, type).title : type_table[type].name;
 }
 
+enum arrangement format_arrangement(const struct format *format)
+{
+    if (format->write == html_write)
+        return ARRANGE_PAGE;
+    return format == format_named("text") || format == format_named("json") ? ARRANGE_TABLES
+                                                                            : ARRANGE_STACKS;
+}
+
 struct selection *report_selection(const struct report *report)
 {
     return selection_new_from(report->profile, report->query, &report->findings->groundwork);

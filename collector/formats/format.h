@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "analysis/arrange.h"
 #include "analysis/findings.h"
 #include "analysis/query.h"
 #include "base/error.h"
@@ -52,5 +53,8 @@ extern const size_t format_table_length;
 /* Each gives NULL when no format fits. */
 const struct format *format_named(const char *name);
 const struct format *format_for_path(const char *path);
+
+/* What arrange_apply() must do for it. */
+enum arrangement format_arrangement(const struct format *format);
 
 #endif

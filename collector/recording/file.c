@@ -72,14 +72,6 @@ bool recording_read_input(struct profile *profile, struct input *input, struct e
     return ok;
 }
 
-bool recording_read(struct profile *profile, const char *path, struct error *error)
-{
-    struct input *input = input_open(path, error);
-    bool ok = input && recording_read_input(profile, input, error);
-    input_close(input);
-    return ok;
-}
-
 /* Looks before it opens, because opening a device or a pipe can have effects. */
 static int open_regular(const char *path, int flags, struct stat *status)
 {

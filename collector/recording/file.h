@@ -6,8 +6,7 @@
 #include "profile/profile.h"
 #include "recording/input.h"
 
-/* Reads as far as the recording is whole. The path "-" is standard input. */
-bool recording_read(struct profile *profile, const char *path, struct error *error);
+/* Reads as far as the recording is whole. */
 bool recording_read_input(struct profile *profile, struct input *input, struct error *error);
 
 /* Whether the file starts as a recording does. */

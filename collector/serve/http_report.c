@@ -39,19 +39,6 @@ static const struct format *format_of(const struct question *question)
     return question->format ? question->format : &format_table[0];
 }
 
-static enum arrangement arrangement_of(const struct format *format)
-{
-    if (format == format_named("html"))
-        return ARRANGE_PAGE;
-    return format->shows_warnings ? ARRANGE_TABLES : ARRANGE_STACKS;
-}
-
-static bool is_of_traces(const char *tag)
-{
-    return tag && (string_starts_with(tag, CONTEXT_TRACE_KEY) ||
-                   string_starts_with(tag, CONTEXT_SPAN_KEY));
-}
-
 static void reading_free(struct reading *reading)
 {
     findings_free(reading->findings);
@@ -64,9 +51,7 @@ static bool read_scope(struct reading *reading, struct exchange *exchange,
                        enum arrangement arrangement)
 {
     struct store_selection selection = scope_selection(scope);
-    selection.wants_traces = is_of_traces(query->group_label);
-    for (size_t i = 0; i < query->tags.count; i++)
-        selection.wants_traces |= is_of_traces(query->tags.values[i]);
+    selection.wants_traces = query_names_traces(query);
     struct profile *profile = store_read_profile(exchange->reader, &selection, &exchange->error);
     *reading = (struct reading){.profile = profile};
     if (!profile)
@@ -109,7 +94,7 @@ bool route_write_report(struct exchange *exchange, const struct question *questi
     const struct format *format = format_of(question);
     const struct scope *scope = &question->scopes[SIDE_AFTER];
     struct reading reading;
-    bool ok = read_scope(&reading, exchange, scope, &question->query, arrangement_of(format));
+    bool ok = read_scope(&reading, exchange, scope, &question->query, format_arrangement(format));
     reading.report.limit = question->limit;
     exchange->media_type = media_type_of(format);
     if (pprof && format->write == pprof_write)
@@ -166,7 +151,7 @@ static bool add_sides(struct comparison *comparison, struct exchange *exchange,
     /* As in `prof diff`: the comparison hides small frames itself, and needs stacks upright. */
     struct query query = question->query;
     query.min_percent = 0;
-    bool are_stacks = arrangement_of(format_of(question)) == ARRANGE_STACKS;
+    bool are_stacks = format_arrangement(format_of(question)) == ARRANGE_STACKS;
     struct reading readings[SIDES] = {0};
     struct comparand pair[SIDES] = {0};
     bool ok = true;

@@ -23,7 +23,8 @@
 #include "stream/helper.h"
 #include "stream/session.h"
 #include "stream/task_status.h"
-#include "stream/writer.h"
+
+#include "stream/definitions.h"
 #include "wire/requirements.h"
 
 extern void *__libc_stack_end;
@@ -77,7 +78,7 @@ static bool start_samplers(uintptr_t first_sp, const char *shim_path)
     uintptr_t allocator_address = 0;
     bool sees_heap = settings->heap_mode != WIRE_HEAP_OFF && redirect_allocator(&allocator_address);
     if (!unwinder_init(first_sp, allocator_address, shim_path) || !cpu_init() || !children_init() ||
-        !writer_init() ||
+        !definitions_init() ||
         !heap_init(sees_heap ? settings->heap_mode : WIRE_HEAP_OFF, settings->heap_mean_bytes))
         return false;
     message_debug("the heap is %s", heap_words[heap_mode()]);

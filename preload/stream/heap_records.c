@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "sample/heap_account.h"
 #include "sample/mappings.h"
+#include "stream/definitions.h"
 #include "stream/writer.h"
 
 enum { SNAPSHOT_PART_BLOCKS = 16384 };
@@ -36,7 +37,7 @@ void heap_records_add_amount(struct chunk *out, struct heap_amount amount)
 
 static void write_heap(uint64_t time_us, struct ledger_key key, struct heap_amount amount)
 {
-    uint32_t stack = writer_stack_of_heap(key.stack);
+    uint32_t stack = definitions_stack_of_heap(key.stack);
     struct chunk *out = writer_begin_record(WIRE_HEAP);
     chunk_add_time(out, time_us);
     chunk_add_number(out, key.change);

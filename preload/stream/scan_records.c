@@ -8,6 +8,7 @@
 #include "base/sys.h"
 #include "sample/heap_account.h"
 #include "scan/regions.h"
+#include "stream/definitions.h"
 #include "stream/heap_records.h"
 #include "stream/process_records.h"
 #include "stream/task_status.h"
@@ -36,8 +37,8 @@ static struct sum {
 
 static void write_held(const struct sum *sum)
 {
-    uint32_t stack = writer_stack_of_heap(sum->key.stack);
-    struct wire_place holder = writer_place(module_frame_of_global(sum->key.holder));
+    uint32_t stack = definitions_stack_of_heap(sum->key.stack);
+    struct wire_place holder = definitions_place(module_frame_of_global(sum->key.holder));
     struct chunk *out = writer_begin_record(WIRE_HELD);
     chunk_add_number(out, stack);
     chunk_add_number(out, holder.module_id);
@@ -48,8 +49,8 @@ static void write_held(const struct sum *sum)
 
 static void write_lost(const struct sum *sum)
 {
-    uint32_t stack = writer_stack_of_heap(sum->key.stack);
-    uint32_t head_stack = writer_stack_of_heap(sum->key.head_stack);
+    uint32_t stack = definitions_stack_of_heap(sum->key.stack);
+    uint32_t head_stack = definitions_stack_of_heap(sum->key.head_stack);
     struct chunk *out = writer_begin_record(WIRE_LOST);
     chunk_add_number(out, stack);
     chunk_add_number(out, sum->key.thread);

@@ -10,6 +10,7 @@
 #include "sample/heap.h"
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
+#include "stream/definitions.h"
 #include "stream/heap_records.h"
 #include "stream/outputs.h"
 #include "stream/process_records.h"
@@ -67,6 +68,7 @@ void session_prepare(void)
     next_measure_us = target.start_us + MEASURE_US;
     is_scanning = false;
     writer_reset();
+    definitions_reset();
     process_records_reset();
     session_stop_sampling();
     if (at_stream_start) {
@@ -137,6 +139,7 @@ static void write_checkpoint(struct demand demand)
         heap_records_discard();
     uint64_t time_us = at_stream_start ? target.start_us : clock_now_us();
     writer_begin_checkpoint();
+    definitions_forget_sent();
     process_records_identity(time_us);
     process_records_status(time_us);
     set_samplers(demand);

@@ -3,15 +3,9 @@
 #ifndef PROF_STREAM_THREAD_RECORDS_H
 #define PROF_STREAM_THREAD_RECORDS_H
 
+#include "stream/account.h"
 #include <stdbool.h>
 #include <stdint.h>
-
-/* Which kinds of time are being sampled, and since when. */
-struct thread_coverage {
-    uint32_t cpu_hz;
-    bool wall;
-    uint64_t since_us;
-};
 
 /* Opens an account for every thread, and announces each. */
 void thread_records_begin(struct thread_coverage coverage);

@@ -1,12 +1,10 @@
 /* The stream that is being written: records go in, and chunks go to the outputs.
- * It defines each module and frame before its first use. For the helper thread only. */
+ * For the helper thread only. */
 #ifndef PROF_STREAM_WRITER_H
 #define PROF_STREAM_WRITER_H
 
 #include "sample/labels.h"
 #include "stream/chunk.h"
-
-bool writer_init(void);
 
 /* Starts a new stream, at sequence number 0. */
 void writer_reset(void);
@@ -26,18 +24,5 @@ void writer_add_trace(const struct trace_ids *ids);
 void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, uint64_t cpu_us);
 
 void writer_flush(void);
-
-/* These give the ids that readers know a stack by. */
-uint32_t writer_stack_of_frames(const uint64_t *frames, uint32_t depth, bool cut,
-                                const struct labels *labels);
-uint32_t writer_stack_of_heap(uint32_t heap_stack);
-
-/* A frame as readers know it: a module's id, and an address less that module's bias. */
-struct wire_place {
-    uint32_t module_id;
-    uint64_t address;
-};
-
-struct wire_place writer_place(uint64_t frame);
 
 #endif

@@ -219,11 +219,6 @@ bool derive_init(symbol_finder *find, void *library)
     return libunwind.space && set_caching(libunwind.space, UNW_CACHE_NONE) == 0;
 }
 
-bool derive_is_ready(void)
-{
-    return libunwind.space != NULL;
-}
-
 /* As unw_step: positive if there is a caller, 0 at the outermost frame. */
 static int take_step(unw_cursor_t *cursor, struct step *step)
 {

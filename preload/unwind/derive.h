@@ -14,8 +14,6 @@ typedef void *symbol_finder(void *library, const char *name);
 /* For start-up, and allocates. Until it succeeds, every rule is RULE_NO_TABLE. */
 bool derive_init(symbol_finder *find, void *library);
 
-bool derive_is_ready(void);
-
 /* The rule at an address, without flags. Sets *function to the function's start, if known. */
 struct rule derive_rule(const struct module *module, enum module_access access, uintptr_t address,
                         uintptr_t *function);

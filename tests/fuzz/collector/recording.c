@@ -10,8 +10,8 @@
 #include "../fuzz.h"
 #include "../support/reports.h"
 #include "base/memory.h"
+#include "import/import.h"
 #include "recording/encoder.h"
-#include "recording/file.h"
 
 enum { STREAMS = 8, DECIMAL = 10, MAX_COPIES = 2, MAX_CHANGES = 8 };
 
@@ -96,7 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
     struct error error;
     bool ok = true;
     for (uint64_t i = 0; ok && i <= script.copies; i++)
-        ok = recording_read(profile, path, &error);
+        ok = import_read(profile, path, &error);
     if (ok)
         reports_write_all(profile, &script.query);
     else

@@ -1,0 +1,152 @@
+#include "stream/account.h"
+
+#include <string.h>
+
+#include "base/clock.h"
+#include "sample/cpu.h"
+#include "sample/cpu_event.h"
+#include "stream/definitions.h"
+#include "stream/writer.h"
+
+/* Threads are mostly named just after they start, so names are read ever less often. */
+enum { NAME_MIN_US = 10 * US_PER_MS, NAME_MAX_US = 10 * US_PER_SECOND };
+
+struct thread_coverage account_coverage;
+
+static void write_thread(const struct thread *thread)
+{
+    struct chunk *out = writer_begin_record(WIRE_THREAD);
+    chunk_add_number(out, thread->watch.thread_id);
+    chunk_add_number(out, (uint64_t)thread->tid);
+    chunk_add_time(out, GREATER(thread->start_us, account_coverage.since_us));
+    chunk_add_text(out, thread->watch.name);
+    writer_end_record();
+}
+
+void account_set_name(struct thread *thread, const char *name)
+{
+    if (strcmp(name, thread->watch.name) == 0)
+        return;
+    memcpy(thread->watch.name, name, TASK_NAME_BYTES);
+    write_thread(thread);
+}
+
+void account_refresh_name(struct thread *thread, uint64_t now_us)
+{
+    char name[TASK_NAME_BYTES] = {0};
+    uint64_t age_us = now_us - LESSER(now_us, thread->start_us);
+    thread->watch.next_name_us = now_us + LESSER(age_us + NAME_MIN_US, NAME_MAX_US);
+    if (wait_read_name(thread, name))
+        account_set_name(thread, name);
+}
+
+static void close_files(struct thread *thread)
+{
+    cpu_event_close(thread);
+    if (thread->watch.thread_id)
+        wait_close_thread(thread);
+    thread->watch = (struct thread_watch){0};
+}
+
+void account_open_files(struct thread *thread)
+{
+    if (thread->watch.thread_id == thread->id)
+        return;
+    close_files(thread);
+    thread->watch.thread_id = thread->id;
+    wait_open_thread(thread);
+}
+
+void account_open(struct thread *thread, bool ended)
+{
+    struct thread_watch *watch = &thread->watch;
+    bool from_its_start = thread->start_us >= account_coverage.since_us;
+    account_open_files(thread);
+    watch->announced = true;
+    watch->blocked = false;
+    watch->idle_ticks = 0;
+    watch->accounted_us = from_its_start ? thread->start_us : account_coverage.since_us;
+    watch->still_until_us = watch->accounted_us;
+    watch->next_name_us = clock_now_us() + NAME_MIN_US;
+    watch->cpu_ns =
+        from_its_start ? thread->start_cpu_ns : clock_cpu_ns(clock_of_thread(thread->tid));
+    watch->queued_ns = 0;
+    if (!from_its_start || !thread->seen_from_birth)
+        wait_read_queued_ns(thread, &watch->queued_ns);
+    if (ended)
+        memcpy(watch->name, thread->end_name, TASK_NAME_BYTES);
+    else
+        wait_read_name(thread, watch->name);
+    write_thread(thread);
+}
+
+static uint64_t advance_us(uint64_t *total_ns, uint64_t now_ns)
+{
+    uint64_t before_ns = *total_ns;
+    *total_ns = GREATER(before_ns, now_ns);
+    return *total_ns / NS_PER_US - before_ns / NS_PER_US;
+}
+
+void account_write_wall(struct thread *thread, uint64_t now_us, const struct sighting *sighting)
+{
+    struct thread_watch *watch = &thread->watch;
+    bool blocked = sighting->state == WIRE_THREAD_BLOCKED;
+    const struct trace *trace = sighting->trace;
+    uint32_t stack = blocked ? definitions_stack_of_frames(trace->frames, trace->depth, trace->cut,
+                                                           sighting->labels)
+                             : 0;
+    struct wire_place lock = definitions_place(blocked ? sighting->cause->lock : 0);
+    uint64_t queued_ns = watch->queued_ns;
+    if (sighting->cpu_ns != watch->cpu_ns)
+        wait_read_queued_ns(thread, &queued_ns);
+    now_us = GREATER(now_us, watch->still_until_us);
+
+    if (blocked)
+        writer_add_trace(&sighting->labels->ids);
+    struct chunk *out = writer_begin_record(WIRE_WALL);
+    chunk_add_number(out, watch->thread_id);
+    chunk_add_time(out, now_us);
+    chunk_add_number(out, now_us - watch->accounted_us);
+    chunk_add_number(out, watch->still_until_us - watch->accounted_us);
+    chunk_add_number(out, advance_us(&watch->cpu_ns, sighting->cpu_ns));
+    chunk_add_number(out, advance_us(&watch->queued_ns, queued_ns));
+    chunk_add_number(out, sighting->state);
+    if (blocked) {
+        chunk_add_number(out, stack);
+        chunk_add_number(out, (uint64_t)(sighting->cause->system_call + 1));
+        chunk_add_number(out, sighting->cause->object_kind);
+        chunk_add_text(out, sighting->cause->object);
+        chunk_add_number(out, lock.module_id);
+        chunk_add_number(out, lock.address);
+        chunk_add_number(out, (uint64_t)sighting->cause->holder_tid);
+    }
+    writer_end_record();
+    watch->accounted_us = now_us;
+    watch->still_until_us = now_us;
+    watch->blocked = blocked || sighting->state == WIRE_THREAD_UNCHANGED;
+}
+
+void account_close(struct thread *thread, uint64_t now_us, uint64_t cpu_ns)
+{
+    cpu_event_close(thread);
+    uint64_t unsampled_us = cpu_claim_us(thread, cpu_ns);
+    if (account_coverage.cpu_hz && unsampled_us)
+        writer_add_cpu(thread->watch.thread_id, now_us, WIRE_STACK_NONE, unsampled_us);
+    if (thread->watch.blocked && cpu_ns == thread->watch.cpu_ns)
+        thread->watch.still_until_us = GREATER(now_us, thread->watch.still_until_us);
+    if (account_coverage.wall)
+        account_write_wall(thread, now_us,
+                           &(struct sighting){WIRE_THREAD_RUNNING, .cpu_ns = cpu_ns});
+    thread->watch.announced = false;
+}
+
+void account_retire(struct thread *thread, uint64_t end_us, uint64_t cpu_ns)
+{
+    account_close(thread, end_us, cpu_ns);
+    struct chunk *out = writer_begin_record(WIRE_THREAD_END);
+    chunk_add_number(out, thread->watch.thread_id);
+    chunk_add_time(out, end_us);
+    writer_end_record();
+    close_files(thread);
+    thread_retire(thread);
+}
