@@ -5,8 +5,8 @@
 
 #include "base/memory.h"
 #include "ingest/clock.h"
-#include "serve/store_folder.h"
-#include "serve/store_reader.h"
+#include "store/folder.h"
+#include "store/reader.h"
 
 #define RANGE_MARK ".."
 

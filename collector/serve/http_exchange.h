@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "serve/http_limits.h"
-#include "serve/store_reader.h"
+#include "store/reader.h"
 
 #define MEDIA_TEXT "text/plain; charset=utf-8"
 #define MEDIA_HTML "text/html; charset=utf-8"

@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "ingest/clock.h"
-#include "serve/store_file.h"
+#include "store/file.h"
 
 enum {
     /* A first journal is short, so that the keeper opens the binaries while they are there. */

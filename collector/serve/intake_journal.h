@@ -4,7 +4,7 @@
 #define PROF_SERVE_INTAKE_JOURNAL_H
 
 #include "recording/chunk_reader.h"
-#include "serve/store_keeper.h"
+#include "store/keeper.h"
 
 /* What all journals share. Starts as all zeros but for the settings. */
 struct journals {

@@ -9,7 +9,7 @@
 #include "ingest/clock.h"
 #include "ingest/link.h"
 #include "serve/intake_journal.h"
-#include "serve/store_file.h"
+#include "store/file.h"
 
 enum {
     CALM_MS = 250,

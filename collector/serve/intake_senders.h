@@ -3,7 +3,7 @@
 #ifndef PROF_SERVE_INTAKE_SENDERS_H
 #define PROF_SERVE_INTAKE_SENDERS_H
 
-#include "serve/store_keeper.h"
+#include "store/keeper.h"
 
 struct senders;
 

@@ -2,7 +2,7 @@
 #ifndef PROF_SERVE_INTAKE_SOCKET_H
 #define PROF_SERVE_INTAKE_SOCKET_H
 
-#include "serve/store_folder.h"
+#include "store/folder.h"
 
 /* A listener that does not block, or -1. It makes a missing folder and replaces a stale socket.
  * With `is_usual`, the folder is the shims' own, and must be fit for that. */

@@ -9,7 +9,7 @@
 #include "ingest/clock.h"
 #include "serve/push_client.h"
 #include "serve/push_requests.h"
-#include "serve/store_reader.h"
+#include "store/reader.h"
 
 enum {
     POLL_US = 250 * MILLISECOND_US,

@@ -5,7 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "serve/store_reader.h"
+#include "store/reader.h"
 
 #define SERVICE_LABEL "service_name"
 #define HOST_LABEL "hostname"

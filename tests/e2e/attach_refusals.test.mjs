@@ -125,7 +125,7 @@ test("a ninth collector is refused, and the eight go on", async (t) => {
 test("a file that cannot be written is an error, and the target stands by again", async (t) => {
   const here = place(t);
   const target = await here.serve();
-  assert.match(here.refusal([target.pid, "-o", `${scratch()}/none/x.prof`]), /cannot write/);
+  assert.match(here.refusal([target.pid, "-o", `${service()}/x.prof`]), /cannot write/);
   assert.match(here.refusal([target.pid, "-o", service()]), /would overwrite the program/);
   await target.samplesAt(0);
 });

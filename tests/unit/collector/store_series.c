@@ -3,7 +3,7 @@
  * from 10 s to 40 s. */
 #include "support/fake_shim.h"
 
-#include "serve/store_reader.h"
+#include "store/reader.h"
 
 #define FIRST_US INT64_C(1700006400000000)
 #define MINUTE_US (INT64_C(60) * SECOND_US)

@@ -1,4 +1,4 @@
-#include "serve/store_upkeep.h"
+#include "store/upkeep.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "ingest/clock.h"
-#include "serve/store_blend.h"
+#include "store/blend.h"
 
 /* A period's last journal may begin, or be on its way, this long after the period. */
 enum { SETTLING_US = 5 * SECOND_US, FEWEST_PERIODS_KEPT = 8 };

@@ -1,7 +1,7 @@
 /* Names the locations of one profile after another, and keeps their binaries open in between.
  * So a program that goes on running keeps its names after its file is replaced. */
-#ifndef PROF_SERVE_STORE_SYMBOLS_H
-#define PROF_SERVE_STORE_SYMBOLS_H
+#ifndef PROF_STORE_SYMBOLS_H
+#define PROF_STORE_SYMBOLS_H
 
 #include "symbols/symbols.h"
 

@@ -1,5 +1,5 @@
 /* Merges the entries of a blend that differ only in time, within a grain of the calendar. */
-#include "serve/store_blend.h"
+#include "store/blend.h"
 
 enum {
     MOST_RESIDENTS = 1 << 14,

@@ -1,4 +1,4 @@
-#include "serve/store_plan.h"
+#include "store/plan.h"
 
 #include <string.h>
 

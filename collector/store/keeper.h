@@ -1,9 +1,9 @@
 /* The thread that sums finished journals into slices and slices into coarser ones, and removes
  * what is too old or too much. Intake never waits for it. */
-#ifndef PROF_SERVE_STORE_KEEPER_H
-#define PROF_SERVE_STORE_KEEPER_H
+#ifndef PROF_STORE_KEEPER_H
+#define PROF_STORE_KEEPER_H
 
-#include "serve/store_folder.h"
+#include "store/folder.h"
 
 struct store_settings {
     const char *folder; /* Claimed by the caller. */

@@ -1,8 +1,8 @@
 /* The reader itself, and its profiles. */
 #include "base/memory.h"
 #include "ingest/clock.h"
-#include "serve/store_blend.h"
-#include "serve/store_plan.h"
+#include "store/blend.h"
+#include "store/plan.h"
 
 struct store_reader *store_reader_open(const char *folder, struct error *error)
 {

@@ -1,4 +1,4 @@
-#include "serve/store_keeper.h"
+#include "store/keeper.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "ingest/clock.h"
-#include "serve/store_upkeep.h"
+#include "store/upkeep.h"
 
 enum {
     PASS_SECONDS = 2,

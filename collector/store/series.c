@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "serve/store_plan.h"
+#include "store/plan.h"
 
 struct gathered {
     struct totals totals;

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "serve/store_blend.h"
+#include "store/blend.h"
 
 /* Past these, the processes that have ended and the threads are told apart only by name. */
 enum { MOST_PROCESSES = 2048, MOST_THREADS = 16384 };

@@ -1,4 +1,4 @@
-#include "serve/store_symbols.h"
+#include "store/symbols.h"
 
 #include "base/memory.h"
 #include "ingest/inquiry.h"

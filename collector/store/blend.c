@@ -1,4 +1,4 @@
-#include "serve/store_blend.h"
+#include "store/blend.h"
 
 #include <math.h>
 

@@ -1,10 +1,10 @@
 /* Reads and writes the store's files. Each is a recording, with one more stream of the store's own
  * records, which other readers skip. docs/store-format.md gives their fields. */
-#ifndef PROF_SERVE_STORE_FILE_H
-#define PROF_SERVE_STORE_FILE_H
+#ifndef PROF_STORE_FILE_H
+#define PROF_STORE_FILE_H
 
-#include "serve/store_folder.h"
-#include "serve/store_totals.h"
+#include "store/folder.h"
+#include "store/totals.h"
 
 #define STORE_STREAM_ID UINT64_C(0x65726f7473) /* "store". */
 

@@ -1,10 +1,10 @@
-#include "serve/store_totals.h"
+#include "store/totals.h"
 
 #include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "serve/store_folder.h"
+#include "store/folder.h"
 
 enum { RECORD_CELLS = 1024, LIVE_COLUMNS = TOTAL_COLUMNS - TOTAL_LIVE };
 

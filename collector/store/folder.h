@@ -1,7 +1,7 @@
 /* The store's folder: its version, its lock, and the names of its files.
  * docs/store-format.md describes it. Times here and in the rest of the store are Unix time. */
-#ifndef PROF_SERVE_STORE_FOLDER_H
-#define PROF_SERVE_STORE_FOLDER_H
+#ifndef PROF_STORE_FOLDER_H
+#define PROF_STORE_FOLDER_H
 
 #include <stdint.h>
 #include <sys/types.h>

@@ -3,8 +3,8 @@
  * files, works with no server running, and sees what arrived up to about 2 s ago. Keep one for
  * many calls: it remembers symbols. Times are microseconds of Unix time, and strings are clean
  * text. A *label* is `service`, or a key of PROF_TAGS. */
-#ifndef PROF_SERVE_STORE_READER_H
-#define PROF_SERVE_STORE_READER_H
+#ifndef PROF_STORE_READER_H
+#define PROF_STORE_READER_H
 
 #include "analysis/types.h"
 #include "base/error.h"

@@ -1,10 +1,10 @@
 /* The keeper's jobs. Each can be cut short at any moment, and is then done again. */
-#ifndef PROF_SERVE_STORE_UPKEEP_H
-#define PROF_SERVE_STORE_UPKEEP_H
+#ifndef PROF_STORE_UPKEEP_H
+#define PROF_STORE_UPKEEP_H
 
-#include "serve/store_index.h"
-#include "serve/store_keeper.h"
-#include "serve/store_symbols.h"
+#include "store/index.h"
+#include "store/keeper.h"
+#include "store/symbols.h"
 
 struct upkeep {
     const struct store_settings *settings;

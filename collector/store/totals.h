@@ -1,11 +1,11 @@
 /* Each type's totals, by set of labels and by bucket of time: all that a chart needs.
  * A *label set* is lines of `key=value`, sorted, each ended by a newline. */
-#ifndef PROF_SERVE_STORE_TOTALS_H
-#define PROF_SERVE_STORE_TOTALS_H
+#ifndef PROF_STORE_TOTALS_H
+#define PROF_STORE_TOTALS_H
 
 #include "recording/cursor.h"
 #include "recording/encoder.h"
-#include "serve/store_reader.h"
+#include "store/reader.h"
 
 /* The order is stored. The last three are in bytes or blocks, times the seconds they were live. */
 enum total_column {

@@ -1,11 +1,11 @@
 /* Which of the store's files answer a question, with each cost in exactly one of them.
  * For the readers. The keeper replaces files meanwhile, so a plan can go stale, and is then made
  * and followed again. */
-#ifndef PROF_SERVE_STORE_PLAN_H
-#define PROF_SERVE_STORE_PLAN_H
+#ifndef PROF_STORE_PLAN_H
+#define PROF_STORE_PLAN_H
 
-#include "serve/store_index.h"
-#include "serve/store_symbols.h"
+#include "store/index.h"
+#include "store/symbols.h"
 
 struct store_reader {
     char *folder;

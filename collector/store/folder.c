@@ -1,4 +1,4 @@
-#include "serve/store_folder.h"
+#include "store/folder.h"
 
 #include <dirent.h>
 #include <errno.h>

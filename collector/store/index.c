@@ -1,4 +1,4 @@
-#include "serve/store_index.h"
+#include "store/index.h"
 
 #include <unistd.h>
 

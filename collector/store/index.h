@@ -1,12 +1,12 @@
 /* The SQLite index of the slices' heads: their times, labels and totals.
  * The slices are the truth. The keeper alone writes the index, and brings it into line with them.
  * A connection belongs to one thread. After any failure it does nothing, and says so at the end. */
-#ifndef PROF_SERVE_STORE_INDEX_H
-#define PROF_SERVE_STORE_INDEX_H
+#ifndef PROF_STORE_INDEX_H
+#define PROF_STORE_INDEX_H
 
 #include <sqlite3.h>
 
-#include "serve/store_file.h"
+#include "store/file.h"
 
 struct store_index {
     sqlite3 *database;

@@ -1,10 +1,10 @@
 /* Sums the store's files into one profile, whose clock is Unix time: for a query, or a slice.
  * A process that is in several files becomes one, with one heap: what was live in an earlier file
  * is freed where that file ends. Allocations and changes to what is live are separate entries. */
-#ifndef PROF_SERVE_STORE_BLEND_H
-#define PROF_SERVE_STORE_BLEND_H
+#ifndef PROF_STORE_BLEND_H
+#define PROF_STORE_BLEND_H
 
-#include "serve/store_file.h"
+#include "store/file.h"
 
 enum { STORE_QUERY_ENTRIES = 1 << 20 };
 
@@ -27,10 +27,10 @@ enum store_outcome blend_add(struct blend *blend, const char *folder, const stru
 /* Blurs times, from one second up, until the samples fit, and the heap changes fit a quarter. */
 void blend_finish(struct blend *blend, size_t most_entries);
 
-/* In store_condense.c. As blend_finish() does; no total changes. */
+/* In condense.c. As blend_finish() does; no total changes. */
 void store_condense(struct profile *profile, size_t most_entries);
 
-/* In store_owners.c: the blend's indices for those of one file's profile. Each gives 0 for what is
+/* In owners.c: the blend's indices for those of one file's profile. Each gives 0 for what is
  * not selected. */
 struct owners {
     struct blend *blend;
