@@ -25,7 +25,7 @@ static bool file_needs_checkpoint;
 static int listener;
 static uint64_t reconnect_us;
 static uint64_t checkpoint_us;
-static _Atomic bool in_output_call;
+static _Atomic uint64_t call_began_us;
 
 struct demand outputs_own_demand(void)
 {
@@ -59,7 +59,7 @@ void outputs_open(void)
 {
     for (int i = 0; i < CONNECTIONS; i++)
         connection_open(&connections[i], -1, CONNECTION_CLOSED);
-    atomic_store(&in_output_call, false);
+    atomic_store(&call_began_us, 0);
     listener = -1;
     reconnect_us = 0;
     file_fd = target.file_path ? recording_file_open(target.file_path) : -1;
@@ -242,7 +242,7 @@ void outputs_send(const struct sealed_chunk *chunk)
 {
     bool delivered = false;
     bool missed = false;
-    atomic_store(&in_output_call, true);
+    atomic_store(&call_began_us, clock_now_us());
     if (chunk->checkpoint) {
         checkpoint_us = clock_now_us();
         file_needs_checkpoint = false;
@@ -266,18 +266,18 @@ void outputs_send(const struct sealed_chunk *chunk)
      * chunk can tell from the sequence numbers. */
     if (missed && !delivered)
         drops_add(WIRE_DROP_OUTPUT_STALLED, chunk->samples);
-    atomic_store(&in_output_call, false);
+    atomic_store(&call_began_us, 0);
 }
 
 void outputs_drain(uint64_t deadline_us)
 {
-    atomic_store(&in_output_call, true);
+    atomic_store(&call_began_us, clock_now_us());
     for (int i = 0; i < CONNECTIONS; i++)
         connection_drain(&connections[i], deadline_us);
-    atomic_store(&in_output_call, false);
+    atomic_store(&call_began_us, 0);
 }
 
-bool outputs_may_be_stalled(void)
+uint64_t outputs_call_began_us(void)
 {
-    return atomic_load(&in_output_call);
+    return atomic_load(&call_began_us);
 }

@@ -40,8 +40,8 @@ void outputs_send(const struct sealed_chunk *chunk);
 /* Gives collectors until the deadline to take their backlogs. */
 void outputs_drain(uint64_t deadline_us);
 
-/* Whether the helper is now in a call that a disk or a collector may hold up. Any thread may ask.
- */
-bool outputs_may_be_stalled(void);
+/* Since when the helper has been in a call that a disk or a collector may hold up; 0 if it is not.
+ * Any thread may ask. */
+uint64_t outputs_call_began_us(void);
 
 #endif

@@ -14,8 +14,8 @@ struct tickets {
 
 uint32_t ticket_take(struct tickets *tickets);
 
-/* A stalled output is given 50 ms. A helper that is merely waiting for a core is given a second,
- * and all the time for which `is_worth_waiting`, if it is not NULL, returns true. */
+/* Any one write is given 50 ms. A helper that is merely busy, or waiting for a core, is given a
+ * second, and all the time for which `is_worth_waiting`, if it is not NULL, returns true. */
 void ticket_wait(struct tickets *tickets, uint32_t ticket, bool (*is_worth_waiting)(void));
 
 /* For the helper: the last ticket taken, or 0 if it has been served. */
