@@ -3,6 +3,9 @@
 # The end-to-end files that test the collector, and so run a second time under the sanitizers.
 COLLECTOR_SUBJECTS := diff compare leaks_command record report summary symbols bad_input attach ps top
 
+# These measure how well time is sampled. Among many busy threads the kernel's tick misses more.
+LONE_SUBJECTS := cpu cpu_between_ticks node python
+
 SANITIZED := $(BUILD)/sanitized
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
 	-fno-sanitize-recover=all
@@ -23,6 +26,7 @@ test:
 	@$(MAKE) --silent $(PARALLEL) all shim-unit-tests collector-unit-tests sanitized-collector \
 		node_modules/.package-lock.json
 	@BUILD=$(BUILD) node tools/test-runner/main.mjs $(SUITES) \
+		$(LONE_SUBJECTS:%=--alone tests/e2e/%.test.mjs) \
 		--collector $(SANITIZED)/prof $(SANITIZED_SUITES:%=--sanitized %)
 
 # prof finds the shim beside itself. That copy is the plain one: a sanitized library cannot be

@@ -46,7 +46,7 @@ const codes = (file) => report(file).warnings.map(({ code }) => code);
 
 function assertClose(shares, truth) {
   shares.forEach((share, i) =>
-    assert.ok(Math.abs(share - truth[i]) < 5, `${WORKS[i]}: ${shares} against ${truth}`),
+    assert.ok(Math.abs(share - truth[i]) < 5, `${shares} against ${truth}`),
   );
 }
 
@@ -132,13 +132,20 @@ test("the shares agree with py-spy's", unless(PY_SPY), (t) => {
     "--",
     SYSTEM_PYTHON,
     script("known_shares"),
-    "4",
+    "8",
   ]);
   if (/Permission|not permitted/.test(stderr)) return t.skip("this machine does not allow ptrace");
   assert.match(stdout, /in_a_loop/);
-  const sharesIn = (file, type) =>
-    sharesOf(WORKS.map((name) => report(file, type, ["--focus", `^${name}\\b`]).total));
-  assertClose(sharesIn(profileShares(SYSTEM_PYTHON).file, "cpu"), sharesIn(theirs, "samples"));
+  // py-spy also counts waiting for a core, which is even only among works that take turns.
+  const countsIn = (file, type) =>
+    WORKS.slice(1).map((name) => report(file, type, ["--focus", `^${name}\\b`]).total);
+  const counts = countsIn(theirs, "samples");
+  assert.ok(sum(counts) > 1500, `py-spy took only ${sum(counts)} samples`);
+  const ours = countsIn(
+    record([SYSTEM_PYTHON, script("known_shares"), "6"], { flags: ["--cpu-hz", "1999"] }).file,
+    "cpu",
+  );
+  assertClose(sharesOf(ours), sharesOf(counts));
 });
 
 test("a leak in a list is traced to its line", () => {

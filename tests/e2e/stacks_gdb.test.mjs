@@ -47,6 +47,7 @@ function functionStart({ module, address }) {
 
 // What prof should call the frame. libc gives most functions several names, so any will do there.
 function patternOf(frame) {
+  if (frame.name === "_PyEval_EvalFrameDefault") return /^<module>$/;
   if (/\/libc\.so/.test(frame.module)) return /^[^[]/;
   return new RegExp(frame.name ? `^${frame.name}$` : `\\+0x${functionStart(frame)}$`);
 }

@@ -5,7 +5,8 @@ import { parseArgs } from "node:util";
 import { runSuite } from "./suites.mjs";
 
 const USAGE = `usage: node tools/test-runner/main.mjs [--sanitized SUITE]... [--collector PROF] SUITE...
-A suite is a cmocka program or a node:test file. A sanitized one runs with PROF as its collector.`;
+A suite is a cmocka program or a node:test file. A sanitized one runs with PROF as its collector.
+--alone SUITE, for one of those listed, runs it last and with no other beside it.`;
 
 // A report must never pass for one of prof's own exit statuses.
 const SANITIZER_OPTIONS = {
@@ -13,20 +14,29 @@ const SANITIZER_OPTIONS = {
   UBSAN_OPTIONS: "abort_on_error=1:print_stacktrace=1",
 };
 
-/** @typedef {{ file: string, label: string, variables: Record<string, string> }} Job */
+/** @typedef {{ file: string, label: string, variables: Record<string, string>, isAlone?: boolean }} Job */
 
 /** @returns {Job[]} */
 function jobsFromArguments() {
   const { values, positionals } = parseArgs({
     allowPositionals: true,
-    options: { sanitized: { type: "string", multiple: true }, collector: { type: "string" } },
+    options: {
+      alone: { type: "string", multiple: true },
+      sanitized: { type: "string", multiple: true },
+      collector: { type: "string" },
+    },
   });
   const sanitized = values.sanitized ?? [];
   if (positionals.length + sanitized.length === 0) throw new Error("no suite given");
   if (sanitized.length > 0 && !values.collector) throw new Error("--sanitized needs --collector");
   const variables = { ...SANITIZER_OPTIONS, COLLECTOR: path.resolve(values.collector ?? "") };
   return [
-    ...positionals.map((file) => ({ file, label: file, variables: {} })),
+    ...positionals.map((file) => ({
+      file,
+      label: file,
+      variables: {},
+      isAlone: values.alone?.includes(file),
+    })),
     ...sanitized.map((file) => ({ file, label: `${file} (ASan, UBSan)`, variables })),
   ];
 }
@@ -64,7 +74,9 @@ try {
 }
 
 // One worker more than there are cores, because many tests spend their time waiting.
-await Promise.all(Array.from({ length: os.availableParallelism() + 1 }, () => work(jobs)));
+const shared = jobs.filter(({ isAlone }) => !isAlone);
+await Promise.all(Array.from({ length: os.availableParallelism() + 1 }, () => work(shared)));
+await work(jobs.filter(({ isAlone }) => isAlone));
 if (failedLabels.length > 0) console.log(`Failures in: ${failedLabels.join(", ")}`);
 console.log(`${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
 process.exitCode = total.failed > 0 ? 1 : 0;
