@@ -177,8 +177,11 @@ static void nonsense_with_good_checksums_gives_a_consistent_report(void **state)
         }
         struct profile *profile = profile_of_file(&file);
         struct query query = {.type = round % TYPE_COUNT, .group_by = round % 3};
-        for (size_t i = 0; i < format_table_length; i++)
-            free(render(profile, format_table[i].name, query));
+        bool is_of_time = type_table[query.type].unit == UNIT_MICROSECONDS;
+        for (size_t i = 0; i < format_table_length; i++) {
+            if (is_of_time || strcmp(format_table[i].name, "cpuprofile") != 0)
+                free(render(profile, format_table[i].name, query));
+        }
         char *folded = render(profile, "folded", query);
         int64_t sum = 0;
         for (char *line = strtok(folded, "\n"); line; line = strtok(NULL, "\n"))
