@@ -137,8 +137,9 @@ bool help_write_topic(const char *name)
         if (family.list.items[i].meaning)
             write_flag(&family.list.items[i]);
     }
-    if (flag_named(&family, "type")) write_types();
-bool is_topic = family.list.count;
+    if (flag_named(&family, "type"))
+        write_types();
+    bool is_topic = family.list.count;
     array_free(&family.list);
     return is_topic;
 }

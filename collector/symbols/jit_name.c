@@ -52,7 +52,7 @@ static bool cut_number(char *text, uint32_t *number)
 /* Both a name ("get size") and a path can hold spaces. */
 static char *find_space_before_file(char *text)
 {
-    static const char *const starts[] = {" /", " " FILE_URL, " node:"};
+    static const char *const starts[] = {" /", (" " FILE_URL), " node:"};
     char *first = NULL;
     for (size_t i = 0; i < LENGTH_OF(starts); i++) {
         char *found = strstr(text, starts[i]);

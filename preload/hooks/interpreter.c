@@ -1,5 +1,7 @@
 #include "hooks/interpreter.h"
 
+#include <string.h>
+
 #include "base/drops.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -46,6 +48,8 @@ void interpreter_find(void)
         if (range_holds(module_by_id(id)->range, search.function))
             symbols.module = module_by_id(id)->range;
     }
+    const char *slash = strrchr(module_by_id(1)->path, '/');
+    symbols.is_whole_program = slash && text_starts_with(slash + 1, "python");
     if (search.version.start) {
         symbols.version = *(const uint32_t *)search.version.start;
         text_format(version, sizeof version, "%d.%d", (uint8_t)(symbols.version >> MAJOR_SHIFT),

@@ -12,6 +12,7 @@ enum { USUAL_KIND_SHIFT = 2 };
 /* A column for each of 3.11, 3.12, 3.13 and 3.14. */
 static const int16_t table[PYTHON_FIELDS][MINORS] = {
     [RUNTIME_INTERPRETERS] = {40, 40, ASK(40), ASK(40)},
+    [RUNTIME_FINALIZING] = {24, 24, ASK(32), ASK(32)},
     [INTERPRETER_NEXT] = {0, 0, ASK(64), ASK(64)},
     [INTERPRETER_THREADS] = {16, 72, ASK(72), ASK(72)},
     [STATE_NEXT] = {8, 8, ASK(168), ASK(192)},
@@ -51,6 +52,8 @@ static uint64_t ask(const struct python_symbols *symbols, size_t place)
 
 static uint64_t limit_of(enum python_field field)
 {
+    if (field <= RUNTIME_FINALIZING)
+        return PAGE_BYTES - sizeof(uint64_t);
     if (field >= OBJECT_TYPE)
         return PYTHON_OBJECT_BYTES - sizeof(uint64_t);
     return field >= FRAME_PREVIOUS ? PYTHON_FRAME_BYTES - sizeof(uint64_t) : MAX_OFFSET;

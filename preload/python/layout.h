@@ -9,6 +9,7 @@
 /* Offsets in bytes, named for a structure and its member. */
 enum python_field {
     RUNTIME_INTERPRETERS,
+    RUNTIME_FINALIZING,
     INTERPRETER_NEXT,
     INTERPRETER_THREADS,
     STATE_NEXT,
@@ -46,7 +47,8 @@ struct python_symbols {
     struct address_range runtime; /* _PyRuntime. */
     struct address_range module;
     uintptr_t code_type;
-    uint32_t version; /* As PY_VERSION_HEX. */
+    uint32_t version;      /* As PY_VERSION_HEX. */
+    bool is_whole_program; /* It is not embedded, so its end is the process's. */
 };
 
 struct python_layout {
@@ -58,6 +60,14 @@ struct python_layout {
 };
 
 extern PROF_HIDDEN struct python_layout python;
+
+/* Whether the program is Python, and is freeing all its objects on the way out. */
+PROF_INLINE bool python_is_shutting_down(void)
+{
+    return unlikely(python.is_known) && python.symbols.is_whole_program &&
+           *(const volatile uintptr_t *)(python.symbols.runtime.start +
+                                         python.offsets[RUNTIME_FINALIZING]);
+}
 
 /* False for a version, or a build of one, that cannot be read. */
 bool python_layout_init(struct python_symbols symbols);

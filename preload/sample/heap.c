@@ -80,8 +80,12 @@ uint64_t heap_birth_us(void)
     return GREATER(now_us, target.start_us);
 }
 
+/* Python frees a list that grew without end along with everything else. So readers keep the live
+ * heap as it was when the interpreter began to shut down. */
 void heap_freed(struct thread *thread, const struct live_block *block)
 {
+    if (python_is_shutting_down())
+        return;
     bool soon = block->state.epoch && heap_birth_us() - block->origin.birth_us < SHORT_LIFE_US;
     heap_account_block(thread, soon ? WIRE_HEAP_FREED_SOON : WIRE_HEAP_FREED, block);
 }
@@ -108,6 +112,10 @@ static void record(struct thread *thread, void *address, size_t size_bytes,
         .state = {{size_bytes, thread->heap_level, heap_account_epoch(), .occupied = true}},
         .origin = origin,
     };
+    if (python_is_shutting_down()) {
+        heap_account_block(thread, WIRE_HEAP_COUNTED, &block);
+        block.state.epoch = 0;
+    }
     heap_account_block(thread, keep(&block) ? WIRE_HEAP_ALLOCATED : WIRE_HEAP_COUNTED, &block);
     if (max_live_blocks)
         heap_thin(thread, max_live_blocks * heap_rate_budget_factor());

@@ -6,7 +6,7 @@ import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 import { place, service, stop } from "./attach_harness.mjs";
-import { collector, compile, run, scratch, start } from "./harness.mjs";
+import { collector, compile, run, start } from "./harness.mjs";
 
 const NOBODY = 65534;
 const plain = { LD_PRELOAD: undefined, PROF_MODE: undefined };

@@ -1,5 +1,4 @@
-"""Keeps a little of every request for good, and leaves without tidying up."""
-import os
+"""Keeps a little of every request for good."""
 import time
 
 history = []
@@ -14,4 +13,3 @@ for request in range(6000):
     handle(request)
     if request % 20 == 0:
         time.sleep(0.005)
-os._exit(0)
