@@ -37,7 +37,7 @@ static void add_outermost_calls(struct neighbourhood *found, const struct fold *
     size_t depth = 0;
     for (uint32_t at = 0; (at = fold_next(fold, at, &depth));) {
         const struct fold_node *node = &fold->nodes.items[at];
-        while (path.count >= depth)
+        while (path.count && path.count >= depth)
             open_calls[path.items[--path.count]]--;
         array_push(&path, node->function);
         if (!open_calls[node->function]++ && rows[node->function])

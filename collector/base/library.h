@@ -9,7 +9,7 @@
 
 /* For a list of functions, written as a macro that applies its argument to each. The first makes
  * the members of a structure of pointers, and the second the names to fill it from. */
-#define LIBRARY_POINTER(function) __typeof__(function) *function;
+#define LIBRARY_POINTER(function) __typeof__(function) *(function);
 #define LIBRARY_NAME(function) #function,
 
 /* Fills in a pointer for each name, up to a NULL. The library stays loaded. */
