@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "profile/system.h"
 
 /* In a stripped library, an exported wrapper reaches malloc through a few unnamed functions. */
 enum { WRAPPER_REACH = 2 };
@@ -172,6 +173,8 @@ static struct blame find_blame(const struct blamer *blamer, uint32_t stack)
     struct walk innermost = walk_from(code, stack);
     uint32_t innermost_code = 0;
     uint32_t via = 0;
+    /* With none of the user's code, an interpreter's own says more than libc's does. */
+    struct blame interpreter = {0};
     for (struct walk walk = innermost; walk.frame; walk = walk_out(code, walk)) {
         uint32_t index = function_at(code, walk);
         const struct function *function = &code->functions.items[index];
@@ -181,9 +184,14 @@ static struct blame find_blame(const struct blamer *blamer, uint32_t stack)
             innermost_code = walk.frame;
         if (!function->is_system && !is_inside_wrapper(blamer, walk))
             return (struct blame){walk.frame, via, find_caller(blamer, walk)};
+        if (!interpreter.frame && function->kind == FUNCTION_NAMED &&
+            system_is_interpreter(&code->modules.items[function->module]))
+            interpreter = (struct blame){walk.frame, via, 0};
         if (function->kind == FUNCTION_NAMED || !via)
             via = index;
     }
+    if (interpreter.frame)
+        return interpreter;
     return (struct blame){.frame = innermost_code ? innermost_code : innermost.frame};
 }
 

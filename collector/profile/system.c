@@ -44,6 +44,11 @@ static bool is_generated_runtime(const struct function *function)
                            : starts_with_any(function->name, stubs);
 }
 
+bool system_is_interpreter(const struct module *module)
+{
+    return is_python_runtime(module) || is_node_runtime(module);
+}
+
 bool system_owns_module(const struct module *module)
 {
     static const char *const libraries[] = {
@@ -51,7 +56,7 @@ bool system_owns_module(const struct module *module)
         "libpthread",   "libdl.so", "librt.so",    "libresolv",  "libnss_",
         "libstdc++",    "libc++",   "libgcc_s.so", "libgomp.so", "libomp.so",
         "libatomic.so", "libstd-",  "ld-linux",    NULL};
-    if (is_python_runtime(module) || is_node_runtime(module))
+    if (system_is_interpreter(module))
         return true;
     if (module->flags & WIRE_MODULE_PROGRAM)
         return false;

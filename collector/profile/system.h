@@ -4,6 +4,7 @@
 
 #include "profile/code.h"
 
+bool system_is_interpreter(const struct module *module);
 bool system_owns_module(const struct module *module);
 bool system_owns_function(const struct function *function, const struct module *module);
 
