@@ -178,10 +178,12 @@ describe("prof serve", { concurrency: true }, () => {
     const copy = path.join(site.home, "app");
     fs.copyFileSync(labelsCost, copy);
     const server = await site.serve(["--group", String(group)]);
+    // The checkout may be in a folder that the other user cannot enter.
+    fs.copyFileSync(shim, path.join(site.home, "libprof.so"));
     assert.equal(modeOf(site.socket), 0o660);
     const programs = [group, NOBODY].map((each) => {
       const settings = [`PROF_COLLECTOR=${site.socket}`, `PROF_TAGS=service=of-${each}`];
-      const preload = `LD_PRELOAD=${shim}`;
+      const preload = `LD_PRELOAD=${site.home}/libprof.so`;
       return site.launch([...asNobody(each), "env", preload, ...settings, copy], {
         LD_PRELOAD: "",
       });

@@ -1,5 +1,10 @@
 // Its time goes to a generic method that is inlined into a trait's.
-use std::hint::black_box;
+
+// The standard library has its own only from Rust 1.66.
+#[inline(always)]
+fn black_box<T: Copy>(value: T) -> T {
+    unsafe { std::ptr::read_volatile(&value) }
+}
 
 struct Mixer<T>(T);
 
