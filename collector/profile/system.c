@@ -66,8 +66,13 @@ bool system_owns_module(const struct module *module)
 
 static bool is_system_file(const char *file)
 {
-    static const char *const folders[] = {"/usr/include/", "/usr/lib/gcc/", "/usr/lib/llvm",
-                                          "/rustc/",       "/rust/deps/",   NULL};
+    static const char *const folders[] = {"/usr/include/",
+                                          "/usr/lib/gcc/",
+                                          "/usr/lib/llvm",
+                                          "/rustc/",
+                                          "/rust/deps/",
+                                          "/usr/src/rustc-",
+                                          NULL};
     return starts_with_any(file, folders) || strstr(file, "/include/c++/") ||
            strstr(file, "/lib/rustlib/");
 }

@@ -112,14 +112,17 @@ static bool parse_session_rate(struct settings *settings, const char *text)
 
 static bool parse_tags(struct settings *settings, const char *text)
 {
-    size_t count = 0;
-    for (const char *tag = text, *comma = text; comma; tag = comma + (comma != NULL), count++) {
+    const char *tag = text;
+    for (int count = 0; count < MAX_TAGS; count++) {
         const char *equals = strchr(tag, '=');
-        comma = strchr(tag, ',');
+        const char *comma = strchr(tag, ',');
         if (!equals || equals == tag || (comma && comma < equals))
             return false;
+        if (!comma)
+            return parse_path(text, MAX_PATH_BYTES, &settings->tags);
+        tag = comma + 1;
     }
-    return count <= MAX_TAGS && parse_path(text, MAX_PATH_BYTES, &settings->tags);
+    return false;
 }
 
 /* Only signals that no fault raises, and that the sampler does not use. */

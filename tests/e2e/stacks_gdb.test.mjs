@@ -47,7 +47,7 @@ function functionStart({ module, address }) {
 
 // What prof should call the frame. libc gives most functions several names, so any will do there.
 function patternOf(frame) {
-  if (frame.name === "_PyEval_EvalFrameDefault") return /^<module>$/;
+  if (frame.name === "_PyEval_EvalFrameDefault") return /^<(module|lambda)>$/;
   if (/\/libc\.so/.test(frame.module)) return /^[^[]/;
   return new RegExp(frame.name ? `^${frame.name}$` : `\\+0x${functionStart(frame)}$`);
 }

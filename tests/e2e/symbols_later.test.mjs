@@ -160,7 +160,10 @@ async function readFromMock(t, answer) {
     requests++;
     answer(response);
   });
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   await once(server.listen(0, "127.0.0.1"), "listening");
   const env = { ...using(server.address().port), DEBUGINFOD_TIMEOUT: "1" };
   const program = stripped();
