@@ -108,7 +108,10 @@ export async function standIn(test, answer = () => undefined) {
     }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
-  test.after(() => server.close().closeAllConnections());
+  test.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   return Object.assign(state, { url: `http://127.0.0.1:${server.address().port}` });
 }
 
