@@ -2,7 +2,7 @@ import js from "@eslint/js";
 import globals from "globals";
 
 export default [
-  { ignores: ["build/", "build-*/"] },
+  { ignores: ["build/", "build-*/", "unpacked/"] },
   js.configs.recommended,
   {
     rules: {
