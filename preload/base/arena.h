@@ -6,17 +6,8 @@
 
 #include <stdbool.h>
 #include <stddef.h>
-#include <stdint.h>
 
-struct address_range {
-    uintptr_t start;
-    uintptr_t end;
-};
-
-static inline bool range_holds(struct address_range range, uintptr_t address)
-{
-    return address >= range.start && address < range.end;
-}
+#include "base/range.h"
 
 /* Aligned to a cache line, or to a page when size_bytes is whole pages. */
 void *arena_allocate(size_t size_bytes);

@@ -16,7 +16,7 @@
 #define LESSER(a, b) ((a) < (b) ? (a) : (b))
 #define GREATER(a, b) ((a) > (b) ? (a) : (b))
 
-enum { PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64, PATH_BYTES = 4096 };
+enum { WORD_BYTES = 8, PAGE_BYTES = 4096, CACHE_LINE_BYTES = 64, PATH_BYTES = 4096 };
 
 #define ROUND_UP(value, step) (((value) + (step)-1) / (step) * (step))
 

@@ -1,10 +1,8 @@
 #include "base/drops.h"
 
 #include <stdatomic.h>
-#include <stddef.h>
 
 static _Atomic uint64_t counts[WIRE_DROP_CAUSES];
-static const char *_Atomic details[WIRE_NOTES];
 
 void drops_add(enum wire_drop_cause cause, uint64_t count)
 {
@@ -20,19 +18,4 @@ void drops_reset(void)
 {
     for (int cause = 0; cause < WIRE_DROP_CAUSES; cause++)
         atomic_store(&counts[cause], 0);
-}
-
-void notes_add(enum wire_note note, const char *detail)
-{
-    atomic_store(&details[note], detail ? detail : "");
-}
-
-void notes_remove(enum wire_note note)
-{
-    atomic_store(&details[note], NULL);
-}
-
-const char *notes_detail(enum wire_note note)
-{
-    return atomic_load(&details[note]);
 }

@@ -3,8 +3,8 @@
 #include <linux/capability.h>
 #include <linux/seccomp.h>
 
-#include "base/drops.h"
 #include "base/message.h"
+#include "base/notes.h"
 #include "base/target.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"

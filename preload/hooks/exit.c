@@ -13,7 +13,7 @@
 #include "scan/layout.h"
 #include "stream/helper.h"
 #include "stream/leak_hunt.h"
-#include "unwind/module.h"
+#include "unwind/frame.h"
 
 /* at_quick_exit is this with the caller's library, whose handlers libc drops too early. */
 int __cxa_at_quick_exit(void (*handler)(void), void *library);

@@ -6,7 +6,7 @@
 #include <link.h>
 #include <stdbool.h>
 
-#include "base/arena.h"
+#include "base/range.h"
 
 struct image {
     struct dl_phdr_info info;

@@ -2,6 +2,7 @@
 
 #include "base/drops.h"
 #include "base/message.h"
+#include "base/notes.h"
 #include "base/sys.h"
 #include "hooks/exit.h"
 #include "hooks/next.h"

@@ -10,7 +10,7 @@
 #include "sample/heap.h"
 #include "sample/mappings.h"
 #include "scan/layout.h"
-#include "unwind/module.h"
+#include "unwind/frame.h"
 
 /* An allocator maps its first memory from inside the dlsym that would find the real function. */
 #define REAL_CALL(name, ...)                                                                       \

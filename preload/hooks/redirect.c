@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "base/drops.h"
 #include "base/message.h"
+#include "base/notes.h"
 #include "hooks/allocation.h"
 #include "hooks/image.h"
 #include "hooks/next.h"

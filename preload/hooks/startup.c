@@ -20,11 +20,10 @@
 #include "hooks/tree.h"
 #include "hooks/unwinder.h"
 #include "sample/children.h"
+#include "stream/definitions.h"
 #include "stream/helper.h"
 #include "stream/session.h"
 #include "stream/task_status.h"
-
-#include "stream/definitions.h"
 #include "wire/requirements.h"
 
 extern void *__libc_stack_end;

@@ -4,14 +4,15 @@
 #include <string.h>
 #include <sys/auxv.h>
 
-#include "base/drops.h"
 #include "base/message.h"
+#include "base/notes.h"
 #include "base/text.h"
 #include "hooks/image.h"
 #include "hooks/next.h"
 #include "scan/layout.h"
 #include "unwind/cache.h"
 #include "unwind/derive.h"
+#include "unwind/module.h"
 #include "unwind/walk.h"
 #include "wire/requirements.h"
 

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "base/arena.h"
 #include "base/hash.h"
 #include "base/peek.h"
 #include "base/text.h"

@@ -3,8 +3,8 @@
 #ifndef PROF_PYTHON_LAYOUT_H
 #define PROF_PYTHON_LAYOUT_H
 
-#include "base/arena.h"
 #include "base/compiler.h"
+#include "base/range.h"
 
 /* Offsets in bytes, named for a structure and its member. */
 enum python_field {

@@ -23,11 +23,6 @@ struct python_reader {
 const uint8_t *python_reader_copy(struct python_reader *reader, uintptr_t address,
                                   size_t size_bytes);
 
-PROF_INLINE bool range_holds_all(struct address_range range, uintptr_t address, size_t size_bytes)
-{
-    return range_holds(range, address) && range.end - address >= size_bytes;
-}
-
 /* NULL if they cannot be read. Borrowed until the next read. */
 PROF_INLINE const uint8_t *python_reader_view(struct python_reader *reader, uintptr_t address,
                                               size_t size_bytes)

@@ -1,11 +1,13 @@
 #include "python/stack.h"
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/drops.h"
 #include "base/hash.h"
 #include "base/peek.h"
 #include "python/functions.h"
 #include "python/state.h"
+#include "unwind/frame.h"
 
 enum {
     CACHE_BITS = 9,

@@ -7,11 +7,10 @@
 #include <stdatomic.h>
 
 #include "python/layout.h"
-#include "unwind/module.h"
 #include "unwind/walk.h"
 
-/* As a frame's module. Its address is a function's id, above an instruction. */
-enum { PYTHON_MODULE_ID = 0xfffe, PYTHON_INSTRUCTION_BITS = 24 };
+/* A Python frame's address is a function's id, above an instruction. */
+enum { PYTHON_INSTRUCTION_BITS = 24 };
 
 /* What is remembered of a thread, by itself and by the helper. It starts as all zeroes. */
 struct python_thread {
@@ -37,10 +36,5 @@ void python_stack_weave(struct python_stack *stack, struct trace *trace);
 /* Where to keep the id of what these frames and that native stack make together. It holds 0 unless
  * the same pair was seen lately. */
 uint32_t *python_stack_memo(struct python_stack *stack, uint32_t native_stack);
-
-static inline bool frame_is_python(uint64_t frame)
-{
-    return frame_module_id(frame) == PYTHON_MODULE_ID;
-}
 
 #endif

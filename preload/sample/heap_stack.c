@@ -1,8 +1,8 @@
 /* The stack of an allocation: native frames, Python frames and labels. */
-#include "sample/heap.h"
-
 #include "base/drops.h"
+#include "sample/heap.h"
 #include "sample/stack_memo.h"
+#include "unwind/frame.h"
 
 static _Atomic bool is_paused;
 

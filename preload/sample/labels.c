@@ -6,6 +6,7 @@
 #include "base/compiler.h"
 #include "base/drops.h"
 #include "sample/label_names.h"
+#include "unwind/frame.h"
 
 _Static_assert((int)LABEL_PAUSED < (int)LABEL_FIRST_ID, "no name has that id");
 

@@ -6,7 +6,6 @@
 #define PROF_SAMPLE_LABELS_H
 
 #include "sample/stacks.h"
-#include "unwind/module.h"
 
 enum {
     LABELS_MAX_SPANS = 32,
@@ -15,8 +14,8 @@ enum {
     LABELS_ID_BYTES = 40
 };
 
-/* As a frame's module, and as the id of the one label that has no name. */
-enum { LABEL_MODULE_ID = 0xffff, LABEL_PAUSED = 1 };
+/* A label's frame has its id for an address. This one has no name. */
+enum { LABEL_PAUSED = 1 };
 
 /* Empty strings for none. */
 struct trace_ids {
@@ -46,11 +45,6 @@ uint32_t labels_add_to_stack(const struct labels *labels, struct stacks *stacks,
 static inline bool labels_are_set(const struct labels *labels)
 {
     return labels->span_depth | labels->tag_count;
-}
-
-static inline bool frame_is_label(uint64_t frame)
-{
-    return frame_module_id(frame) == LABEL_MODULE_ID;
 }
 
 #endif

@@ -6,7 +6,7 @@
 #ifndef PROF_SAMPLE_MAPPINGS_H
 #define PROF_SAMPLE_MAPPINGS_H
 
-#include "base/arena.h"
+#include "base/range.h"
 #include "sample/ledger.h"
 #include "sample/live_table.h"
 

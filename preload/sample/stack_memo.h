@@ -6,7 +6,7 @@
 #ifndef PROF_SAMPLE_STACK_MEMO_H
 #define PROF_SAMPLE_STACK_MEMO_H
 
-#include "base/arena.h"
+#include "base/range.h"
 #include "unwind/walk.h"
 
 /* Where an allocation was asked for: the registers as the hook's caller left them. */

@@ -4,10 +4,11 @@
 #ifndef PROF_SAMPLE_STACKS_H
 #define PROF_SAMPLE_STACKS_H
 
-#include "wire/wire.h"
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "wire/wire.h"
 
 enum {
     STACKS_BLOCK_NODES = 4096,

@@ -2,6 +2,7 @@
 
 #include <sys/prctl.h>
 
+#include "base/arena.h"
 #include "base/clock.h"
 #include "base/drops.h"
 #include "base/hash.h"

@@ -136,7 +136,7 @@ PROF_INLINE struct python_stack *thread_read_python(struct thread *thread, uintp
 PROF_INLINE void thread_aim_walk(const struct thread *thread, struct walk *walk)
 {
     uintptr_t lowest = walk->registers.value[REGISTER_SP] - RED_ZONE_BYTES;
-    bool on_own_stack = lowest >= thread->stack.start && lowest < thread->stack.end;
+    bool on_own_stack = range_holds(thread->stack, lowest);
     stack_reader_trust(&walk->stack,
                        (struct address_range){lowest, on_own_stack ? thread->stack.end : lowest});
 }

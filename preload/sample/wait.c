@@ -135,12 +135,11 @@ static void look(struct thread *thread, struct sighting *sighting)
     sighting->state = WIRE_THREAD_MOVED;
     parse_blocked(line, &cause, &walk.registers);
     uintptr_t sp = walk.registers.value[REGISTER_SP];
-    bool on_own_stack = sp >= thread->stack.start && sp < thread->stack.end;
     walk.caller = UNWIND_IN_HELPER;
     walk.pc_is_return_address = cause.system_call != WAIT_NO_SYSTEM_CALL;
     walk.stack.window = stack_copy;
     walk.stack.window_bytes = sizeof stack_copy;
-    if (on_own_stack)
+    if (range_holds(thread->stack, sp))
         walk.stack.window_bytes =
             LESSER(sizeof stack_copy, thread->stack.end - sp + RED_ZONE_BYTES);
     stack_reader_copy(&walk.stack, sp);

@@ -6,11 +6,10 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 
+#include "base/compiler.h"
 #include "base/peek.h"
 #include "base/text.h"
 #include "sample/socket_name.h"
-
-#include "base/compiler.h"
 #include "unwind/module.h"
 
 enum { MUTEX_CONTENDED = 2, PROC_PATH_BYTES = 64 };

@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "scan/layout.h"
 #include "scan/marker.h"
-#include "unwind/x86_64.h"
 
 enum {
     MAX_CPU_US = 500 * US_PER_MS,

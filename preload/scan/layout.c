@@ -1,7 +1,6 @@
 #include "scan/layout.h"
 
 #include "base/peek.h"
-#include "unwind/x86_64.h"
 
 enum {
     GLIBC_HEAP_BYTES = 64 << 20,

@@ -5,8 +5,8 @@
 #ifndef PROF_SCAN_LAYOUT_H
 #define PROF_SCAN_LAYOUT_H
 
-#include "base/arena.h"
 #include "base/compiler.h"
+#include "base/range.h"
 
 /* Filled in at start-up, and then only read. */
 struct layout {

@@ -3,7 +3,6 @@
 #include <limits.h>
 
 #include "scan/layout.h"
-#include "unwind/x86_64.h"
 
 static uint32_t index_of(const struct marker *marker, const struct block *block)
 {

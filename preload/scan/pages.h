@@ -5,7 +5,7 @@
 #ifndef PROF_SCAN_PAGES_H
 #define PROF_SCAN_PAGES_H
 
-#include "base/arena.h"
+#include "base/range.h"
 
 /* Returns false to end the walk. */
 typedef bool pages_visitor(struct address_range run, void *context);

@@ -5,9 +5,7 @@
 
 #include "base/compiler.h"
 #include "base/sys.h"
-
 #include "scan/pages.h"
-#include "unwind/x86_64.h"
 
 enum {
     BULK_BYTES = 64 << 10,

@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <string.h>
 
+#include "base/arena.h"
 #include "base/maps.h"
 #include "base/peek.h"
 #include "base/sys.h"

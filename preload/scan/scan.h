@@ -6,10 +6,9 @@
 #ifndef PROF_SCAN_SCAN_H
 #define PROF_SCAN_SCAN_H
 
-#include "base/arena.h"
+#include "base/range.h"
 #include "sample/live_table.h"
-
-#include "unwind/x86_64.h"
+#include "unwind/registers.h"
 #include "wire/wire.h"
 
 /* Where a thread asked to exit. The frames below that are libc's and the shim's, laid over what

@@ -5,7 +5,7 @@
 #ifndef PROF_SCAN_SCRATCH_H
 #define PROF_SCAN_SCRATCH_H
 
-#include "base/arena.h"
+#include "base/range.h"
 
 /* All zeros is an empty one. New room is zeroed, and growing moves the items. */
 struct scratch {

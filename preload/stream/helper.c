@@ -4,8 +4,8 @@
 #include <sys/signalfd.h>
 
 #include "base/clock.h"
-#include "base/drops.h"
 #include "base/message.h"
+#include "base/notes.h"
 #include "base/peek.h"
 #include "sample/heap.h"
 #include "stream/helper_thread.h"

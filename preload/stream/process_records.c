@@ -6,6 +6,7 @@
 
 #include "base/clock.h"
 #include "base/drops.h"
+#include "base/notes.h"
 #include "base/text.h"
 #include "sample/children.h"
 #include "sample/gate.h"

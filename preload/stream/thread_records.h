@@ -3,9 +3,10 @@
 #ifndef PROF_STREAM_THREAD_RECORDS_H
 #define PROF_STREAM_THREAD_RECORDS_H
 
-#include "stream/account.h"
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "stream/account.h"
 
 /* Opens an account for every thread, and announces each. */
 void thread_records_begin(struct thread_coverage coverage);

@@ -1,6 +1,7 @@
 #include "unwind/cache.h"
 
 #include "base/arena.h"
+#include "unwind/frame.h"
 
 /* From 32 KiB, which a brief process touches cheaply, to 2 MiB. */
 enum { FIRST_INDEX_BITS = 9, GROWTH_BITS = 2, SIZES = 4 };

@@ -9,7 +9,7 @@
 
 #include "base/compiler.h"
 #include "base/hash.h"
-#include "unwind/module.h"
+#include "unwind/frame.h"
 #include "unwind/rule.h"
 
 enum { CACHE_WAYS = 4 };

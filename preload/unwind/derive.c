@@ -48,8 +48,7 @@ struct step {
     struct stack_reader *stack;
     uint64_t loaded_from[MAX_LOADS];
     int loads;
-    uintptr_t copy_start;
-    size_t copy_bytes;
+    struct address_range copied;
     uint8_t copy[COPY_BYTES];
 };
 
@@ -83,25 +82,18 @@ static uint64_t origin_of(const struct step *step, uint64_t value)
     return load >= 0 && load < step->loads && term.offset == 0 ? step->loaded_from[load] : 0;
 }
 
-static bool holds_word(struct address_range range, uintptr_t address)
-{
-    return address >= range.start && address < range.end && range.end - address >= WORD_BYTES;
-}
-
 /* libunwind asks for the same word once for each of its bytes, so copies are kept. */
 static bool read_module_word(struct step *step, uintptr_t address, uint64_t *value)
 {
     const void *source = (const void *)address;
-    if (step->access == MODULE_MAY_VANISH || !holds_word(step->module->unwind_segment, address)) {
-        if (!holds_word(
-                (struct address_range){step->copy_start, step->copy_start + step->copy_bytes},
-                address)) {
-            step->copy_start = address;
-            step->copy_bytes = peek_some(step->copy, address, sizeof step->copy);
-        }
-        if (step->copy_bytes < WORD_BYTES)
+    if (step->access == MODULE_MAY_VANISH ||
+        !range_holds_all(step->module->unwind_segment, address, WORD_BYTES)) {
+        if (!range_holds_all(step->copied, address, WORD_BYTES))
+            step->copied = (struct address_range){
+                address, address + peek_some(step->copy, address, sizeof step->copy)};
+        if (!range_holds_all(step->copied, address, WORD_BYTES))
             return false;
-        source = step->copy + (address - step->copy_start);
+        source = step->copy + (address - step->copied.start);
     }
     memcpy(value, source, sizeof *value);
     return true;
@@ -117,11 +109,11 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
         return -UNW_EINVAL;
     /* Nearly every call, and there is one for each byte of a table. */
     if (likely(step->access == MODULE_IN_USE &&
-               holds_word(step->module->unwind_segment, address))) {
+               range_holds_all(step->module->unwind_segment, address, WORD_BYTES))) {
         memcpy(value, (const void *)address, sizeof *value);
         return 0;
     }
-    if (address >= step->module->range.start && address < step->module->range.end) {
+    if (range_holds(step->module->range, address)) {
         read = read_module_word(step, address, value);
     } else if (step->stack) {
         read = stack_reader_load(step->stack, address, value);

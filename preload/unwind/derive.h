@@ -5,8 +5,8 @@
 #define PROF_UNWIND_DERIVE_H
 
 #include "unwind/module.h"
+#include "unwind/registers.h"
 #include "unwind/rule.h"
-#include "unwind/x86_64.h"
 
 /* Gives the address of one of libunwind's functions. */
 typedef void *symbol_finder(void *library, const char *name);

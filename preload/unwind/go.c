@@ -1,8 +1,8 @@
 #include "unwind/go.h"
 
 #include "base/peek.h"
+#include "unwind/code.h"
 #include "unwind/module.h"
-#include "unwind/x86_64.h"
 
 enum { SEQUEL_BYTES = 2, MAX_FRAME_BYTES = 2048, MAX_FUNCTION_BYTES = 8192 };
 

@@ -3,7 +3,6 @@
 #include "base/arena.h"
 #include "base/clock.h"
 #include "base/sys.h"
-#include "unwind/x86_64.h"
 
 /* A holder on another core is done within some tens of microseconds. One that was preempted needs
  * the core, which only a hook or the helper may give up. */
@@ -18,6 +17,29 @@ static atomic_flag taken = ATOMIC_FLAG_INIT;
 static char *work_stack;
 static _Thread_local volatile bool held_for_fork;
 _Thread_local bool in_unwind_lock;
+
+/* Runs function(argument) with sp at top. */
+void call_on_stack(void (*function)(void *), void *argument, void *top);
+__asm__(".text\n"
+        ".globl call_on_stack\n"
+        ".hidden call_on_stack\n"
+        ".type call_on_stack, @function\n"
+        "call_on_stack:\n"
+        "    .cfi_startproc\n"
+        "    push %rbp\n"
+        "    .cfi_def_cfa_offset 16\n"
+        "    .cfi_offset %rbp, -16\n"
+        "    mov %rsp, %rbp\n"
+        "    .cfi_def_cfa_register %rbp\n"
+        "    mov %rdx, %rsp\n"
+        "    mov %rdi, %rax\n"
+        "    mov %rsi, %rdi\n"
+        "    call *%rax\n"
+        "    leave\n"
+        "    .cfi_def_cfa %rsp, 8\n"
+        "    ret\n"
+        "    .cfi_endproc\n"
+        ".size call_on_stack, . - call_on_stack\n");
 
 bool unwind_lock_init(void)
 {

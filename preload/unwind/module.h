@@ -7,7 +7,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/arena.h"
+#include "base/range.h"
+#include "unwind/frame.h"
 #include "wire/wire.h"
 
 enum { MODULE_MAX_ID = 16383 };
@@ -30,24 +31,6 @@ struct module {
     uint8_t build_id_bytes;
     uint8_t build_id[WIRE_BUILD_ID_MAX_BYTES];
 };
-
-/* A frame is a code address with its module's id above it; 0 is no module. */
-enum { FRAME_ADDRESS_BITS = 48 };
-
-static inline uint64_t frame_make(uint32_t module_id, uintptr_t address)
-{
-    return (uint64_t)module_id << FRAME_ADDRESS_BITS | address;
-}
-
-static inline uintptr_t frame_address(uint64_t frame)
-{
-    return frame & ((UINT64_C(1) << FRAME_ADDRESS_BITS) - 1);
-}
-
-static inline uint32_t frame_module_id(uint64_t frame)
-{
-    return (uint32_t)(frame >> FRAME_ADDRESS_BITS);
-}
 
 /* How to read a module. Code on the caller's own stack cannot be unloaded under it; any other
  * can, and is read only through copies. */

@@ -7,8 +7,8 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "base/arena.h"
 #include "base/compiler.h"
+#include "base/range.h"
 
 struct stack_reader {
     uintptr_t start;   /* The range that can be read without a system call... */

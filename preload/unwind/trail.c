@@ -1,6 +1,6 @@
 #include "unwind/trail.h"
 
-#include "unwind/x86_64.h"
+#include "unwind/frame.h"
 
 uint32_t trail_follow(struct trail *trail, struct position *at, const struct stack_reader *stack,
                       uint64_t *frames, uintptr_t *sps)

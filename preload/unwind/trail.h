@@ -4,7 +4,7 @@
 #ifndef PROF_UNWIND_TRAIL_H
 #define PROF_UNWIND_TRAIL_H
 
-#include "unwind/module.h"
+#include "unwind/frame.h"
 #include "unwind/position.h"
 #include "unwind/rule.h"
 #include "unwind/stack_reader.h"

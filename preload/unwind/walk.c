@@ -1,8 +1,10 @@
 #include "unwind/walk.h"
 
 #include "unwind/cache.h"
+#include "unwind/code.h"
 #include "unwind/derive.h"
 #include "unwind/go.h"
+#include "unwind/module.h"
 
 /* Bounds the time spent on one sample. */
 enum { MAX_STEPS = 2 * WIRE_STACK_MAX_FRAMES, MAX_LIBUNWIND_STEPS = 48 };

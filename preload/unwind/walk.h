@@ -4,12 +4,12 @@
 #define PROF_UNWIND_WALK_H
 
 #include "unwind/lock.h"
+#include "unwind/registers.h"
 #include "unwind/stack_reader.h"
 #include "unwind/trail.h"
-#include "unwind/x86_64.h"
 #include "wire/wire.h"
 
-/* Frames as in module.h, innermost first. The shim's own are left out. */
+/* Frames as in frame.h, innermost first. The shim's own are left out. */
 struct trace {
     uint32_t depth;
     bool cut;

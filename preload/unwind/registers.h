@@ -1,6 +1,6 @@
-/* What the unwinder must know of x86-64: registers, signal frames, calls and prologues. */
-#ifndef PROF_UNWIND_X86_64_H
-#define PROF_UNWIND_X86_64_H
+/* The registers of x86-64, and the places where the kernel leaves them. */
+#ifndef PROF_UNWIND_REGISTERS_H
+#define PROF_UNWIND_REGISTERS_H
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -14,7 +14,6 @@
 enum { REGISTER_BP = 6, REGISTER_SP = 7, REGISTER_PC = 16, REGISTER_COUNT = 17 };
 
 enum {
-    WORD_BYTES = 8,
     RED_ZONE_BYTES = 128, /* Below sp, and still the function's own. */
     SIGNAL_FRAME_SP_OFFSET = offsetof(ucontext_t, uc_mcontext.gregs[REG_RSP]),
     SIGNAL_FRAME_PC_OFFSET = offsetof(ucontext_t, uc_mcontext.gregs[REG_RIP])
@@ -44,22 +43,6 @@ bool registers_from_signal_frame(struct registers *registers, struct stack_reade
 
 /* Adds the registers that held a system call's arguments. */
 void registers_add_arguments(struct registers *registers, const uint64_t arguments[SYS_ARGUMENTS]);
-
-/* Whether the instruction before this address is a call, as it is for a return address. */
-bool code_follows_call(uintptr_t address);
-
-/* Where the call before this address goes; 0 if there is none, or it is indirect. */
-uintptr_t code_direct_callee(uintptr_t return_address);
-
-/* For code with no table that was interrupted at this address: how far above sp its return address
- * lies, if it is building its frame or has left it. Otherwise -1. */
-int code_frameless_offset(uintptr_t address);
-
-/* For a function that keeps a frame pointer, when only sp is known: finds bp, or returns 0. */
-uintptr_t code_find_frame_pointer(uintptr_t function, uintptr_t sp, struct stack_reader *stack);
-
-/* Runs function(argument) with sp at top. */
-void call_on_stack(void (*function)(void *), void *argument, void *top);
 
 enum { KEPT_REGISTERS = 6 };
 

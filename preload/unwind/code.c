@@ -1,4 +1,4 @@
-#include "unwind/x86_64.h"
+#include "unwind/code.h"
 
 #include <string.h>
 
@@ -28,37 +28,6 @@ enum {
     SEARCH_BYTES = 16384, /* How much alloca() may have put between sp and the frame. */
     FRAME_ALIGNMENT = 16
 };
-
-static const int context_slots[REGISTER_COUNT] = {
-    REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
-    REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
-};
-
-void registers_from_context(struct registers *registers, const ucontext_t *context)
-{
-    for (int number = 0; number < REGISTER_COUNT; number++)
-        registers_set(registers, number, context->uc_mcontext.gregs[context_slots[number]]);
-}
-
-bool registers_from_signal_frame(struct registers *registers, struct stack_reader *stack,
-                                 uintptr_t address)
-{
-    uintptr_t slots = address + offsetof(ucontext_t, uc_mcontext.gregs);
-    for (int number = 0; number < REGISTER_COUNT; number++) {
-        uint64_t value;
-        if (!stack_reader_load(stack, slots + (size_t)context_slots[number] * WORD_BYTES, &value))
-            return false;
-        registers_set(registers, number, value);
-    }
-    return true;
-}
-
-void registers_add_arguments(struct registers *registers, const uint64_t arguments[SYS_ARGUMENTS])
-{
-    static const int rdi_rsi_rdx_r10_r8_r9[SYS_ARGUMENTS] = {5, 4, 1, 10, 8, 9};
-    for (int i = 0; i < SYS_ARGUMENTS; i++)
-        registers_set(registers, rdi_rsi_rdx_r10_r8_r9[i], arguments[i]);
-}
 
 /* The length of an instruction from its opcode on, given its operand bytes. */
 static size_t indirect_length(uint8_t modrm, uint8_t scale_index_base)
@@ -190,33 +159,4 @@ uintptr_t code_find_frame_pointer(uintptr_t function, uintptr_t sp, struct stack
             plausible = bp;
     }
     return plausible;
-}
-
-__asm__(".text\n"
-        ".globl call_on_stack\n"
-        ".hidden call_on_stack\n"
-        ".type call_on_stack, @function\n"
-        "call_on_stack:\n"
-        "    .cfi_startproc\n"
-        "    push %rbp\n"
-        "    .cfi_def_cfa_offset 16\n"
-        "    .cfi_offset %rbp, -16\n"
-        "    mov %rsp, %rbp\n"
-        "    .cfi_def_cfa_register %rbp\n"
-        "    mov %rdx, %rsp\n"
-        "    mov %rdi, %rax\n"
-        "    mov %rsi, %rdi\n"
-        "    call *%rax\n"
-        "    leave\n"
-        "    .cfi_def_cfa %rsp, 8\n"
-        "    ret\n"
-        "    .cfi_endproc\n"
-        ".size call_on_stack, . - call_on_stack\n");
-
-/* A system call leaves its return address in rcx, and a fault sets the resume flag. */
-bool context_is_leaving_kernel(const ucontext_t *context)
-{
-    enum { RESUME_FLAG = 1 << 16 };
-    const greg_t *saved = context->uc_mcontext.gregs;
-    return saved[REG_RCX] == saved[REG_RIP] || (saved[REG_EFL] & RESUME_FLAG);
 }

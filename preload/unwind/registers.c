@@ -1,0 +1,40 @@
+#include "unwind/registers.h"
+
+static const int context_slots[REGISTER_COUNT] = {
+    REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
+    REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
+};
+
+void registers_from_context(struct registers *registers, const ucontext_t *context)
+{
+    for (int number = 0; number < REGISTER_COUNT; number++)
+        registers_set(registers, number, context->uc_mcontext.gregs[context_slots[number]]);
+}
+
+bool registers_from_signal_frame(struct registers *registers, struct stack_reader *stack,
+                                 uintptr_t address)
+{
+    uintptr_t slots = address + offsetof(ucontext_t, uc_mcontext.gregs);
+    for (int number = 0; number < REGISTER_COUNT; number++) {
+        uint64_t value;
+        if (!stack_reader_load(stack, slots + (size_t)context_slots[number] * WORD_BYTES, &value))
+            return false;
+        registers_set(registers, number, value);
+    }
+    return true;
+}
+
+void registers_add_arguments(struct registers *registers, const uint64_t arguments[SYS_ARGUMENTS])
+{
+    static const int rdi_rsi_rdx_r10_r8_r9[SYS_ARGUMENTS] = {5, 4, 1, 10, 8, 9};
+    for (int i = 0; i < SYS_ARGUMENTS; i++)
+        registers_set(registers, rdi_rsi_rdx_r10_r8_r9[i], arguments[i]);
+}
+
+/* A system call leaves its return address in rcx, and a fault sets the resume flag. */
+bool context_is_leaving_kernel(const ucontext_t *context)
+{
+    enum { RESUME_FLAG = 1 << 16 };
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return saved[REG_RCX] == saved[REG_RIP] || (saved[REG_EFL] & RESUME_FLAG);
+}
