@@ -23,6 +23,12 @@ void sys_restore_mask(uint64_t mask)
     sys_change_mask(SIG_SETMASK, mask);
 }
 
+void sys_sleep(uint64_t time_us)
+{
+    struct timespec time = clock_timespec(time_us);
+    sys(SYS_nanosleep, &time, NULL);
+}
+
 /* Not the private kind: that would miss the kernel's wake-up when a thread exits. */
 void sys_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t timeout_us)
 {
@@ -40,10 +46,10 @@ bool sys_thread_exists(int tid)
     return sys(SYS_tgkill, sys(SYS_getpid), tid, 0) == 0;
 }
 
-long sys_read_text(int folder_fd, const char *path, char *text, size_t capacity)
+long sys_read_text(const char *path, char *text, size_t capacity)
 {
     text[0] = '\0';
-    long fd = sys(SYS_openat, folder_fd, path, O_RDONLY | O_CLOEXEC);
+    long fd = sys(SYS_openat, AT_FDCWD, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return fd;
     long length = sys(SYS_read, fd, text, capacity - 1);

@@ -44,6 +44,7 @@ void sys_restore_mask(uint64_t mask);
 
 #define SYS_FOREVER UINT64_MAX
 
+void sys_sleep(uint64_t time_us);
 /* Sleeps while *word holds expected. It may return early. */
 void sys_futex_wait(_Atomic uint32_t *word, uint32_t expected, uint64_t timeout_us);
 void sys_futex_wake(_Atomic uint32_t *word);
@@ -53,7 +54,7 @@ bool sys_thread_exists(int tid);
 
 /* Reads the start of a small file as a string, and returns its length or -errno.
  * It takes a descriptor for a moment, so it is for the helper thread and for start-up. */
-long sys_read_text(int folder_fd, const char *path, char *text, size_t capacity);
+long sys_read_text(const char *path, char *text, size_t capacity);
 
 /* Closes *fd if it is open, and sets it to -1. */
 void sys_close(int *fd);

@@ -95,7 +95,7 @@ bool text_starts_with(const char *text, const char *prefix)
     return !*prefix;
 }
 
-static void skip_blanks(const char **cursor)
+void text_skip_blanks(const char **cursor)
 {
     while (**cursor == ' ' || **cursor == '\t')
         (*cursor)++;
@@ -111,13 +111,13 @@ static uint64_t read_digits(const char **cursor, unsigned base)
 
 uint64_t text_read_decimal(const char **cursor)
 {
-    skip_blanks(cursor);
+    text_skip_blanks(cursor);
     return read_digits(cursor, DECIMAL);
 }
 
 uint64_t text_read_hex(const char **cursor)
 {
-    skip_blanks(cursor);
+    text_skip_blanks(cursor);
     skip_prefix(cursor, "0x");
     return read_digits(cursor, HEX);
 }
@@ -125,9 +125,9 @@ uint64_t text_read_hex(const char **cursor)
 void text_skip_words(const char **cursor, unsigned count)
 {
     for (; count > 0; count--) {
-        skip_blanks(cursor);
+        text_skip_blanks(cursor);
         while (**cursor && **cursor != ' ' && **cursor != '\t')
             (*cursor)++;
     }
-    skip_blanks(cursor);
+    text_skip_blanks(cursor);
 }

@@ -33,7 +33,8 @@ bool text_starts_with(const char *text, const char *prefix);
 uint64_t text_read_decimal(const char **cursor);
 uint64_t text_read_hex(const char **cursor);
 
-/* Moves *cursor past that many words. */
+void text_skip_blanks(const char **cursor);
+/* Moves *cursor past that many words, and the blanks after them. */
 void text_skip_words(const char **cursor, unsigned count);
 
 #endif

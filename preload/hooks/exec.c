@@ -7,10 +7,10 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/target.h"
-#include "hooks/environment.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
+#include "hooks/tree_variable.h"
 #include "sample/children.h"
 #include "stream/helper.h"
 
@@ -22,7 +22,7 @@ static bool is_announcing(void)
 static void announce(int pid, uint64_t time_us, const char *path, char *const arguments[],
                      char *const environment[])
 {
-    uint32_t flags = environment_passes_shim_on(environment) ? 0 : WIRE_PROGRAM_NO_PRELOAD;
+    uint32_t flags = tree_variable_is_passed_on(environment) ? 0 : WIRE_PROGRAM_NO_PRELOAD;
     flags |= (uint32_t)sys(SYS_geteuid) == target.first_uid ? 0 : WIRE_PROGRAM_OTHER_USER;
     if (flags & WIRE_PROGRAM_NO_PRELOAD)
         message_debug("process %d will not be profiled: its environment lacks the shim", pid);

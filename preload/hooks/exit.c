@@ -9,7 +9,7 @@
 #include "hooks/allocation.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
-#include "sample/heap.h"
+#include "sample/heap_stack.h"
 #include "scan/layout.h"
 #include "stream/helper.h"
 #include "stream/leak_hunt.h"
@@ -33,7 +33,7 @@ static int quick_exit_status;
 static bool main_has_returned(struct call_site site)
 {
     struct thread *thread = leak_hunt_may_scan_at_exit() ? allocation_enter() : NULL;
-    const struct trace *trace = thread ? heap_capture_trace(thread, &site) : NULL;
+    const struct trace *trace = thread ? heap_stack_trace(thread, &site) : NULL;
     bool has_returned = trace && !trace->cut;
     for (uint32_t i = 0; has_returned && i + 1 < trace->depth; i++)
         has_returned = range_holds(layout.libc, frame_address(trace->frames[i]));

@@ -51,9 +51,10 @@ void interpreter_find(void)
     const char *slash = strrchr(module_by_id(1)->path, '/');
     symbols.is_whole_program = slash && text_starts_with(slash + 1, "python");
     if (search.version.start) {
-        symbols.version = *(const uint32_t *)search.version.start;
-        text_format(version, sizeof version, "%d.%d", (uint8_t)(symbols.version >> MAJOR_SHIFT),
-                    (uint8_t)(symbols.version >> MINOR_SHIFT));
+        uint32_t packed = *(const uint32_t *)search.version.start;
+        symbols.major_version = (uint8_t)(packed >> MAJOR_SHIFT);
+        symbols.minor_version = (uint8_t)(packed >> MINOR_SHIFT);
+        text_format(version, sizeof version, "%d.%d", symbols.major_version, symbols.minor_version);
     }
     if (!python_layout_init(symbols))
         notes_add(WIRE_NOTE_UNKNOWN_PYTHON, version);

@@ -8,6 +8,7 @@
 #include "hooks/allocation.h"
 #include "hooks/next.h"
 #include "sample/heap.h"
+#include "sample/heap_stack.h"
 #include "sample/mappings.h"
 #include "scan/layout.h"
 #include "unwind/frame.h"
@@ -37,8 +38,8 @@ static void note(enum mapping_change_kind kind, const void *start, size_t size_b
     struct thread *thread = change.mover = allocation_enter();
     if (thread) {
         if (kind != MAPPING_REMOVED && kind != MAPPING_LEAVING)
-            change.origin = (struct live_origin){heap_birth_us(), heap_capture_stack(thread, &site),
-                                                 thread->id};
+            change.origin =
+                (struct live_origin){heap_birth_us(), heap_stack_id(thread, &site), thread->id};
         mappings_change(&change);
     }
     allocation_leave(thread);

@@ -1,3 +1,4 @@
+/* Keeps the sampler's signal unblocked, while the target blocks it in name. */
 #include "base/clock.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"

@@ -86,38 +86,63 @@ static bool start_samplers(uintptr_t first_sp, const char *shim_path)
     return threads_init(first_sp);
 }
 
+/* A filter that an ancestor installed may kill on any call that the loader did not need. But a
+ * process that starts a tree of its own is profiled all the same: the user asked for it. */
+static struct tree read_surroundings(uintptr_t first_sp, uint64_t seccomp_filters)
+{
+    target.has_seccomp_filter = seccomp_filters > 0;
+    target.is_sandboxed = tree_variable_predates_filters(seccomp_filters);
+    environment_read(first_sp);
+    struct tree tree = tree_variable_read();
+    target.is_sandboxed = target.is_sandboxed && tree.inherited;
+    if (!target.is_sandboxed || target.settings.debug)
+        message_init();
+    /* Only the first process complains, or a build would repeat the line a thousand times. */
+    if (!tree.inherited)
+        environment_report_bad_settings();
+    return tree;
+}
+
+static struct survey survey_process(void)
+{
+    struct survey survey = {.shim_path = ""};
+    images_walk(survey_image, &survey);
+    if (kernel_is_too_old())
+        survey.obstacle = "Linux " REQUIRED_KERNEL " or later is needed";
+    if (sys(SYS_gettid) != sys(SYS_getpid))
+        survey.obstacle = "the shim was loaded late; start the program with LD_PRELOAD";
+    return survey;
+}
+
+static void give_up(const char *obstacle)
+{
+    heap_stop();
+    message_say("not profiling %s: %s", target.name, obstacle);
+}
+
 static void start(void)
 {
     uintptr_t first_sp = (uintptr_t)__libc_stack_end;
-    struct survey survey = {.shim_path = ""};
     next_resolve();
-
-    /* A filter that an ancestor installed may kill on any call that the loader did not need. */
     uint64_t seccomp_filters = task_status_number("Seccomp_filters");
-    target.has_seccomp_filter = seccomp_filters > 0;
-    target.is_sandboxed = environment_predates_filters(seccomp_filters);
-    environment_read(first_sp);
+    struct tree tree = read_surroundings(first_sp, seccomp_filters);
     if (target.is_sandboxed) {
         message_debug("not profiling %s: a seccomp filter was installed for it", target.name);
         return;
     }
-    target.first_uid = (uint32_t)sys(SYS_geteuid);
-    images_walk(survey_image, &survey);
-    if (kernel_is_too_old())
-        survey.obstacle = "Linux " REQUIRED_KERNEL " or later is needed";
     if (getauxval(AT_SECURE))
         return;
-    if (sys(SYS_gettid) != sys(SYS_getpid))
-        survey.obstacle = "the shim was loaded late; start the program with LD_PRELOAD";
-    struct tree tree = environment_read_tree();
-    bool has_begun = !survey.obstacle && target_begin();
+    struct survey survey = survey_process();
+    if (survey.obstacle) {
+        give_up(survey.obstacle);
+        return;
+    }
+    target.first_uid = (uint32_t)sys(SYS_geteuid);
+    bool has_begun = target_begin();
     if (has_begun && tree_is_passed_over(tree, seccomp_filters, survey.shim_path))
         return;
-    if (!survey.obstacle && (!has_begun || !start_samplers(first_sp, survey.shim_path)))
-        survey.obstacle = "there is no memory for the profiler; raise `ulimit -v`";
-    if (survey.obstacle) {
-        heap_stop();
-        message_say("not profiling %s: %s", target.name, survey.obstacle);
+    if (!has_begun || !start_samplers(first_sp, survey.shim_path)) {
+        give_up("there is no memory for the profiler; raise `ulimit -v`");
         return;
     }
     tree_join(tree, seccomp_filters, survey.shim_path);

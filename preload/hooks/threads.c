@@ -9,7 +9,7 @@ enum {
     /* The kernel keeps other mappings at least this far from the main stack. */
     MAIN_STACK_MAX_BYTES = 64 << 20,
     ENTRY_FRAMES_BYTES = 1024, /* Above a thread's first function. */
-    THREAD_BLOCK_BYTES = 2 * PAGE_BYTES
+    ABOVE_THREAD_POINTER_BYTES = 2 * PAGE_BYTES
 };
 
 static pthread_key_t ending_key;
@@ -87,7 +87,7 @@ static PROF_NOINLINE void begin_created_thread(struct thread *thread)
     uintptr_t above_entry = (uintptr_t)__builtin_frame_address(0) + ENTRY_FRAMES_BYTES;
     inside_shim = true;
     begin_thread(thread,
-                 (struct address_range){top + THREAD_BLOCK_BYTES - thread->stack_bytes,
+                 (struct address_range){top + ABOVE_THREAD_POINTER_BYTES - thread->stack_bytes,
                                         LESSER(top, above_entry)},
                  thread->inherits_blocked_signal);
     inside_shim = false;

@@ -8,6 +8,7 @@
 #include "base/sys.h"
 #include "base/target.h"
 #include "base/text.h"
+#include "hooks/environment.h"
 #include "sample/gate.h"
 #include "sample/heap_rate.h"
 #include "stream/recording_file.h"
@@ -50,8 +51,8 @@ bool tree_is_passed_over(struct tree tree, uint64_t seccomp_filters, const char 
     if (hash_mix(0, target.stream_id) % SETTINGS_ALL_SESSIONS < target.settings.sessions)
         return false;
     message_debug("not profiling this run of %s: PROF_SESSION_RATE passes it over", target.name);
-    environment_publish_tree(
-        (struct tree){.seccomp_filters = seccomp_filters, .is_passed_over = true}, shim_path);
+    tree_variable_publish((struct tree){.seccomp_filters = seccomp_filters, .is_passed_over = true},
+                          shim_path);
     return true;
 }
 
@@ -72,7 +73,7 @@ void tree_join(struct tree tree, uint64_t seccomp_filters, const char *shim_path
     bool needs_place = target.settings.mode != SETTINGS_MODE_STANDBY && !target.settings.collector;
     if (!tree.inherited) {
         tree = start_tree(seccomp_filters, needs_place);
-        environment_publish_tree(tree, shim_path);
+        tree_variable_publish(tree, shim_path);
     }
     if (is_one_of_many(&tree)) {
         message_debug("the tree has started many processes, so this one's heap is sampled "

@@ -2,7 +2,7 @@
 #ifndef PROF_HOOKS_TREE_H
 #define PROF_HOOKS_TREE_H
 
-#include "hooks/environment.h"
+#include "hooks/tree_variable.h"
 
 /* Whether PROF_SESSION_RATE leaves this tree alone. */
 bool tree_is_passed_over(struct tree tree, uint64_t seccomp_filters, const char *shim_path);

@@ -3,8 +3,7 @@
 #include <string.h>
 
 enum { FIRST_MINOR = 11, MINORS = 4, FIRST_SELF_DESCRIBING_MINOR = 13, FIRST_BYTE_FLAG_MINOR = 14 };
-enum { MAJOR_SHIFT = 24, MINOR_SHIFT = 16, MAJOR = 3, FREE_THREADED_AT = 16, MAX_OFFSET = 1 << 20 };
-enum { USUAL_KIND_SHIFT = 2 };
+enum { MAJOR = 3, FREE_THREADED_AT = 16, MAX_OFFSET = 1 << 20, USUAL_KIND_SHIFT = 2 };
 
 /* The interpreter's own debug offsets, at the start of _PyRuntime, give it at this place. */
 #define ASK(place) (-(place))
@@ -62,10 +61,10 @@ static uint64_t limit_of(enum python_field field)
 bool python_layout_init(struct python_symbols symbols)
 {
     static const char cookie[] = "xdebugpy";
-    unsigned minor = (uint8_t)(symbols.version >> MINOR_SHIFT);
+    unsigned minor = symbols.minor_version;
     bool describes_itself = minor >= FIRST_SELF_DESCRIBING_MINOR;
-    if (symbols.version >> MAJOR_SHIFT != MAJOR || minor - FIRST_MINOR >= MINORS ||
-        !symbols.code_type || symbols.runtime.end - symbols.runtime.start < PAGE_BYTES ||
+    if (symbols.major_version != MAJOR || minor - FIRST_MINOR >= MINORS || !symbols.code_type ||
+        symbols.runtime.end - symbols.runtime.start < PAGE_BYTES ||
         (describes_itself &&
          memcmp((const void *)symbols.runtime.start, cookie, strlen(cookie)) != 0))
         return false;

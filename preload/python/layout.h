@@ -47,7 +47,8 @@ struct python_symbols {
     struct address_range runtime; /* _PyRuntime. */
     struct address_range module;
     uintptr_t code_type;
-    uint32_t version;      /* As PY_VERSION_HEX. */
+    uint8_t major_version;
+    uint8_t minor_version;
     bool is_whole_program; /* It is not embedded, so its end is the process's. */
 };
 

@@ -119,6 +119,52 @@ static uint64_t claim_for_sample(struct thread *thread, const siginfo_t *info,
     return cpu_claim_us(thread, cpu_ns);
 }
 
+static const struct trace *capture_trace(struct thread *thread, const ucontext_t *context)
+{
+    struct walk *walk = &thread->cpu_walk;
+    /* No report will show this sample, so it needs no stack. */
+    if (target.settings.mode == SETTINGS_MODE_SPANS && !thread->labels.span_depth) {
+        walk->trace.depth = 0;
+        walk->trace.cut = true;
+        return &walk->trace;
+    }
+    walk->hide_shim_callees = inside_shim;
+    registers_from_context(&walk->registers, context);
+    thread_aim_walk(thread, walk);
+    struct python_stack *script =
+        thread_read_python(thread, walk->registers.value[REGISTER_SP], false);
+    walk_stack(walk);
+    if (script)
+        python_stack_weave(script, &walk->trace);
+    return &walk->trace;
+}
+
+static bool ends_in_vdso(const struct trace *trace)
+{
+    const struct module *module =
+        trace->depth ? module_by_id(frame_module_id(trace->frames[0])) : NULL;
+    return module && (module->flags & WIRE_MODULE_VDSO);
+}
+
+static void queue_sample(const struct thread *thread, uint64_t cpu_us, const struct trace *trace)
+{
+    uint64_t time_us = clock_now_us();
+    size_t frames_bytes = trace->depth * sizeof *trace->frames;
+    struct cpu_sample *sample = ring_reserve(&samples, (uint32_t)(sizeof *sample + frames_bytes));
+    if (!sample) {
+        drops_add(WIRE_DROP_RING_FULL, 1);
+        return;
+    }
+    *sample = (struct cpu_sample){.time_us = time_us,
+                                  .cpu_us = cpu_us,
+                                  .thread_id = thread->id,
+                                  .depth = trace->depth,
+                                  .cut = trace->cut,
+                                  .labels = thread->labels};
+    memcpy(sample->frames, trace->frames, frames_bytes);
+    ring_commit(sample);
+}
+
 void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
 {
     struct thread *thread = current_thread;
@@ -128,37 +174,10 @@ void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
     uint64_t cpu_us = claim_for_sample(thread, info, context);
     if (!cpu_us)
         return;
-
-    struct walk *walk = &thread->cpu_walk;
-    walk->hide_shim_callees = inside_shim;
-    registers_from_context(&walk->registers, context);
-    thread_aim_walk(thread, walk);
-    if (target.settings.mode == SETTINGS_MODE_SPANS && !thread->labels.span_depth) {
-        walk->trace.depth = 0;
-        walk->trace.cut = true;
-    } else {
-        struct python_stack *script =
-            thread_read_python(thread, walk->registers.value[REGISTER_SP], false);
-        walk_stack(walk);
-        if (script)
-            python_stack_weave(script, &walk->trace);
-    }
-    const struct module *module =
-        walk->trace.depth ? module_by_id(frame_module_id(walk->trace.frames[0])) : NULL;
-    if (module && (module->flags & WIRE_MODULE_VDSO))
+    const struct trace *trace = capture_trace(thread, context);
+    if (ends_in_vdso(trace))
         atomic_store(&thread->reads_clock, true);
-
-    uint64_t time_us = clock_now_us();
-    size_t frames_bytes = walk->trace.depth * sizeof *walk->trace.frames;
-    struct cpu_sample *sample = ring_reserve(&samples, (uint32_t)(sizeof *sample + frames_bytes));
-    if (!sample) {
-        drops_add(WIRE_DROP_RING_FULL, 1);
-        return;
-    }
-    *sample = (struct cpu_sample){time_us,           cpu_us,          thread->id,
-                                  walk->trace.depth, walk->trace.cut, thread->labels};
-    memcpy(sample->frames, walk->trace.frames, frames_bytes);
-    ring_commit(sample);
+    queue_sample(thread, cpu_us, trace);
 }
 
 const struct cpu_sample *cpu_samples_peek(void)

@@ -8,7 +8,7 @@
 #include "base/message.h"
 #include "base/sys.h"
 #include "sample/cpu.h"
-#include "sample/wait.h"
+#include "sample/thread_files.h"
 
 enum {
     REVIEW_US = 40 * US_PER_MS,
@@ -92,7 +92,7 @@ static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t e
     if (period_us < tick_us)
         return busy_us > 0;
     return atomic_load(&thread->reads_clock) && busy_us * MIN_BUSY_SHARE >= elapsed_us &&
-           wait_read_sleeps(thread, &watch->reviewed_sleeps) &&
+           thread_files_read_sleeps(thread, &watch->reviewed_sleeps) &&
            (watch->reviewed_sleeps - sleeps_before) * US_PER_SECOND <=
                MAX_SLEEPS_PER_SECOND * busy_us;
 }

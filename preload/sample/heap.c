@@ -4,6 +4,7 @@
 #include "base/drops.h"
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
+#include "sample/heap_stack.h"
 #include "sample/heap_thin.h"
 #include "sample/mappings.h"
 
@@ -28,7 +29,6 @@ static const struct limits limits_by_mode[] = {
 };
 
 _Thread_local uint64_t heap_countdown;
-struct stacks heap_stacks;
 
 static _Atomic enum wire_heap_mode mode;
 static size_t max_live_blocks;
@@ -101,7 +101,7 @@ static void record(struct thread *thread, void *address, size_t size_bytes,
 {
     struct live_block block;
     live_table_prefetch((uintptr_t)address);
-    struct live_origin origin = {now_us, heap_capture_stack(thread, site), thread->id};
+    struct live_origin origin = {now_us, heap_stack_id(thread, site), thread->id};
     /* A record of this address means that its block was freed where no hook could see. */
     if ((!max_live_blocks || live_table_may_hold(address)) &&
         live_table_remove((uintptr_t)address, &block))

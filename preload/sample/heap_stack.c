@@ -1,17 +1,19 @@
-/* The stack of an allocation: native frames, Python frames and labels. */
+#include "sample/heap_stack.h"
+
 #include "base/drops.h"
 #include "sample/heap.h"
 #include "sample/stack_memo.h"
 #include "unwind/frame.h"
 
+struct stacks heap_stacks;
 static _Atomic bool is_paused;
 
-void heap_set_paused(bool paused)
+void heap_stack_set_paused(bool paused)
 {
     atomic_store(&is_paused, paused);
 }
 
-const struct trace *heap_capture_trace(struct thread *thread, const struct call_site *site)
+const struct trace *heap_stack_trace(struct thread *thread, const struct call_site *site)
 {
     struct walk *walk = &thread->heap_walk;
     walk->registers.known = 0;
@@ -33,7 +35,7 @@ static uint32_t intern(const struct trace *trace)
 
 static PROF_NOINLINE uint32_t walk_and_intern(struct thread *thread, const struct call_site *site)
 {
-    const struct trace *trace = heap_capture_trace(thread, site);
+    const struct trace *trace = heap_stack_trace(thread, site);
     uint32_t stack = intern(trace);
     if (heap_mode() == WIRE_HEAP_EXACT &&
         (thread->stack_memo || (thread->stack_memo = stack_memo_new())))
@@ -58,14 +60,14 @@ static PROF_NOINLINE uint32_t mixed_stack(struct thread *thread, const struct ca
                           ? python_stack_memo(script, native_stack(thread, site))
                           : &unremembered;
     if (*stack <= WIRE_STACK_CUT) {
-        heap_capture_trace(thread, site);
+        heap_stack_trace(thread, site);
         python_stack_weave(script, &thread->heap_walk.trace);
         *stack = intern(&thread->heap_walk.trace);
     }
     return *stack;
 }
 
-uint32_t heap_capture_stack(struct thread *thread, const struct call_site *site)
+uint32_t heap_stack_id(struct thread *thread, const struct call_site *site)
 {
     uint32_t stack =
         unlikely(python.is_known) ? mixed_stack(thread, site) : native_stack(thread, site);

@@ -7,14 +7,8 @@
 #define PROF_SAMPLE_STACK_MEMO_H
 
 #include "base/range.h"
+#include "sample/call_site.h"
 #include "unwind/walk.h"
-
-/* Where an allocation was asked for: the registers as the hook's caller left them. */
-struct call_site {
-    uintptr_t return_address;
-    uintptr_t sp;
-    uintptr_t bp;
-};
 
 struct stack_memo;
 

@@ -1,97 +1,11 @@
 #include "sample/wait.h"
 
-#include <fcntl.h>
-#include <sys/resource.h>
-
 #include "base/clock.h"
-#include "base/lines.h"
 #include "base/text.h"
+#include "sample/thread_files.h"
 
-enum {
-    STACK_COPY_BYTES = 16384,
-    LINE_BYTES = 256,
-    PROC_PATH_BYTES = 64,
-    SPARE_DESCRIPTORS = 32 /* For sockets, and for files that are opened for one read. */
-};
+enum { STACK_COPY_BYTES = 16384 };
 
-static int open_file(const struct thread *thread, const char *name)
-{
-    char path[PROC_PATH_BYTES];
-    text_format(path, sizeof path, "/proc/self/task/%d/%s", thread->tid, name);
-    return (int)sys(SYS_open, path, O_RDONLY | O_CLOEXEC);
-}
-
-static int open_to_keep(const struct thread *thread, const char *name)
-{
-    struct rlimit limit = {0};
-    int fd = open_file(thread, name);
-    sys(SYS_getrlimit, RLIMIT_NOFILE, &limit);
-    if (fd < 0 || (rlim_t)fd + SPARE_DESCRIPTORS >= limit.rlim_cur)
-        sys_close(&fd);
-    return fd;
-}
-
-void wait_open_thread(struct thread *thread)
-{
-    thread->watch.syscall_fd = open_to_keep(thread, "syscall");
-    thread->watch.schedstat_fd = open_to_keep(thread, "schedstat");
-}
-
-void wait_close_thread(struct thread *thread)
-{
-    sys_close(&thread->watch.syscall_fd);
-    sys_close(&thread->watch.schedstat_fd);
-}
-
-static bool read_file(const struct thread *thread, int kept_fd, const char *name,
-                      char line[LINE_BYTES])
-{
-    int fd = kept_fd >= 0 ? kept_fd : open_file(thread, name);
-    long length = sys(SYS_pread64, fd, line, LINE_BYTES - 1, 0);
-    if (fd != kept_fd)
-        sys_close(&fd);
-    line[GREATER(length, 0)] = '\0';
-    return length > 0;
-}
-
-bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns)
-{
-    char line[LINE_BYTES];
-    const char *cursor = line;
-    if (!read_file(thread, thread->watch.schedstat_fd, "schedstat", line))
-        return false;
-    text_skip_words(&cursor, 1);
-    *queued_ns = text_read_decimal(&cursor);
-    return true;
-}
-
-static bool find_sleeps(const char *line, void *count)
-{
-    if (!text_starts_with(line, "voluntary_ctxt_switches:"))
-        return true;
-    text_skip_words(&line, 1);
-    *(uint64_t *)count = text_read_decimal(&line);
-    return false;
-}
-
-bool wait_read_sleeps(const struct thread *thread, uint64_t *count)
-{
-    char path[PROC_PATH_BYTES];
-    text_format(path, sizeof path, "/proc/self/task/%d/status", thread->tid);
-    return lines_walk(path, find_sleeps, count);
-}
-
-bool wait_read_name(const struct thread *thread, char name[TASK_NAME_BYTES])
-{
-    char line[LINE_BYTES];
-    if (!read_file(thread, -1, "comm", line))
-        return false;
-    line[strlen(line) - (line[0] != '\0')] = '\0';
-    text_format(name, TASK_NAME_BYTES, "%s", line);
-    return true;
-}
-
-/* The line is "NUMBER ARGUMENT*6 SP PC", or "-1 SP PC" outside a system call. */
 static void parse_blocked(const char *line, struct wait_cause *cause, struct registers *registers)
 {
     registers->known = 0;
@@ -124,8 +38,8 @@ static void look(struct thread *thread, struct sighting *sighting)
     static struct wait_cause cause;
     static struct labels labels;
     static struct python_stack *python_frames;
-    char line[LINE_BYTES];
-    if (!read_file(thread, thread->watch.syscall_fd, "syscall", line)) {
+    char line[THREAD_FILES_LINE_BYTES];
+    if (!thread_files_read_system_call(thread, line)) {
         sighting->state = WIRE_THREAD_HIDDEN;
         return;
     }

@@ -18,17 +18,4 @@ struct sighting {
 /* cpu_ns is a reading of the thread's clock, just taken. */
 struct sighting wait_look(struct thread *thread, uint64_t cpu_ns);
 
-/* The time that the thread has spent queued for a core. False if the kernel will not say. */
-bool wait_read_queued_ns(struct thread *thread, uint64_t *queued_ns);
-
-/* Likewise, how often it has gone to sleep. */
-bool wait_read_sleeps(const struct thread *thread, uint64_t *count);
-
-bool wait_read_name(const struct thread *thread, char name[TASK_NAME_BYTES]);
-
-/* Opens a thread's files for as long as it is watched: they stay readable after the target has
- * dropped its privileges, when opening them would be refused. */
-void wait_open_thread(struct thread *thread);
-void wait_close_thread(struct thread *thread);
-
 #endif

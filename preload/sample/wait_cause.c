@@ -8,11 +8,12 @@
 
 #include "base/compiler.h"
 #include "base/peek.h"
+#include "base/task_path.h"
 #include "base/text.h"
 #include "sample/socket_name.h"
 #include "unwind/module.h"
 
-enum { MUTEX_CONTENDED = 2, PROC_PATH_BYTES = 64 };
+enum { MUTEX_CONTENDED = 2, LINE_BYTES = 64 };
 
 /* The calls that can block on the descriptor in their first argument. */
 static const short descriptor_calls[] = {
@@ -70,11 +71,10 @@ static void describe_lock(struct wait_cause *cause)
 
 static void describe_descriptor(struct wait_cause *cause, int tid)
 {
-    char link[PROC_PATH_BYTES];
     struct statx status = {0};
     int fd = (int)cause->arguments[0];
-    text_format(link, sizeof link, "/proc/self/task/%d/fd/%d", tid, fd);
-    long length = sys(SYS_readlink, link, cause->object, sizeof cause->object - 1);
+    struct task_path link = task_path_of_descriptor(tid, "fd", fd);
+    long length = sys(SYS_readlink, link.text, cause->object, sizeof cause->object - 1);
     cause->object[GREATER(length, 0)] = '\0';
     if (length <= 0)
         return;
@@ -92,7 +92,7 @@ static void describe_descriptor(struct wait_cause *cause, int tid)
         cause->object_kind = WIRE_OBJECT_OTHER;
     } else {
         /* Cached attributes will do; asking a slow file system would stall the helper. */
-        sys(SYS_statx, AT_FDCWD, link, AT_STATX_DONT_SYNC, STATX_TYPE, &status);
+        sys(SYS_statx, AT_FDCWD, link.text, AT_STATX_DONT_SYNC, STATX_TYPE, &status);
         cause->object_kind = S_ISFIFO(status.stx_mode) ? WIRE_OBJECT_PIPE : WIRE_OBJECT_FILE;
     }
 }
@@ -100,11 +100,10 @@ static void describe_descriptor(struct wait_cause *cause, int tid)
 /* 0 unless the thread has just one. */
 static int only_child(int tid)
 {
-    char text[PROC_PATH_BYTES];
-    char path[PROC_PATH_BYTES];
-    const char *cursor = text;
-    text_format(path, sizeof path, "/proc/self/task/%d/children", tid);
-    sys_read_text(AT_FDCWD, path, text, sizeof text);
+    char line[LINE_BYTES];
+    const char *cursor = line;
+    struct task_path path = task_path_of(tid, "children");
+    sys_read_text(path.text, line, sizeof line);
     int pid = (int)text_read_decimal(&cursor);
     return text_read_decimal(&cursor) ? 0 : pid;
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "sample/heap.h"
+#include "sample/heap_stack.h"
 #include "unwind/module.h"
 
 _Static_assert(sizeof(struct block) == SORT_ITEM_BYTES, "blocks are sorted");

@@ -18,8 +18,8 @@ struct block {
     uint64_t address : SORT_ADDRESS_BITS;
     uint64_t size_high : 13;
     uint64_t mark : 2;
-    uint64_t
-        is_loaders : 1; /* The loader keeps its pointers where they cannot all be told apart. */
+    /* The loader keeps its pointers where they cannot all be told apart. */
+    uint64_t is_loaders : 1;
     uint32_t size_low;
     /* Reached: its holder, counted from 1, or 0. Indirect: the index of the block it hangs from. */
     uint32_t link;

@@ -6,10 +6,11 @@
 
 #include "base/lines.h"
 #include "base/sys.h"
+#include "base/task_path.h"
 #include "base/text.h"
 #include "sample/thread.h"
 
-enum { PROC_PATH_BYTES = 96, LISTING_BYTES = 4096 };
+enum { LINK_BYTES = 32, LISTING_BYTES = 4096 };
 
 struct search {
     root_visitor *visit;
@@ -20,7 +21,7 @@ struct search {
 static bool visit_call(const char *line, void *context)
 {
     const struct search *search = context;
-    for (text_skip_words(&line, 1); text_starts_with(line, "0x"); text_skip_words(&line, 0))
+    for (text_skip_words(&line, 1); text_starts_with(line, "0x"); text_skip_blanks(&line))
         search->visit(text_read_hex(&line), search->context);
     return false;
 }
@@ -39,19 +40,19 @@ static bool visit_watch(const char *line, void *context)
 
 static void walk_descriptor(int folder_fd, int tid, const char *name, struct search *search)
 {
-    char text[PROC_PATH_BYTES] = {0};
-    sys(SYS_readlinkat, folder_fd, name, text, sizeof text - 1);
-    if (strcmp(text, "anon_inode:[eventpoll]") != 0)
+    char link[LINK_BYTES] = {0};
+    sys(SYS_readlinkat, folder_fd, name, link, sizeof link - 1);
+    if (strcmp(link, "anon_inode:[eventpoll]") != 0)
         return;
-    text_format(text, sizeof text, "/proc/self/task/%d/fdinfo/%s", tid, name);
-    lines_walk(text, visit_watch, search);
+    struct task_path path = task_path_of_descriptor(tid, "fdinfo", (int)text_read_decimal(&name));
+    lines_walk(path.text, visit_watch, search);
 }
 
 static void walk_descriptors(int tid, struct search *search)
 {
     _Alignas(struct dirent64) char listing[LISTING_BYTES] = {0};
-    text_format(listing, sizeof listing, "/proc/self/task/%d/fd", tid);
-    int fd = (int)sys(SYS_open, listing, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct task_path folder = task_path_of(tid, "fd");
+    int fd = (int)sys(SYS_open, folder.text, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     for (long length; (length = sys(SYS_getdents64, fd, listing, sizeof listing)) > 0;) {
         for (const char *next = listing; next < listing + length;) {
             const struct dirent64 *entry = (const struct dirent64 *)next;
@@ -67,15 +68,14 @@ void hidden_roots_walk(int skipped_tid, root_visitor *visit, void *context)
     struct search search = {visit, context};
     int any_tid = skipped_tid;
     for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
-        char path[PROC_PATH_BYTES];
         int state = atomic_load(&thread->state);
         if (state == THREAD_STARTING || state == THREAD_RUNNING)
             visit((uintptr_t)thread->argument, context);
         if (state != THREAD_RUNNING || thread->tid == skipped_tid)
             continue;
         any_tid = thread->tid;
-        text_format(path, sizeof path, "/proc/self/task/%d/syscall", thread->tid);
-        lines_walk(path, visit_call, &search);
+        struct task_path path = task_path_of(thread->tid, "syscall");
+        lines_walk(path.text, visit_call, &search);
     }
     walk_descriptors(any_tid, &search);
 }

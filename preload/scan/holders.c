@@ -1,8 +1,9 @@
 /* Only a name is at stake here, never a verdict, so the search is bounded and trusts what looks
  * like a chunk's header. */
+#include "scan/holders.h"
+
 #include "base/clock.h"
 #include "scan/layout.h"
-#include "scan/marker.h"
 
 enum {
     MAX_CPU_US = 500 * US_PER_MS,
@@ -131,7 +132,7 @@ static bool prepare(struct search *search)
     return scratch_reserve(&search->seen, bits / 8 + 1);
 }
 
-void marker_find_holders(struct marker *marker)
+void holders_find(struct marker *marker)
 {
     struct search search = {.marker = marker};
     uint64_t deadline_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) + (uint64_t)MAX_CPU_US * NS_PER_US;

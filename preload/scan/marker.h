@@ -42,8 +42,4 @@ void marker_find_indirect(struct marker *marker);
 /* The link that stands for the global at this address. */
 uint32_t marker_add_holder(struct marker *marker, uintptr_t address);
 
-/* Of samples, when marking is over: follows pointers from each global, through blocks that were
- * not recorded, to see which hold those that were. In holders.c. */
-void marker_find_holders(struct marker *marker);
-
 #endif

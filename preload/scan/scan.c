@@ -4,6 +4,7 @@
 #include "base/sys.h"
 #include "sample/heap.h"
 #include "scan/hidden_roots.h"
+#include "scan/holders.h"
 #include "scan/marker.h"
 
 /* A pointer that moves all the time is missed by about one pass in four. A small process can
@@ -19,11 +20,10 @@ enum {
 /* Births are on the coarse clock, so only a tick divides the old blocks from the new. */
 static uint64_t wait_for_tick(void)
 {
-    struct timespec pause = clock_timespec(TICK_PAUSE_US);
     uint64_t began_us = clock_now_us();
     uint64_t now_us;
     while ((now_us = clock_coarse_us()) <= began_us)
-        sys(SYS_nanosleep, &pause, NULL);
+        sys_sleep(TICK_PAUSE_US);
     return now_us;
 }
 
@@ -62,7 +62,7 @@ static enum wire_scan_outcome mark(struct marker *marker, const struct scan_orde
     if (marker->method == WIRE_SCAN_FROM_ROOTS)
         marker_find_indirect(marker);
     else if (!order->is_hurried)
-        marker_find_holders(marker);
+        holders_find(marker);
     if (marker->reader.stopped)
         return WIRE_SCAN_TOO_SLOW;
     return marker->out_of_memory ? WIRE_SCAN_NO_MEMORY : WIRE_SCAN_DONE;

@@ -5,6 +5,7 @@
 #include "base/clock.h"
 #include "sample/cpu.h"
 #include "sample/cpu_event.h"
+#include "sample/thread_files.h"
 #include "stream/definitions.h"
 #include "stream/writer.h"
 
@@ -36,7 +37,7 @@ void account_refresh_name(struct thread *thread, uint64_t now_us)
     char name[TASK_NAME_BYTES] = {0};
     uint64_t age_us = now_us - LESSER(now_us, thread->start_us);
     thread->watch.next_name_us = now_us + LESSER(age_us + NAME_MIN_US, NAME_MAX_US);
-    if (wait_read_name(thread, name))
+    if (thread_files_read_name(thread, name))
         account_set_name(thread, name);
 }
 
@@ -44,7 +45,7 @@ static void close_files(struct thread *thread)
 {
     cpu_event_close(thread);
     if (thread->watch.thread_id)
-        wait_close_thread(thread);
+        thread_files_close(thread);
     thread->watch = (struct thread_watch){0};
 }
 
@@ -54,7 +55,7 @@ void account_open_files(struct thread *thread)
         return;
     close_files(thread);
     thread->watch.thread_id = thread->id;
-    wait_open_thread(thread);
+    thread_files_open(thread);
 }
 
 void account_open(struct thread *thread, bool ended)
@@ -72,11 +73,11 @@ void account_open(struct thread *thread, bool ended)
         from_its_start ? thread->start_cpu_ns : clock_cpu_ns(clock_of_thread(thread->tid));
     watch->queued_ns = 0;
     if (!from_its_start || !thread->seen_from_birth)
-        wait_read_queued_ns(thread, &watch->queued_ns);
+        thread_files_read_queued_ns(thread, &watch->queued_ns);
     if (ended)
         memcpy(watch->name, thread->end_name, TASK_NAME_BYTES);
     else
-        wait_read_name(thread, watch->name);
+        thread_files_read_name(thread, watch->name);
     write_thread(thread);
 }
 
@@ -98,7 +99,7 @@ void account_write_wall(struct thread *thread, uint64_t now_us, const struct sig
     struct wire_place lock = definitions_place(blocked ? sighting->cause->lock : 0);
     uint64_t queued_ns = watch->queued_ns;
     if (sighting->cpu_ns != watch->cpu_ns)
-        wait_read_queued_ns(thread, &queued_ns);
+        thread_files_read_queued_ns(thread, &queued_ns);
     now_us = GREATER(now_us, watch->still_until_us);
 
     if (blocked)

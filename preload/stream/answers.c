@@ -10,18 +10,10 @@
 #include "base/sys.h"
 #include "base/target.h"
 #include "base/text.h"
+#include "stream/process_records.h"
 #include "unwind/module.h"
 
-enum { LINE_BYTES = 128, SEND_FLAGS = MSG_NOSIGNAL | MSG_DONTWAIT };
-
-static uint64_t resident_bytes(void)
-{
-    char line[LINE_BYTES] = {0};
-    const char *cursor = line;
-    sys_read_text(AT_FDCWD, "/proc/thread-self/statm", line, sizeof line);
-    text_skip_words(&cursor, 1);
-    return text_read_decimal(&cursor) * PAGE_BYTES;
-}
+enum { SEND_FLAGS = MSG_NOSIGNAL | MSG_DONTWAIT };
 
 static void describe(int fd)
 {
@@ -29,7 +21,7 @@ static void describe(int fd)
     answer.marker = CONTROL_MARKER;
     answer.parent_pid = (uint32_t)sys(SYS_getppid);
     answer.age_us = clock_now_us() - target.start_us;
-    answer.resident_bytes = resident_bytes();
+    answer.resident_bytes = process_records_resident_bytes();
     answer.arguments_bytes = LESSER(target.arguments_bytes, sizeof answer.arguments);
     text_format(answer.name, sizeof answer.name, "%s", target.name);
     memcpy(answer.arguments, target.arguments, answer.arguments_bytes);

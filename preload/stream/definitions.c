@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "python/functions.h"
 #include "python/stack.h"
-#include "sample/heap.h"
+#include "sample/heap_stack.h"
 #include "sample/label_names.h"
 #include "stream/writer.h"
 #include "unwind/module.h"

@@ -132,9 +132,8 @@ void helper_thread_join(void)
         sys_futex_wait(&running_tid, tid, SYS_FOREVER);
     /* That word is cleared a little before the thread leaves the process. Under a tracer it stays
      * until the tracer has seen it go, which may be never. */
-    struct timespec pause = clock_timespec(LEAVE_PAUSE_US);
     for (int i = 0; i < LEAVE_PAUSES && last_tid > 0 && sys_thread_exists(last_tid); i++)
-        sys(SYS_nanosleep, &pause, NULL);
+        sys_sleep(LEAVE_PAUSE_US);
     last_tid = 0;
 }
 

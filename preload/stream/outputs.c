@@ -135,10 +135,8 @@ void outputs_serve(int wake_fd, uint64_t timeout_us)
     struct timespec timeout = clock_timespec(timeout_us);
     /* It fails if the target allows itself fewer descriptors than this. Do not spin on that. */
     if (sys(SYS_ppoll, watched, FIRST_CONNECTION + count,
-            timeout_us == SYS_FOREVER ? NULL : &timeout, NULL) == -EINVAL) {
-        timeout = clock_timespec(LESSER(timeout_us, BLIND_WAIT_US));
-        sys(SYS_nanosleep, &timeout, NULL);
-    }
+            timeout_us == SYS_FOREVER ? NULL : &timeout, NULL) == -EINVAL)
+        sys_sleep(LESSER(timeout_us, BLIND_WAIT_US));
 
     for (int i = 0; i < count; i++) {
         if (watched[FIRST_CONNECTION + i].revents & POLLOUT)

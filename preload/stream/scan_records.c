@@ -100,7 +100,6 @@ static void add_finding(const struct scan_finding *finding)
 /* A thread that has just been joined is still there for a moment. */
 static uint32_t count_other_threads(const struct scan_exit *exit)
 {
-    struct timespec pause = clock_timespec(LEAVING_PAUSE_US);
     uint64_t deadline_us = clock_now_us() + LEAVING_US;
     uint64_t still_count = exit ? 2 : 1;
     for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
@@ -111,7 +110,7 @@ static uint32_t count_other_threads(const struct scan_exit *exit)
         still_count += thread->tid == target.pid;
         while (thread->tid != target.pid && sys_thread_exists(thread->tid) &&
                clock_now_us() < deadline_us)
-            sys(SYS_nanosleep, &pause, NULL);
+            sys_sleep(LEAVING_PAUSE_US);
     }
     uint64_t count = task_status_number("Threads");
     return count >= still_count && (exit || count > still_count) ? (uint32_t)(count - still_count)

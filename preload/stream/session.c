@@ -10,6 +10,7 @@
 #include "sample/heap.h"
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
+#include "sample/heap_stack.h"
 #include "stream/definitions.h"
 #include "stream/heap_records.h"
 #include "stream/outputs.h"
@@ -46,8 +47,8 @@ static void set_samplers(struct demand demand)
     active = demand;
     cpu_set_rate(demand.cpu_hz);
     heap_rate_set_fine(demand.fine_heap);
-    heap_set_paused(demand.is_paused ||
-                    (!demand.any && target.settings.mode == SETTINGS_MODE_MANUAL));
+    heap_stack_set_paused(demand.is_paused ||
+                          (!demand.any && target.settings.mode == SETTINGS_MODE_MANUAL));
     threads_set_watched(demand.any);
     children_set_watched(demand.any);
 }

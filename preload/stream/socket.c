@@ -1,6 +1,5 @@
 #include "stream/socket.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
@@ -22,12 +21,12 @@ static bool stands_for_anyone(uid_t uid)
 {
     char line[LINE_BYTES];
     const char *cursor = line;
-    bool known = sys_read_text(AT_FDCWD, "/proc/sys/kernel/overflowuid", line, sizeof line) > 0;
+    bool known = sys_read_text("/proc/sys/kernel/overflowuid", line, sizeof line) > 0;
     if (uid != (known ? text_read_decimal(&cursor) : USUAL_OVERFLOW_UID))
         return false;
     /* Where every user is mapped, it is only the user "nobody". */
     cursor = line;
-    sys_read_text(AT_FDCWD, "/proc/self/uid_map", line, sizeof line);
+    sys_read_text("/proc/self/uid_map", line, sizeof line);
     text_skip_words(&cursor, 2);
     return text_read_decimal(&cursor) != UINT32_MAX;
 }

@@ -1,18 +1,17 @@
 #include "stream/task_status.h"
 
-#include <fcntl.h>
-
+#include "base/task_path.h"
 #include "base/text.h"
 #include "sample/thread.h"
 
-enum { STATUS_BYTES = 8192, PROC_PATH_BYTES = 64 };
+enum { STATUS_BYTES = 8192 };
 
 static char own_status[STATUS_BYTES];
 static char other_status[STATUS_BYTES];
 
 static bool read_status(const char *path, char *status)
 {
-    return sys_read_text(AT_FDCWD, path, status, STATUS_BYTES) > 0;
+    return sys_read_text(path, status, STATUS_BYTES) > 0;
 }
 
 /* The rest of the field's line, which is empty if there is no such field. */
@@ -38,7 +37,6 @@ bool task_status_privileges_match(void)
 {
     static const char *const fields[] = {"Uid",    "Gid",     "Groups",
                                          "CapPrm", "Seccomp", "Seccomp_filters"};
-    char path[PROC_PATH_BYTES];
     const struct thread *oldest = NULL;
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         if (atomic_load(&thread->state) == THREAD_RUNNING && (!oldest || thread->id < oldest->id))
@@ -46,8 +44,9 @@ bool task_status_privileges_match(void)
     }
     if (!oldest)
         return true;
-    text_format(path, sizeof path, "/proc/self/task/%d/status", oldest->tid);
-    if (!read_status(path, other_status) || !read_status("/proc/thread-self/status", own_status))
+    struct task_path path = task_path_of(oldest->tid, "status");
+    if (!read_status(path.text, other_status) ||
+        !read_status("/proc/thread-self/status", own_status))
         return true;
     for (size_t i = 0; i < LENGTH_OF(fields); i++) {
         if (!field_matches(fields[i]))

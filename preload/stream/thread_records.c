@@ -104,14 +104,10 @@ static void keep_up_threads(uint64_t now_us)
     }
 }
 
-/* Readers must know a thread before its samples, and have its samples before its end. So only
- * what had happened before each list was read is written. */
-void thread_records_collect(void)
+static void write_cpu_samples(uint64_t by_us)
 {
-    uint64_t began_us = clock_now_us();
-    announce_new_threads();
-    for (const struct cpu_sample *sample;
-         (sample = cpu_samples_peek()) && sample->time_us <= began_us; cpu_samples_pop()) {
+    for (const struct cpu_sample *sample; (sample = cpu_samples_peek()) && sample->time_us <= by_us;
+         cpu_samples_pop()) {
         if (!account_coverage.cpu_hz)
             continue;
         uint32_t stack = definitions_stack_of_frames(sample->frames, sample->depth, sample->cut,
@@ -119,6 +115,15 @@ void thread_records_collect(void)
         writer_add_trace(&sample->labels.ids);
         writer_add_cpu(sample->thread_id, sample->time_us, stack, sample->cpu_us);
     }
+}
+
+/* Readers must know a thread before its samples, and have its samples before its end. So only
+ * what had happened before each list was read is written. */
+void thread_records_collect(void)
+{
+    uint64_t began_us = clock_now_us();
+    announce_new_threads();
+    write_cpu_samples(began_us);
     retire_ended_threads(began_us);
     keep_up_threads(began_us);
 }

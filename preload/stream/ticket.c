@@ -1,12 +1,12 @@
 #include "stream/ticket.h"
 
-#include <fcntl.h>
 #include <string.h>
 
 #include "base/clock.h"
 #include "base/compiler.h"
 #include "base/message.h"
 #include "base/sys.h"
+#include "base/task_path.h"
 #include "base/text.h"
 #include "stream/helper_thread.h"
 #include "stream/outputs.h"
@@ -21,10 +21,9 @@ uint32_t ticket_take(struct tickets *tickets)
 /* The state follows the name, which is in brackets. */
 static bool helper_is_runnable(void)
 {
-    char path[LINE_BYTES];
     char line[LINE_BYTES];
-    text_format(path, sizeof path, "/proc/self/task/%d/stat", helper_thread_id());
-    sys_read_text(AT_FDCWD, path, line, sizeof line);
+    struct task_path path = task_path_of(helper_thread_id(), "stat");
+    sys_read_text(path.text, line, sizeof line);
     const char *name_end = strrchr(line, ')');
     return name_end && text_starts_with(name_end, ") R");
 }

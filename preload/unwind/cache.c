@@ -83,8 +83,8 @@ static void grow(void)
 void cache_store(uint64_t frame, struct rule rule)
 {
     /* Growing at a quarter full keeps sets from overflowing. */
-    if (!(rule.flags & RULE_INTERRUPTED) && ++call_sites_stored > (size_t)1
-                                                                      << cache_current().index_bits)
+    size_t set_count = (size_t)1 << cache_current().index_bits;
+    if (!(rule.flags & RULE_INTERRUPTED) && ++call_sites_stored > set_count)
         grow();
     store(cache_current(), frame, rule);
 }

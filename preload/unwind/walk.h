@@ -21,8 +21,8 @@ struct trace {
 struct walk {
     enum unwind_caller caller;
     bool pc_is_return_address;
-    bool
-        hide_shim_callees; /* The thread was doing the shim's work, so all that it called is too. */
+    /* The thread was doing the shim's work, so all that it called is too. */
+    bool hide_shim_callees;
     struct registers registers; /* At least sp and pc. The walk uses them up. */
     struct stack_reader stack;
     struct trail trail;

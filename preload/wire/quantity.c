@@ -14,7 +14,7 @@ static bool is_digit(char character)
     return character >= '0' && character <= '9';
 }
 
-/* Written out because strtod follows the target's locale.  */
+/* Written out because strtod follows the target's locale. */
 bool settings_parse_quantity(const char *text, const struct settings_unit *units, uint64_t *result)
 {
     double digits = 0;

@@ -16,13 +16,13 @@ enum {
 static const uint64_t min_file_bytes = 4 * KIB;
 static const uint64_t max_heap_mean_bytes = KIB * KIB * KIB;
 
-static bool parse_rate(const char *text, uint32_t *rate_hz)
+static bool parse_whole_number(const char *text, uint32_t most, uint32_t *number)
 {
     static const struct settings_unit units[] = {{"", 1}, {NULL, 0}};
     uint64_t value;
-    if (strchr(text, '.') || !settings_parse_quantity(text, units, &value) || value > MAX_HZ)
+    if (strchr(text, '.') || !settings_parse_quantity(text, units, &value) || value > most)
         return false;
-    *rate_hz = (uint32_t)value;
+    *number = (uint32_t)value;
     return true;
 }
 
@@ -135,25 +135,29 @@ static bool parse_toggle_signal(struct settings *settings, const char *text)
                    {"SIGQUIT", SIGQUIT}, {"SIGPROF", SIGPROF}, {"SIGWINCH", SIGWINCH},
                    {"SIGPWR", SIGPWR}};
     uint32_t number = 0;
-    bool is_known = parse_rate(text, &number) && number >= FIRST_FREE_SIGNAL && number < _NSIG;
-    for (size_t i = 0; !is_known && i < sizeof signals / sizeof *signals; i++) {
-        is_known = strcmp(text, signals[i].name) == 0 ||
-                   strcmp(text, signals[i].name + strlen("SIG")) == 0 ||
-                   (int)number == signals[i].number;
-        number = is_known ? (uint32_t)signals[i].number : number;
+    if (parse_whole_number(text, _NSIG - 1, &number) && number >= FIRST_FREE_SIGNAL) {
+        settings->toggle_signal = (int)number;
+        return true;
     }
-    settings->toggle_signal = is_known ? (int)number : settings->toggle_signal;
-    return is_known;
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++) {
+        if (strcmp(text, signals[i].name) == 0 ||
+            strcmp(text, signals[i].name + strlen("SIG")) == 0 ||
+            (int)number == signals[i].number) {
+            settings->toggle_signal = signals[i].number;
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool parse_cpu_hz(struct settings *settings, const char *text)
 {
-    return parse_rate(text, &settings->cpu_hz);
+    return parse_whole_number(text, MAX_HZ, &settings->cpu_hz);
 }
 
 static bool parse_wall_hz(struct settings *settings, const char *text)
 {
-    return parse_rate(text, &settings->wall_hz);
+    return parse_whole_number(text, MAX_HZ, &settings->wall_hz);
 }
 
 static bool parse_heap(struct settings *settings, const char *text)
