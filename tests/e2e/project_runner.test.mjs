@@ -46,7 +46,9 @@ test("failures are counted and shown", () => {
     cmockaSuite("assert_int_equal(1, 2);"),
   );
   assert.deepEqual([status, lastLine], [1, "1 passed, 2 failed, 0 skipped"]);
-  assert.match(stdout, /the cause/);
+  const summary = stdout.trimEnd().split("\n").slice(-3).join("\n");
+  assert.match(summary, /^Failed: .*sample.test.mjs: b: 'the cause'$/m);
+  assert.match(summary, /^Failed: .*sample: test0$/m);
 });
 
 for (const [fault, suite] of Object.entries({

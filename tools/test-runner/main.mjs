@@ -1,4 +1,4 @@
-// Runs test suites side by side, and ends with one line that sums them.
+// Runs test suites side by side, and ends with a line for each failure and one that sums them.
 import os from "node:os";
 import path from "node:path";
 import { parseArgs } from "node:util";
@@ -41,9 +41,9 @@ function jobsFromArguments() {
   ];
 }
 
-const total = { passed: 0, failed: 0, skipped: 0 };
+const total = { passed: 0, skipped: 0 };
 /** @type {string[]} */
-const failedLabels = [];
+const failures = [];
 
 /** @param {Job[]} queue Shared with the other workers. */
 async function work(queue) {
@@ -51,15 +51,13 @@ async function work(queue) {
     const startMs = Date.now();
     const { passed, failed, skipped, output } = await runSuite(job.file, job.variables);
     const seconds = ((Date.now() - startMs) / 1000).toFixed(1);
-    const tally = failed ? `${failed} of ${passed + failed} tests` : `${passed} tests`;
-    console.log(`${failed ? "FAIL" : "ok  "} ${job.label}: ${tally}, ${seconds} s`);
+    const hasFailed = failed.length > 0;
+    const tally = hasFailed ? `${failed.length} of ${passed + failed.length}` : passed;
+    console.log(`${hasFailed ? "FAIL" : "ok  "} ${job.label}: ${tally} tests, ${seconds} s`);
     for (const title of skipped) console.log(`     skipped: ${title}`);
-    if (failed) {
-      console.log(output.trimEnd().replace(/^/gm, "     | "));
-      failedLabels.push(job.label);
-    }
+    if (hasFailed) console.log(output.trimEnd().replace(/^/gm, "     | "));
+    failures.push(...failed.map((failure) => `${job.label}: ${failure}`));
     total.passed += passed;
-    total.failed += failed;
     total.skipped += skipped.length;
   }
 }
@@ -77,6 +75,6 @@ try {
 const shared = jobs.filter(({ isAlone }) => !isAlone);
 await Promise.all(Array.from({ length: os.availableParallelism() + 1 }, () => work(shared)));
 await work(jobs.filter(({ isAlone }) => isAlone));
-if (failedLabels.length > 0) console.log(`Failures in: ${failedLabels.join(", ")}`);
-console.log(`${total.passed} passed, ${total.failed} failed, ${total.skipped} skipped`);
-process.exitCode = total.failed > 0 ? 1 : 0;
+for (const failure of failures) console.log(`Failed: ${failure}`);
+console.log(`${total.passed} passed, ${failures.length} failed, ${total.skipped} skipped`);
+process.exitCode = failures.length > 0 ? 1 : 0;

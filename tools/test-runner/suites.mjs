@@ -7,13 +7,14 @@ import path from "node:path";
 /**
  * @typedef {object} Outcome
  * @property {number} passed
- * @property {number} failed
+ * @property {string[]} failed Each failed test, with the first line of its error.
  * @property {string[]} skipped Each skipped test, with its reason.
  * @property {string} output What the suite printed, for a reader.
  */
 
 // Only a hang may reach this, however busy the machine is.
 const HANG_MS = 15 * 60 * 1000;
+const ERROR_LINE = /^ +error: (?:\|-\s+)?(.{1,300})/m;
 
 /**
  * @param {string[]} command
@@ -47,16 +48,17 @@ function execute([program, ...args], variables) {
  */
 function count(tap, { problem, output }) {
   /** @type {Outcome} */
-  const outcome = { passed: 0, failed: 0, skipped: [], output };
-  for (const [, verdict, title] of tap.matchAll(/^ *(ok|not ok) \d+ (?:- )?(.*)$/gm)) {
+  const outcome = { passed: 0, failed: [], skipped: [], output };
+  for (const result of tap.split(/^ *(?=(?:not )?ok \d)/m)) {
+    const [, verdict, title] = result.match(/^(ok|not ok) \d+ (?:- )?(.*)/) ?? [];
+    if (!verdict) continue;
     if (/(^| )# (SKIP|TODO)\b/.test(title)) outcome.skipped.push(title);
     else if (verdict === "ok") outcome.passed++;
-    else outcome.failed++;
+    else outcome.failed.push([title, result.match(ERROR_LINE)?.[1]].filter(Boolean).join(": "));
   }
   const isEmpty = outcome.passed + outcome.skipped.length === 0;
-  if (outcome.failed === 0 && (problem || isEmpty)) {
-    outcome.failed = 1;
-    outcome.output += `The suite ${problem ?? "ran no test"}.\n`;
+  if (outcome.failed.length === 0 && (problem || isEmpty)) {
+    outcome.failed.push(`the suite ${problem ?? "ran no test"}`);
   }
   return outcome;
 }
