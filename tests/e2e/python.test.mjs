@@ -122,30 +122,24 @@ for (const [title, python] of Object.entries(PYTHONS)) {
   );
 }
 
+// Both watch one run: on a shared machine the true shares differ from one run to the next.
 test("the shares agree with py-spy's", unless(PY_SPY), (t) => {
   const theirs = path.join(scratch(), "py-spy.folded");
-  const flags = ["--format", "raw", "--rate", "500", "--nolineno", "--output", theirs];
-  const { stdout, stderr } = run([
-    PY_SPY,
-    "record",
-    ...flags,
-    "--",
-    SYSTEM_PYTHON,
-    script("known_shares"),
-    "8",
-  ]);
+  const flags = ["--format", "raw", "--rate", "500", "--nolineno", "--nonblocking", "-o", theirs];
+  const { stdout, stderr, file } = record(
+    [PY_SPY, "record", ...flags, "--", SYSTEM_PYTHON, script("known_shares"), "10"],
+    { flags: ["--cpu-hz", "1999"] },
+  );
   if (/Permission|not permitted/.test(stderr)) return t.skip("this machine does not allow ptrace");
   assert.match(stdout, /in_a_loop/);
   // py-spy also counts waiting for a core, which is even only among works that take turns.
-  const countsIn = (file, type) =>
-    WORKS.slice(1).map((name) => report(file, type, ["--focus", `^${name}\\b`]).total);
+  const countsIn = (profile, type) =>
+    WORKS.slice(1).map((name) => report(profile, type, ["--focus", `^${name}\\b`]).total);
   const counts = countsIn(theirs, "samples");
   assert.ok(sum(counts) > 1500, `py-spy took only ${sum(counts)} samples`);
-  const ours = countsIn(
-    record([SYSTEM_PYTHON, script("known_shares"), "6"], { flags: ["--cpu-hz", "1999"] }).file,
-    "cpu",
-  );
-  assertClose(sharesOf(ours), sharesOf(counts));
+  const [ourShares, theirShares] = [countsIn(file, "cpu"), counts].map(sharesOf);
+  t.diagnostic(`${ourShares} against ${theirShares}, of ${sum(counts)} samples`);
+  assertClose(ourShares, theirShares);
 });
 
 test("a leak in a list is traced to its line", () => {
