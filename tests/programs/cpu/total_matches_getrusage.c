@@ -3,7 +3,9 @@
 
 #include "truth.h"
 
-static const int64_t each_thread_ns = 700 * MILLISECOND_NS;
+/* What a thread runs after its last sample is unsampled. That is up to 50 ms on a shared core,
+ * however long the run. */
+static const int64_t each_thread_ns = 2 * SECOND_NS;
 
 FRAME void *work_steadily(void *unused)
 {
