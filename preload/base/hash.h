@@ -3,6 +3,9 @@
 #define PROF_BASE_HASH_H
 
 #include <stdint.h>
+#include <string.h>
+
+#include "base/compiler.h"
 
 #define HASH_MULTIPLIER UINT64_C(0x9e3779b97f4a7c15) /* 2^64 over the golden ratio. */
 
@@ -11,6 +14,16 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
     __uint128_t product = (__uint128_t)(hash ^ value) * HASH_MULTIPLIER;
     return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t hash_bytes(uint64_t hash, const void *bytes, size_t size_bytes)
+{
+    for (size_t offset = 0; offset < size_bytes; offset += sizeof(uint64_t)) {
+        uint64_t word = 0;
+        memcpy(&word, (const char *)bytes + offset, LESSER(size_bytes - offset, sizeof word));
+        hash = hash_mix(hash, word);
+    }
+    return hash;
 }
 
 /* An index into a table of 2^bits entries. */

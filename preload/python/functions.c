@@ -56,13 +56,6 @@ static bool read_text(struct python_draft *draft, enum python_field member, char
     return true;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text)
-{
-    for (; *text; text++)
-        hash = hash_mix(hash, (uint8_t)*text);
-    return hash;
-}
-
 static struct python_function *copy_function(const struct python_draft *draft, uint64_t signature)
 {
     uintptr_t lines = python_word(draft->code, CODE_LINES);
@@ -104,7 +97,8 @@ uint32_t python_functions_identify(uintptr_t code, struct python_draft *draft)
     /* Code has its length where bytes do. */
     uint64_t signature = hash_mix(hash_mix(0, (uint32_t)python_word(draft->code, CODE_FIRST_LINE)),
                                   python_word(draft->code, BYTES_LENGTH));
-    signature = hash_text(hash_text(signature, draft->name), draft->file);
+    signature = hash_bytes(signature, draft->name, strlen(draft->name));
+    signature = hash_bytes(signature, draft->file, strlen(draft->file));
 
     struct python_function *copy = NULL;
     for (uint64_t probe = 0; probe < MAX_PROBES; probe++) {

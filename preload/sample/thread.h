@@ -30,7 +30,8 @@ struct thread_watch {
     uint64_t cpu_ns;
     uint64_t queued_ns;
     uint64_t next_name_us;
-    uint64_t reviewed_us; /* These four are for its perf event. */
+    uintptr_t brief_wait_sp; /* Where it last woke during a look; 0 if it never has. */
+    uint64_t reviewed_us;    /* These four are for its perf event. */
     uint64_t reviewed_cpu_ns;
     uint64_t reviewed_sleeps;
     bool has_event;

@@ -124,7 +124,7 @@ void account_write_wall(struct thread *thread, uint64_t now_us, const struct sig
     writer_end_record();
     watch->accounted_us = now_us;
     watch->still_until_us = now_us;
-    watch->blocked = blocked || sighting->state == WIRE_THREAD_UNCHANGED;
+    watch->blocked = (blocked && !sighting->has_moved) || sighting->state == WIRE_THREAD_UNCHANGED;
 }
 
 void account_close(struct thread *thread, uint64_t now_us, uint64_t cpu_ns)

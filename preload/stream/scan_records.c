@@ -85,12 +85,7 @@ static void add_finding(const struct scan_finding *finding)
         key.level = block->state.level;
         key.kind = finding->is_indirect ? FINDING_INDIRECT : FINDING_DIRECT;
     }
-    uint64_t words[sizeof key / sizeof(uint64_t)];
-    uint64_t hash = 0;
-    memcpy(words, &key, sizeof key);
-    for (size_t i = 0; i < LENGTH_OF(words); i++)
-        hash = hash_mix(hash, words[i]);
-    struct sum *sum = &sums[hash_index(hash, SUM_BITS)];
+    struct sum *sum = &sums[hash_index(hash_bytes(0, &key, sizeof key), SUM_BITS)];
     if (memcmp(&sum->key, &key, sizeof key) != 0)
         write_sum(sum);
     sum->key = key;

@@ -69,11 +69,13 @@ function sharesOf(program, waits, build, wallHz = FAST_WALL_HZ) {
 
 const LONG_WAITS = ["wall/long_waits_get_their_share.c", ["long_sleep", "long_poll"]];
 const SHORT_WAITS = ["wall/short_waits_get_their_share.c", ["short_sleep"]];
+const DISTANT_WAITS = ["wall/short_waits_are_seen_from_another_core.c", ["short_sleep"]];
 const MIXED_WAITS = ["wall/mixed_waits_get_their_share.c", ["short_sleep", "long_sleep"]];
 
 for (const [subject, [program, waits]] of Object.entries({
   "long waits": LONG_WAITS,
   "very short waits": SHORT_WAITS,
+  "very short waits that are seen from another core": DISTANT_WAITS,
   "long and very short waits in one loop": MIXED_WAITS,
 })) {
   testUnbiased(`${subject} get their share of wall time`, { resolution: 0.07 }, (build) =>
