@@ -1,37 +1,20 @@
 #include "stream/helper.h"
 
-#include <signal.h>
-#include <sys/signalfd.h>
-
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/notes.h"
 #include "base/peek.h"
 #include "sample/heap.h"
+#include "stream/doorbell.h"
 #include "stream/helper_thread.h"
 #include "stream/leak_hunt.h"
 #include "stream/outputs.h"
+#include "stream/request.h"
 #include "stream/session.h"
 #include "stream/task_status.h"
 #include "stream/ticket.h"
 
-enum {
-    /* glibc reserves this signal and sends it only to threads that it knows, so reading it from a
-     * signalfd takes nothing that was meant for the target. */
-    WAKE_SIGNAL = __SIGRTMIN + 1,
-
-    MAX_NAP_US = 50 * US_PER_MS, /* While sampling, sockets are seen to about this often. */
-    LISTEN_AFTER_US = 50 * US_PER_MS,
-    CHECK_US = US_PER_SECOND,
-    RECHECK_US = 20 * US_PER_MS
-};
-
-enum request_kind { REQUEST_RUN, REQUEST_FOLLOW, REQUEST_PAUSE, REQUEST_STOP };
-
-/* Changes whenever there is something for the helper to do. */
-static _Atomic uint32_t doorbell;
-static _Atomic bool polling;
-static _Atomic bool leaving;
+enum { LISTEN_AFTER_US = 50 * US_PER_MS, CHECK_US = US_PER_SECOND, RECHECK_US = 20 * US_PER_MS };
 
 /* Any number of threads can be ending the stream, and none may wait for another. */
 static _Atomic uint32_t finishers;
@@ -43,28 +26,8 @@ static const struct scan_exit *_Atomic first_exit; /* On the stack of a thread t
 static struct tickets catch_ups;
 static _Atomic bool wants_flush;
 
-/* The other requests come one at a time. */
-static _Atomic uint32_t requester_lock;
-static _Atomic uint32_t request_pending;
-static struct request {
-    enum request_kind kind;
-    long system_call;
-    const long *arguments;
-    void (*work)(void *);
-    void *context;
-} request;
-
 static uint64_t next_check_us;
-static uint64_t served_us;
 static unsigned failed_checks;
-
-static void ring_doorbell(void)
-{
-    atomic_fetch_add(&doorbell, 1);
-    if (atomic_load(&polling))
-        sys(SYS_tgkill, target.pid, helper_thread_id(), WAKE_SIGNAL);
-    sys_futex_wake(&doorbell);
-}
 
 static void stop_for_good(void)
 {
@@ -81,16 +44,16 @@ static void stop_over_privileges(void)
 }
 
 /* False if the helper must exit. */
-static bool serve_request(void)
+static bool serve_request(const struct request *request)
 {
-    const long *argument = request.arguments;
-    switch (request.kind) {
+    const long *argument = request->arguments;
+    switch (request->kind) {
     case REQUEST_RUN:
-        request.work(request.context);
+        request->work(request->context);
         return true;
     case REQUEST_FOLLOW:
         failed_checks = 0;
-        if (sys(request.system_call, argument[0], argument[1], argument[2], argument[3],
+        if (sys(request->system_call, argument[0], argument[1], argument[2], argument[3],
                 argument[4], argument[5]) >= 0)
             return true;
         stop_over_privileges();
@@ -121,33 +84,6 @@ static bool may_go_on(uint64_t now_us)
     return false;
 }
 
-/* A signalfd that is being polled wakes its thread for every signal in the process, samples too.
- * So it is polled only in standby, where it lets the helper sleep until it is needed. */
-static void wait_for_work(uint32_t rung, uint64_t deadline_us, int *wake_fd)
-{
-    uint64_t now_us = clock_now_us();
-    uint64_t timeout_us =
-        deadline_us == SYS_FOREVER ? SYS_FOREVER : deadline_us - LESSER(deadline_us, now_us);
-    uint64_t wake_set = sys_signal_bit(WAKE_SIGNAL);
-    if (!session_is_sampling() && *wake_fd < 0)
-        *wake_fd = (int)sys(SYS_signalfd4, -1, &wake_set, sizeof wake_set, SFD_NONBLOCK);
-    if (session_is_sampling() || *wake_fd < 0) {
-        timeout_us = LESSER(timeout_us, MAX_NAP_US);
-        sys_futex_wait(&doorbell, rung, timeout_us);
-        if (now_us + timeout_us >= served_us + MAX_NAP_US / 2) {
-            served_us = now_us + timeout_us;
-            outputs_serve(-1, 0);
-        }
-        return;
-    }
-    struct signalfd_siginfo signal;
-    atomic_store(&polling, true);
-    outputs_serve(*wake_fd, atomic_load(&doorbell) == rung ? timeout_us : 0);
-    atomic_store(&polling, false);
-    while (sys(SYS_read, *wake_fd, &signal, sizeof signal) > 0)
-        continue;
-}
-
 /* Nothing is written between the end and the exit, which would tear it. */
 static void stay_finished(uint32_t rung)
 {
@@ -161,12 +97,12 @@ static void stay_finished(uint32_t rung)
         outputs_set_listening(false);
         ticket_serve(&finishes, ticket);
     }
-    sys_futex_wait(&doorbell, rung, SYS_FOREVER);
+    doorbell_wait_only(rung);
 }
 
 static bool is_needed(void)
 {
-    return atomic_load(&request_pending) || atomic_load(&finishers);
+    return request_pending() || atomic_load(&finishers);
 }
 
 static uint64_t step(void)
@@ -181,52 +117,59 @@ static uint64_t step(void)
     return deadline_us;
 }
 
-static void helper_main(void)
+static void step_and_wait(uint32_t rung, uint64_t latest_us)
 {
-    int wake_fd = -1;
-    bool going_on = true;
-    bool finished = false;
-    failed_checks = 0;
-    next_check_us = clock_now_us() + CHECK_US;
+    uint64_t deadline_us = step();
+    if (leak_hunt_serve(is_needed))
+        return;
+    deadline_us = LESSER(deadline_us, latest_us);
+    doorbell_wait(rung, failed_checks ? LESSER(deadline_us, next_check_us) : deadline_us);
+}
+
+static void work_until_told_to_go(void)
+{
+    bool has_finished = false;
     /* A socket costs a brief process more than all of its samples, and nobody could attach. */
     uint64_t listen_us = target.starts_tree ? 0 : target.start_us + LISTEN_AFTER_US;
-    while (going_on) {
-        uint32_t rung = atomic_load(&doorbell);
-        bool has_request = atomic_load(&request_pending);
-        if (!finished && listen_us != SYS_FOREVER && (has_request || clock_now_us() >= listen_us)) {
+    for (;;) {
+        uint32_t rung = doorbell_count();
+        const struct request *request = request_pending();
+        if (!has_finished && listen_us != SYS_FOREVER && (request || clock_now_us() >= listen_us)) {
             outputs_set_listening(true);
             listen_us = SYS_FOREVER;
         }
-        if (has_request) {
-            going_on = serve_request();
-            if (going_on) {
-                atomic_store(&request_pending, 0);
-                sys_futex_wake(&request_pending);
-            }
+        if (request) {
+            if (!serve_request(request))
+                return;
+            request_finish();
         } else if (atomic_load(&finishers)) {
-            finished = true;
+            has_finished = true;
             stay_finished(rung);
-        } else if ((going_on = may_go_on(clock_now_us()))) {
-            if (finished)
+        } else {
+            if (!may_go_on(clock_now_us()))
+                return;
+            if (has_finished)
                 outputs_set_listening(true);
-            finished = false;
-            uint64_t deadline_us = step();
-            deadline_us = LESSER(deadline_us, listen_us);
-            if (leak_hunt_serve(is_needed))
-                continue;
-            wait_for_work(rung, failed_checks ? LESSER(deadline_us, next_check_us) : deadline_us,
-                          &wake_fd);
+            has_finished = false;
+            step_and_wait(rung, listen_us);
         }
     }
-    atomic_store(&leaving, true);
+}
+
+static void helper_main(void)
+{
+    failed_checks = 0;
+    next_check_us = clock_now_us() + CHECK_US;
+    doorbell_open();
+    work_until_told_to_go();
+    request_announce_leaving();
     session_close();
-    atomic_store(&request_pending, 0);
-    sys_futex_wake(&request_pending);
+    request_finish();
 }
 
 void helper_start(void)
 {
-    atomic_store(&leaving, false);
+    request_expect_helper();
     long result = helper_thread_start(session_open, helper_main);
     if (result == 0)
         return;
@@ -244,13 +187,13 @@ void helper_finish(enum wire_end_reason reason, int status, const struct scan_ex
     atomic_compare_exchange_strong(&first_exit, &none, exit);
     atomic_fetch_add(&finishers, 1);
     uint32_t ticket = ticket_take(&finishes);
-    ring_doorbell();
+    doorbell_ring();
     ticket_wait(&finishes, ticket, exit ? leak_hunt_holds_exit : NULL);
 }
 
 void helper_wake(void)
 {
-    ring_doorbell();
+    doorbell_ring();
 }
 
 void helper_catch_up(bool flushes)
@@ -260,51 +203,30 @@ void helper_catch_up(bool flushes)
     if (flushes)
         atomic_store(&wants_flush, true);
     uint32_t ticket = ticket_take(&catch_ups);
-    ring_doorbell();
+    doorbell_ring();
     ticket_wait(&catch_ups, ticket, NULL);
 }
 
 void helper_resume(void)
 {
     atomic_fetch_sub(&finishers, 1);
-    ring_doorbell();
-}
-
-static bool ask(struct request asked)
-{
-    uint64_t mask = sys_block_signals();
-    while (atomic_exchange(&requester_lock, 1))
-        sys_futex_wait(&requester_lock, 1, SYS_FOREVER);
-    bool has_helper = helper_thread_id() != 0;
-    if (has_helper) {
-        request = asked;
-        atomic_store(&request_pending, 1);
-        ring_doorbell();
-        while (atomic_load(&request_pending) && helper_thread_id())
-            sys_futex_wait(&request_pending, 1, MAX_NAP_US);
-        atomic_store(&request_pending, 0);
-        if (atomic_load(&leaving))
-            helper_thread_join();
-    }
-    atomic_store(&requester_lock, 0);
-    sys_futex_wake(&requester_lock);
-    sys_restore_mask(mask);
-    return has_helper;
+    doorbell_ring();
 }
 
 bool helper_stop(bool for_good)
 {
-    return ask((struct request){.kind = for_good ? REQUEST_STOP : REQUEST_PAUSE});
+    return request_make((struct request){.kind = for_good ? REQUEST_STOP : REQUEST_PAUSE});
 }
 
 void helper_follow(long system_call, const long arguments[SYS_ARGUMENTS])
 {
-    ask((struct request){REQUEST_FOLLOW, .system_call = system_call, .arguments = arguments});
+    request_make(
+        (struct request){REQUEST_FOLLOW, .system_call = system_call, .arguments = arguments});
 }
 
 void helper_run(void (*work)(void *), void *context)
 {
-    ask((struct request){REQUEST_RUN, .work = work, .context = context});
+    request_make((struct request){REQUEST_RUN, .work = work, .context = context});
 }
 
 void helper_after_fork(void)
@@ -312,10 +234,9 @@ void helper_after_fork(void)
     helper_thread_after_fork();
     leak_hunt_after_fork();
     atomic_store(&first_exit, NULL);
-    atomic_store(&polling, false);
+    doorbell_after_fork();
+    request_after_fork();
     atomic_store(&finishers, 0);
     finishes = (struct tickets){0};
     catch_ups = (struct tickets){0};
-    atomic_store(&requester_lock, 0);
-    atomic_store(&request_pending, 0);
 }
