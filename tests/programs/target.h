@@ -70,6 +70,21 @@ FRAME void burn(int64_t duration_ns)
     } while (thread_cpu_ns() < end_ns);
 }
 
+/* The kernel's id for the calling thread's CPU time as the ticks have counted it. */
+enum { THREAD_TICKS_CLOCK = -4 };
+enum { OVER_A_PERIOD_NS = 12 * MILLISECOND_NS, TWO_TICKS_NS = 8 * MILLISECOND_NS };
+
+/* Burns at least this long, and is sure to be sampled. A timer that is due fires only on a tick,
+ * and on a shared core a thread can run between the ticks for a long while. It adds no frame. */
+#define BURN_UNTIL_SAMPLED(duration_ns)                                                            \
+    do {                                                                                           \
+        burn(OVER_A_PERIOD_NS);                                                                    \
+        int64_t due_ns = clock_ns(THREAD_TICKS_CLOCK);                                             \
+        burn((duration_ns)-OVER_A_PERIOD_NS);                                                      \
+        while (clock_ns(THREAD_TICKS_CLOCK) < due_ns + TWO_TICKS_NS)                               \
+            burn(MILLISECOND_NS);                                                                  \
+    } while (0)
+
 FRAME void doze(int64_t duration_ns)
 {
     struct timespec duration = timespec_of(duration_ns);

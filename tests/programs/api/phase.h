@@ -10,7 +10,7 @@ enum { PHASE_BYTES = 1 << 20 };
 /* Runs, then sleeps, then keeps a block. */
 INLINE void phase(int64_t milliseconds)
 {
-    burn(milliseconds * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(milliseconds * MILLISECOND_NS);
     doze(milliseconds * MILLISECOND_NS);
     void *block = malloc(PHASE_BYTES);
     USE(block);

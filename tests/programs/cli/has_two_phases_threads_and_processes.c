@@ -7,20 +7,20 @@
 FRAME void early(void)
 {
     USE(malloc(1000));
-    burn(100 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(100 * MILLISECOND_NS);
 }
 
 FRAME void late(void)
 {
     USE(malloc(2000));
-    burn(100 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(100 * MILLISECOND_NS);
 }
 
 FRAME void *in_thread(void *unused)
 {
     CHECK(pthread_setname_np(pthread_self(), "side\033[31m") == 0);
     USE(malloc(4000));
-    burn(100 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(100 * MILLISECOND_NS);
     return unused;
 }
 

@@ -4,7 +4,7 @@
 int main(void)
 {
     pid_t parent = getppid();
-    burn(200 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(200 * MILLISECOND_NS);
     printf("working %d\n", getpid());
     fflush(stdout);
     while (getppid() == parent) {

@@ -28,16 +28,9 @@ enum { PAGE_BYTES = 4096, NOBODY = 65534 };
         }                                                                                          \
     } while (0)
 
-/* Several sampling periods of CPU time. It seldom reads the clock: on a busy machine that lets the
- * kernel switch threads between ticks, and only a tick can fire a timer. */
 FRAME void spin(void)
 {
-    enum { STEPS = 30000000, DURATION_MS = 35 };
-    int64_t end_ns = thread_cpu_ns() + DURATION_MS * MILLISECOND_NS;
-    do {
-        for (int step = 0; step < STEPS; step++)
-            USE(step);
-    } while (thread_cpu_ns() < end_ns);
+    BURN_UNTIL_SAMPLED(35 * MILLISECOND_NS);
 }
 
 /* The block is too large for any sampling rate to miss. */

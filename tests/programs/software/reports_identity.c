@@ -8,9 +8,9 @@ FRAME void checkpoint(int answer)
 
 int main(void)
 {
-    burn(150 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(150 * MILLISECOND_NS);
     checkpoint(42);
-    burn(150 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(150 * MILLISECOND_NS);
     printf("uid %d, gid %d, %d groups\n", getuid(), getgid(), getgroups(0, NULL));
     return 3;
 }

@@ -4,9 +4,6 @@
 
 #include "target.h"
 
-/* The kernel's id for the calling thread's CPU time as ticks have counted it. */
-enum { THREAD_TICKS_CLOCK = -4 };
-
 FRAME void allocate(void)
 {
     enum { BLOCK_BYTES = 12345 };
@@ -18,10 +15,7 @@ FRAME void allocate(void)
 FRAME void leaf(void)
 {
     allocate();
-    /* On a shared core a thread can run between ticks for a long while, and so get no sample. */
-    for (int64_t until_ns = clock_ns(THREAD_TICKS_CLOCK) + 40 * MILLISECOND_NS;
-         clock_ns(THREAD_TICKS_CLOCK) < until_ns;)
-        burn(60 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(60 * MILLISECOND_NS);
     doze(100 * MILLISECOND_NS);
 }
 

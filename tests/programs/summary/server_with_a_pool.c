@@ -64,6 +64,6 @@ int main(void)
     db_get();
     call_backend();
     parse_header();
-    burn(100 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(100 * MILLISECOND_NS);
     return 0;
 }

@@ -29,7 +29,7 @@ FRAME void nap(void)
 
 FRAME void compute(void)
 {
-    burn(200 * MILLISECOND_NS);
+    BURN_UNTIL_SAMPLED(200 * MILLISECOND_NS);
 }
 
 int main(void)
