@@ -1,5 +1,6 @@
 /* All alive at once, with few descriptors to spare. */
 #include "harmless/witness.h"
+#include "prof.h"
 
 enum { THREADS = 2000, DESCRIPTORS = 256 };
 
@@ -16,6 +17,17 @@ static void *meet(void *unused)
     return unused;
 }
 
+/* So many threads starve the shim's. On a busy machine it may then be over a second behind, which
+ * is all that an exit or a flush waits. */
+static void let_the_shim_catch_up(void)
+{
+    int64_t began_ns;
+    do {
+        began_ns = clock_ns(CLOCK_MONOTONIC);
+        prof_flush();
+    } while (clock_ns(CLOCK_MONOTONIC) - began_ns >= SECOND_NS);
+}
+
 int main(void)
 {
     static pthread_t threads[THREADS];
@@ -25,5 +37,6 @@ int main(void)
         threads[i] = start_thread(meet);
     for (int i = 0; i < THREADS; i++)
         join(threads[i]);
+    let_the_shim_catch_up();
     SAY("threads 2001");
 }
