@@ -28,7 +28,7 @@ static void split_lines(struct profile *profile, bool is_in_name)
     for (size_t i = 1; i < code->frames.count; i++) {
         struct frame frame = code->frames.items[i];
         uint32_t *function =
-            map_at(&lines, hash_mix(frame.line, (uintptr_t)frame.file), frame.function);
+            map_at(&lines, hash_pair((uintptr_t)frame.file, frame.line), frame.function);
         if (*function == MAP_ABSENT)
             *function = frame.line ? add_line_function(code, frame, is_in_name) : frame.function;
         by_frame[i] = *function;

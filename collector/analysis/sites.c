@@ -86,7 +86,8 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
     int64_t weight = entry->cost.weight;
     cost_add(&finder->tallies.items[tally].cost, &entry->cost);
     /* Compilers give some instructions line 0, which wins only when there is no other. */
-    vote(finder, tally, TOPIC_LINE, frame->line ? hash_mix((uintptr_t)frame->file, frame->line) : 0,
+    vote(finder, tally, TOPIC_LINE,
+         frame->line ? hash_pair((uintptr_t)frame->file, frame->line) : 0,
          (struct lead){blame.frame,
                        frame->line ? weight : !finder->tallies.items[tally].leads->weight});
     vote(finder, tally, TOPIC_VIA, blame.via, (struct lead){blame.via, weight});

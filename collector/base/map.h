@@ -30,13 +30,19 @@ void map_reserve(struct map *map, size_t count);
 
 void map_free(struct map *map);
 
-/* Folds one more number into a hash. */
+/* Folds one more number into a hash. The hash must be 0 or already mixed: with a plain number in
+ * its place, all pairs with the same exclusive or would collide. */
 static inline uint64_t hash_mix(uint64_t hash, uint64_t value)
 {
     const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
     const int half_bits = 32;
     hash = (hash ^ value) * golden_ratio;
     return hash ^ (hash >> half_bits);
+}
+
+static inline uint64_t hash_pair(uint64_t first, uint64_t second)
+{
+    return hash_mix(hash_mix(0, first), second);
 }
 
 static inline uint64_t map_pair(uint32_t high, uint32_t low)
