@@ -30,11 +30,17 @@ struct warning warning_for_leak_gap(const struct profile *profile, size_t judged
 /* What is missing from the recording. In warnings_losses.c. */
 void warnings_add_losses(struct findings *findings, const struct profile *profile);
 
+/* The processes that died, or have no end. In warnings_endings.c. */
+void warnings_add_endings(struct findings *findings, const struct profile *profile);
+
 /* The programs that ran without the shim. In warnings_children.c. */
 void warnings_add_unprofiled(struct findings *findings, const struct profile *profile);
 
 /* What is there but uncertain or unnamed. In warnings_doubts.c. */
 void warnings_add_doubts(struct findings *findings, const struct profile *profile);
+
+/* The binaries that lack names or lines. In warnings_symbols.c. */
+void warnings_add_symbols(struct findings *findings, const struct profile *profile);
 
 /* The generated code that perf maps did not name. In warnings_generated.c. */
 void warnings_add_generated(struct findings *findings, const struct profile *profile);

@@ -1,3 +1,4 @@
+/* The warnings about programs that ran without the shim. */
 #include <stdlib.h>
 
 #include "analysis/warnings.h"

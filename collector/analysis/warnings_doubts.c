@@ -1,3 +1,4 @@
+/* The warnings about numbers that are there, but uncertain. */
 #include "analysis/warnings.h"
 
 #include <math.h>
@@ -9,7 +10,7 @@ enum {
     HIGH_RATE_HZ = 999,
     MIN_SAMPLES_TO_JUDGE = 20,
     MIN_UNSAMPLED_US = 50 * MILLISECOND_US,
-    MAX_NAMED_MODULES = 3,
+
     PERCENT = 100
 };
 
@@ -17,7 +18,6 @@ static const double low_rate_share = 0.7;
 static const double high_unsampled_share = 0.2;
 static const double low_complete_share = 0.9;
 static const double high_heap_error_share = 0.15;
-static const double notable_site_share = 0.02;
 static const double notable_hidden_share = 0.05;
 static const double notable_blur_share = 0.01;
 
@@ -108,100 +108,6 @@ static void add_hidden_waits(struct findings *findings)
                      "Start the program as the user that it changes to.");
 }
 
-/* For each module, the types in which the user is pointed at its code. */
-static uint32_t *find_blamed_modules(const struct findings *findings, const struct code *code)
-{
-    uint32_t *types = memory_zeroed(code->modules.count, sizeof *types);
-    for (size_t type = 0; type < TYPE_COUNT; type++) {
-        const struct sites *sites = &findings->types[type].sites;
-        for (size_t i = 0; i < sites->top.count; i++) {
-            const struct site *site = &sites->top.items[i];
-            const struct function *function = &code->functions.items[site->function];
-            if (!function->is_system &&
-                (double)site->cost.weight >= notable_site_share * (double)sites->total.weight)
-                types[function->module] |= 1U << type;
-        }
-    }
-    return types;
-}
-
-struct symbol_advice {
-    enum module_symbols symbols;
-    const char *code;
-    const char *cause; /* Comes before the modules' names. */
-    const char *next_step;
-};
-
-static void add_symbol_doubt(struct findings *findings, const struct code *code,
-                             const uint32_t *blamed_types, const struct symbol_advice *advice)
-{
-    bool is_gone = advice->symbols >= MODULE_MISSING;
-    struct text names = {0};
-    size_t count = 0;
-    uint32_t types = 0;
-    for (size_t i = 1; i < code->modules.count; i++) {
-        const struct module *module = &code->modules.items[i];
-        if (module->symbols != advice->symbols || module->flags & WIRE_MODULE_VDSO ||
-            (!is_gone && !blamed_types[i]))
-            continue;
-        types |= is_gone ? ON_ALL : blamed_types[i];
-        if (count++ < MAX_NAMED_MODULES)
-            text_format(&names, "%s%s", count > 1 ? ", " : "",
-                        is_gone ? module->path : module->name);
-    }
-    if (count > MAX_NAMED_MODULES)
-        text_format(&names, " and %zu more", count - MAX_NAMED_MODULES);
-    if (count)
-        warnings_add(findings, advice->code, types,
-                     memory_format("%s %s.", advice->cause, text_string(&names)),
-                     advice->next_step);
-    text_free(&names);
-}
-
-static void add_symbol_doubts(struct findings *findings, const struct code *code)
-{
-    static const struct symbol_advice advice[] = {
-        {MODULE_MISSING, "binary-missing",
-         "Names are missing for what was deleted, or cannot be read here:",
-         "Give --symbols a folder with the same build, or run `prof report` once where it was "
-         "recorded."},
-        {MODULE_REPLACED, "binary-replaced",
-         "Names are missing for what was rebuilt or replaced since it ran:",
-         "Give --symbols a folder with the build that ran, or record again."},
-        {MODULE_STRIPPED, "no-symbols", "Symbols are missing from",
-         "Build with -g and do not strip, or report again with --symbols DIR or its -dbgsym "
-         "package."},
-        {MODULE_HAS_NAMES, "no-lines", "Source lines are missing from", "Build with -g."},
-    };
-    uint32_t *blamed_types = find_blamed_modules(findings, code);
-    for (size_t i = 0; i < LENGTH_OF(advice); i++)
-        add_symbol_doubt(findings, code, blamed_types, &advice[i]);
-    free(blamed_types);
-}
-
-static void add_symbol_troubles(struct findings *findings, const struct losses *losses)
-{
-    static const struct symbol_advice advice[SYMBOL_TROUBLES] = {
-        [TROUBLE_DAMAGED_FILE] =
-            {.code = "damaged-binary",
-             .cause = "No names were taken from a file that is damaged or cut short:",
-             .next_step = "Give --symbols a folder with a whole copy."},
-        [TROUBLE_SEARCH_CUT] = {.code = "symbol-search-cut",
-                                .cause =
-                                    "The search for symbols met its limit of files or of depth in",
-                                .next_step = "Give --symbols a folder nearer to the files."},
-        [TROUBLE_DEBUGINFOD] = {.code = "debuginfod-failed",
-                                .cause = "Symbols could not be had from debuginfod:",
-                                .next_step =
-                                    "Check DEBUGINFOD_URLS and report again, or unset it."}};
-    for (size_t i = 0; i < SYMBOL_TROUBLES; i++) {
-        if (losses->symbol_troubles[i])
-            warnings_add(findings, advice[i].code, ON_ALL,
-                         memory_format("%s %s.", advice[i].cause, losses->symbol_troubles[i]),
-                         advice[i].next_step);
-    }
-}
-
 void warnings_add_doubts(struct findings *findings, const struct profile *profile)
 {
     if (!(profile->imports.types & ON_CPU))
@@ -209,8 +115,7 @@ void warnings_add_doubts(struct findings *findings, const struct profile *profil
     add_hidden_waits(findings);
     add_heap_doubt(findings, TYPE_ALLOC, ON_ALLOCATED);
     add_heap_doubt(findings, TYPE_LIVE, ON_LIVE);
-    add_symbol_troubles(findings, &profile->losses);
-    add_symbol_doubts(findings, &profile->code);
+    warnings_add_symbols(findings, profile);
     warnings_add_generated(findings, profile);
 }
 

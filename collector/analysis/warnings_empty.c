@@ -1,3 +1,4 @@
+/* Why a type has no cost, and why lost blocks could have been missed. */
 #include "analysis/warnings.h"
 
 #include "analysis/imported.h"

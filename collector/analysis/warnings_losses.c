@@ -1,3 +1,4 @@
+/* The warnings about what the shim dropped, and what a damaged recording lacks. */
 #include "analysis/warnings.h"
 
 #include "base/memory.h"
@@ -96,17 +97,6 @@ static const struct advice note_advice[WIRE_NOTES] = {
                              "Run `prof record` inside the namespace."},
 };
 
-struct warning warning_make(const char *code, uint32_t types, char *cause, const char *next_step)
-{
-    return (struct warning){code, cause, memory_copy_string(next_step), types};
-}
-
-void warnings_add(struct findings *findings, const char *code, uint32_t types, char *cause,
-                  const char *next_step)
-{
-    array_push(&findings->warnings, warning_make(code, types, cause, next_step));
-}
-
 struct warning warning_for_note(const struct profile *profile, enum wire_note note)
 {
     const struct advice *advice = &note_advice[note];
@@ -162,79 +152,6 @@ static void add_damage(struct findings *findings, const struct losses *losses)
                      "Record again, with a shim and a prof of the same version.");
 }
 
-/* Gives `"cc"`, or `"cc" and 3 other processes`; NULL if none ended that way. */
-static char *name_processes(const struct profile *profile, enum process_ending ending)
-{
-    const char *first = NULL;
-    size_t others = 0;
-    for (size_t i = 1; i < profile->processes.count; i++) {
-        if (profile->processes.items[i].ending != ending || profile->processes.items[i].obstacle)
-            continue;
-        others += first != NULL;
-        first = first ? first : profile->processes.items[i].name;
-    }
-    if (!others)
-        return first ? memory_format("\"%s\"", first) : NULL;
-    return memory_format("\"%s\" and %zu other process%s", first, others, others > 1 ? "es" : "");
-}
-
-/* Deaths that an attached collector saw. That of a launched command is in the headline. */
-static void add_deaths(struct findings *findings, const struct profile *profile)
-{
-    static const struct {
-        enum process_ending ending;
-        struct advice advice;
-    } deaths[] = {
-        {PROCESS_OUT_OF_MEMORY,
-         {"oom-killed", ON_ALL, "The kernel ran out of memory and killed",
-          "See what was growing with `prof leaks` on this recording."}},
-        {PROCESS_KILLED,
-         {"killed", ON_ALL, "A signal killed", "The recording is whole up to its last 100 ms."}},
-        {PROCESS_DIED,
-         {"died", ON_ALL, "Something unknown, such as SIGKILL or a crash, ended",
-          "Its parent has the exit status, and `dmesg` shows a lack of memory."}},
-    };
-    for (size_t i = 0; i < LENGTH_OF(deaths) && !profile->launch.command; i++) {
-        const struct advice *advice = &deaths[i].advice;
-        char *names = name_processes(profile, deaths[i].ending);
-        if (names)
-            warnings_add(findings, advice->code, advice->types,
-                         memory_format("%s %s.", advice->cause, names), advice->next_step);
-        free(names);
-    }
-}
-
-static void add_endings(struct findings *findings, const struct profile *profile)
-{
-    const struct losses *losses = &profile->losses;
-    if (profile->is_from_store || losses->cut_bytes || losses->notes[WIRE_NOTE_SIZE_LIMIT] ||
-        losses->notes[WIRE_NOTE_DISK_FULL])
-        return;
-    char *names = name_processes(profile, PROCESS_UNFINISHED);
-    if (profile->launch.command && profile->launch.ending == PROCESS_UNFINISHED)
-        warnings_add(findings, "unfinished", ON_ALL,
-                     memory_copy_string("The recording stops before the command's end: it is cut "
-                                        "short, or still being written."),
-                     "If `prof record` is still running, read it again afterwards.");
-    else if (names)
-        warnings_add(findings, "unfinished", ON_ALL,
-                     memory_format("No end is recorded for %s: killed, still running, or cut from "
-                                   "the file.",
-                                   names),
-                     "Take live memory as a snapshot, not as leaks.");
-    free(names);
-
-    names = name_processes(profile, PROCESS_EXECED);
-    if (names)
-        warnings_add(
-            findings, "unprofiled-exec", ON_ALL,
-            memory_format("%s went on to run a program that was not profiled: it is static "
-                          "or setuid, or its environment was cleared.",
-                          names),
-            "Link it dynamically, and keep LD_PRELOAD and the PROF_ variables set.");
-    free(names);
-}
-
 static void add_unseen_cpu(struct findings *findings, const struct profile *profile)
 {
     if (profile->processes.count == 1 || findings->warnings.count)
@@ -263,11 +180,9 @@ static void add_untraced(struct findings *findings, const struct losses *losses)
     char *cause =
         memory_format("%s samples are kept without their trace: there were too many traces.",
                       units_show(UNIT_COUNT, (double)losses->untraced_samples).text);
-    array_push(
-        &findings->warnings,
-        warning_make(
-            "capped-traces", ON_RUNNING, cause,
-            "Record a shorter stretch, or call prof_trace() only for the traces that you keep."));
+    warnings_add(
+        findings, "capped-traces", ON_RUNNING, cause,
+        "Record a shorter stretch, or call prof_trace() only for the traces that you keep.");
 }
 
 void warnings_add_losses(struct findings *findings, const struct profile *profile)
@@ -275,8 +190,7 @@ void warnings_add_losses(struct findings *findings, const struct profile *profil
     add_damage(findings, &profile->losses);
     add_notes_and_drops(findings, profile);
     add_untraced(findings, &profile->losses);
-    add_deaths(findings, profile);
-    add_endings(findings, profile);
+    warnings_add_endings(findings, profile);
     warnings_add_unprofiled(findings, profile);
     add_unseen_cpu(findings, profile);
 }
