@@ -18,6 +18,7 @@ struct tally {
     struct heap_change scanned; /* All that was live for the scan to judge. */
     struct heap_change direct;
     int64_t old_direct_samples;
+    int64_t lost_samples; /* Direct or not. */
     bool is_doubtful;
     bool is_wholly_lost;
 };
@@ -48,6 +49,8 @@ static void count_cohort(struct tally *tally, const struct cohort *cohort, int64
     bool is_lost = cohort->fate == FATE_LOST;
     if (cohort->sum.bytes > 0 && (is_lost || cohort->sum.birth_us < scan_start_us))
         census_add_amounts(&tally->scanned, &cohort->sum, 1);
+    if (is_lost)
+        tally->lost_samples += cohort->sum.samples;
     if (!is_lost || cohort->head_stack)
         return;
     census_add_amounts(&tally->direct, &cohort->sum, 1);
@@ -56,11 +59,10 @@ static void count_cohort(struct tally *tally, const struct cohort *cohort, int64
 }
 
 /* The only pointer can be in a register, in the kernel, or on its way from place to place. */
-static bool could_be_hidden(const struct tally *tally, const struct census_site *site,
-                            int64_t lost_samples)
+static bool could_be_hidden(const struct tally *tally, const struct census_site *site)
 {
     double samples = (double)tally->direct.samples;
-    double kept_samples = (double)(tally->scanned.samples - lost_samples);
+    double kept_samples = (double)(tally->scanned.samples - tally->lost_samples);
     bool is_in_flight = tally->old_direct_samples < FEWEST_SAMPLES &&
                         samples < max_in_flight_share * (double)site->freed_samples;
     return samples < FEWEST_SAMPLES || samples < max_hidden_share * kept_samples || is_in_flight;
@@ -76,23 +78,20 @@ static bool is_nearly_all(const struct heap_change *part, const struct heap_chan
 static struct tally *judge_sites(struct census *census, const struct scan *scan)
 {
     struct tally *tallies = memory_zeroed(census->sites.count, sizeof *tallies);
-    int64_t *lost_samples = memory_zeroed(census->sites.count, sizeof *lost_samples);
     for (size_t i = 0; i < census->cohorts.count; i++) {
         const struct cohort *cohort = &census->cohorts.items[i];
         count_cohort(&tallies[cohort->site], cohort, scan->end_us - scan->duration_us);
-        lost_samples[cohort->site] += cohort->fate == FATE_LOST ? cohort->sum.samples : 0;
     }
     for (size_t i = 0; i < census->sites.count; i++) {
         struct tally *tally = &tallies[i];
         struct history *histories = census->sites.items[i].histories;
-        tally->is_doubtful = scan->running_threads &&
-                             could_be_hidden(tally, &census->sites.items[i], lost_samples[i]);
+        tally->is_doubtful =
+            scan->running_threads && could_be_hidden(tally, &census->sites.items[i]);
         tally->is_wholly_lost = scan->method == WIRE_SCAN_OF_SAMPLES && !tally->is_doubtful &&
                                 is_nearly_all(&tally->direct, &tally->scanned);
         if (tally->is_wholly_lost)
             histories[FATE_LOST] = histories[FATE_KEPT];
     }
-    free(lost_samples);
     return tallies;
 }
 

@@ -6,6 +6,9 @@
 #include "analysis/warnings.h"
 #include "base/memory.h"
 
+/* A factor: noise falls as the root of the number of runs. */
+enum { RUNS_TO_HALVE_NOISE = 4 };
+
 /* Unnamed code under this share of the total goes unmentioned. */
 static const double least_unnamed_share = 0.01;
 
@@ -80,7 +83,7 @@ static void doubt_runs(struct comparison *comparison)
     }
     char *more =
         memory_format("Use a quieter machine or a longer job, or halve the noise with --runs %zu.",
-                      comparison->pair_count * 2 * 2);
+                      comparison->pair_count * RUNS_TO_HALVE_NOISE);
     if (total->verdict == CHANGE_UNCLEAR && total->high > total->low)
         warn(comparison, "unclear-total",
              memory_format("Noise would hide a change of up to %s in the total.",

@@ -20,11 +20,11 @@ bool groups_check(const struct profile *profile, const struct query *query, stru
 {
     if (!query->group_label || !*query->group_label)
         return true;
+    static const char *const built_in[] = {"process", "thread", "span", "binary"};
     ARRAY(const char *) keys = {0};
     struct map seen = {0};
-    for (const char *const *key = (const char *[]){"process", "thread", "span", "binary", NULL};
-         *key; key++)
-        array_push(&keys, *key);
+    for (size_t i = 0; i < LENGTH_OF(built_in); i++)
+        array_push(&keys, built_in[i]);
     for (size_t i = 0; i < profile->contexts.count; i++) {
         const char *key = profile->contexts.items[i].key;
         uint32_t *known = map_at(&seen, (uintptr_t)key, 0);
@@ -58,7 +58,7 @@ static uint32_t span_roots(struct grouper *grouper, uint32_t index)
 {
     const struct context *context = &grouper->profile->contexts.items[index];
     uint32_t outer = context->has_span ? span_roots(grouper, context->parent) : 0;
-    return context->has_span && !*context->key ? add_root(grouper, outer, context->value) : outer;
+    return context_is_span(context) ? add_root(grouper, outer, context->value) : outer;
 }
 
 /* That of the innermost frame that has one, which in a reversed stack is the nearest to the root.

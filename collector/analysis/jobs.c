@@ -6,7 +6,11 @@
 #include "analysis/select.h"
 #include "base/memory.h"
 
-enum { MAX_JOB_DESCENDANTS = 8, MIN_ALONE_SHARE = 10 /* One part in this of the whole run. */ };
+enum {
+    MAX_JOB_DESCENDANTS = 8,
+    MIN_COMMANDS = 3,    /* One that starts jobs, and two to compare. */
+    MIN_ALONE_SHARE = 10 /* One part in this of the whole run. */
+};
 
 struct node {
     uint32_t parent; /* 0 if the query leaves it out. */
@@ -36,7 +40,7 @@ static struct node *find_nodes(const struct profile *profile, const struct query
         const struct process *process = &profile->processes.items[order[i]];
         struct node *node = &nodes[order[i]];
         node->is_kept &= process->end_us >= profile->start_us + query->from_us &&
-                         (!query->to_us || process->start_us < profile->start_us + query->to_us);
+                         process->start_us < query_to_us(query, profile->start_us);
         node->cpu_us += process->cpu_us;
         if (!node->is_kept || !process->parent || !nodes[process->parent].is_kept)
             continue;
@@ -157,7 +161,8 @@ void jobs_find(struct jobs *jobs, const struct profile *profile, const struct qu
     struct node *nodes = find_nodes(profile, query, order);
     *jobs = (struct jobs){0};
     count_programs(jobs, profile, nodes);
-    if (jobs->command_count > 2 && profile->recording_count == 1 && !profile->is_from_store)
+    if (jobs->command_count >= MIN_COMMANDS && profile->recording_count == 1 &&
+        !profile->is_from_store)
         list_jobs(jobs, profile, nodes, order);
     array_sort(&jobs->list, compare_lengths);
     find_alone(jobs, profile->end_us - profile->start_us);

@@ -45,10 +45,12 @@ static struct period period_of(const struct profile *profile, const struct query
                             .start_us = start_us,
                             .end_us = process->end_us,
                             .has_exited = process->ending == PROCESS_EXITED};
-    if (query->from_us && profile->start_us + query->from_us > start_us)
-        period.start_us = profile->start_us + query->from_us;
-    if (query->to_us && profile->start_us + query->to_us < period.end_us) {
-        period.end_us = profile->start_us + query->to_us;
+    int64_t from_us = query_from_us(query, profile->start_us);
+    int64_t to_us = query_to_us(query, profile->start_us);
+    if (from_us > period.start_us)
+        period.start_us = from_us;
+    if (to_us < period.end_us) {
+        period.end_us = to_us;
         period.has_exited = false;
     }
     return period;
@@ -111,19 +113,18 @@ struct leaks *leaks_new(const struct profile *profile, const struct query *query
 {
     struct leaks *leaks = memory_zeroed(1, sizeof *leaks);
     struct leak_merger merger = {.leaks = leaks,
-                                 .born_from_us = query->from_us ? profile->start_us + query->from_us
-                                                                : INT64_MIN};
+                                 .born_from_us = query_from_us(query, profile->start_us)};
     struct blamer *blamer = blamer_new(&profile->code, true);
     bool *keeps_thread = selection_threads(profile, query);
     bool *is_suppressed = suppressions_match_stacks(suppressions, &profile->code);
     struct share *shares = share_out(profile, keeps_thread);
     for (uint32_t i = 1; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
-        struct census census = {profile,
-                                blamer,
-                                keeps_thread,
-                                is_suppressed,
-                                i,
+        struct census census = {.profile = profile,
+                                .blamer = blamer,
+                                .keeps_thread = keeps_thread,
+                                .is_suppressed = is_suppressed,
+                                .process = i,
                                 .period = period_of(profile, query, process, shares[i].start_us)};
         /* An exec discards the heap, leaked or not. */
         if (shares[i].is_wanted && shares[i].has_heap && process->ending != PROCESS_EXECED &&

@@ -152,6 +152,15 @@ static void select_verdict(struct selector *selector, const struct leaks *leaks,
     }
 }
 
+static void settle_heap_cost(struct cost *cost, const struct heap_sum *sum, bool counts_blocks)
+{
+    if (counts_blocks)
+        cost->weight = llround(sum->blocks);
+    /* Frees cancel their blocks' variance only roughly, and what is left may be exact. */
+    if (!sum->unsampled_bytes || cost->variance < 0)
+        cost->variance = 0;
+}
+
 static void select_heap(struct selector *selector, const struct origins *origins)
 {
     const struct timeline *timeline = &selector->profile->timeline;
@@ -179,14 +188,8 @@ static void select_heap(struct selector *selector, const struct origins *origins
         sums[entry].blocks += sign * change->blocks;
         sums[entry].unsampled_bytes += sign * (change->bytes - change->sampled_bytes);
     }
-    for (size_t i = 0; i < selection->entries.count; i++) {
-        struct cost *cost = &selection->entries.items[i].cost;
-        if (counts_blocks)
-            cost->weight = llround(sums[i].blocks);
-        /* Frees cancel their blocks' variance only roughly, and what is left may be exact. */
-        if (!sums[i].unsampled_bytes || cost->variance < 0)
-            cost->variance = 0;
-    }
+    for (size_t i = 0; i < selection->entries.count; i++)
+        settle_heap_cost(&selection->entries.items[i].cost, &sums[i], counts_blocks);
     free(sums);
     free(entry_numbers);
 }

@@ -56,7 +56,7 @@ static bool *select_contexts(const struct profile *profile, const struct query *
     for (size_t i = 1; i < profile->contexts.count; i++) {
         const struct context *context = &profile->contexts.items[i];
         keeps[i] = keeps[context->parent] ||
-                   (context->has_span && !*context->key && matches_text(&matcher, context->value));
+                   (context_is_span(context) && matches_text(&matcher, context->value));
     }
     matcher_free(&matcher);
     for (uint32_t i = 0; i < profile->contexts.count; i++) {

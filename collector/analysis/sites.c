@@ -69,13 +69,24 @@ static uint32_t tally_for(struct finder *finder, const struct frame *frame, uint
 {
     const struct wait *wait = &finder->profile->waits.items[wait_index];
     bool by_line = !finder->type->sample_kinds || (wait_index && !is_queued(wait));
-    uint64_t key = hash_mix(hash_mix(0, map_pair(wait->label, wait->lock)), by_line * frame->line);
+    uint64_t key = hash_pair(map_pair(wait->label, wait->lock), by_line * frame->line);
     uint32_t *index = map_at(&finder->tally_index, key, frame->function);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)finder->tallies.count;
         array_extend(&finder->tallies, *index + 1);
     }
     return *index;
+}
+
+/* Compilers give some instructions line 0, which wins only when there is no other. */
+static void vote_for_line(struct finder *finder, uint32_t tally, uint32_t index, int64_t weight)
+{
+    const struct frame *frame = &finder->profile->code.frames.items[index];
+    if (frame->line)
+        vote(finder, tally, TOPIC_LINE, hash_pair((uintptr_t)frame->file, frame->line),
+             (struct lead){index, weight});
+    else if (!finder->tallies.items[tally].leads[TOPIC_LINE].weight)
+        vote(finder, tally, TOPIC_LINE, 0, (struct lead){index, 1});
 }
 
 static void count_entry(struct finder *finder, const struct selected *entry, struct blame blame)
@@ -85,18 +96,13 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
     uint32_t tally = tally_for(finder, frame, entry->wait);
     int64_t weight = entry->cost.weight;
     cost_add(&finder->tallies.items[tally].cost, &entry->cost);
-    /* Compilers give some instructions line 0, which wins only when there is no other. */
-    vote(finder, tally, TOPIC_LINE,
-         frame->line ? hash_pair((uintptr_t)frame->file, frame->line) : 0,
-         (struct lead){blame.frame,
-                       frame->line ? weight : !finder->tallies.items[tally].leads->weight});
+    vote_for_line(finder, tally, blame.frame, weight);
     vote(finder, tally, TOPIC_VIA, blame.via, (struct lead){blame.via, weight});
     vote(finder, tally, TOPIC_CALLER, blame.caller, (struct lead){blame.caller, weight});
-    if (entry->wait)
-        vote(finder, tally, TOPIC_OBJECT, (uintptr_t)wait->object,
-             (struct lead){entry->wait, weight});
-    if (entry->wait)
-        vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct lead){entry->wait, weight});
+    if (!entry->wait)
+        return;
+    vote(finder, tally, TOPIC_OBJECT, (uintptr_t)wait->object, (struct lead){entry->wait, weight});
+    vote(finder, tally, TOPIC_HOLDER, wait->holder, (struct lead){entry->wait, weight});
 }
 
 /* The object of a wait for a child is its pid. NULL if the profile has no such process. */

@@ -4,15 +4,10 @@
 
 #include "base/memory.h"
 
-static bool is_span(const struct context *context)
-{
-    return context->has_span && !*context->key;
-}
-
 static bool is_inside_namesake(const struct context *contexts, const struct context *span)
 {
     for (uint32_t outer = span->parent; contexts[outer].has_span; outer = contexts[outer].parent) {
-        if (is_span(&contexts[outer]) && contexts[outer].value == span->value)
+        if (context_is_span(&contexts[outer]) && contexts[outer].value == span->value)
             return true;
     }
     return false;
@@ -39,7 +34,8 @@ void spans_add(struct spans *spans, const struct profile *profile,
     }
     for (size_t i = profile->contexts.count - 1; i > 0; i--) {
         weights[contexts[i].parent] += weights[i];
-        if (weights[i] && is_span(&contexts[i]) && !is_inside_namesake(contexts, &contexts[i]))
+        if (weights[i] && context_is_span(&contexts[i]) &&
+            !is_inside_namesake(contexts, &contexts[i]))
             cost_of(spans, contexts[i].value)->weights[selection->type] += weights[i];
     }
     free(weights);

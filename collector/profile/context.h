@@ -25,6 +25,11 @@ struct context {
     bool has_span; /* It, or one that it is inside. */
 };
 
+static inline bool context_is_span(const struct context *context)
+{
+    return context->has_span && !*context->key;
+}
+
 /* The strings must be interned. Past a limit, these give the parent and count a drop. */
 uint32_t context_add(struct profile *profile, uint32_t parent, const char *key, const char *value);
 uint32_t context_add_trace(struct profile *profile, uint32_t parent, const char *trace_id,
