@@ -4,6 +4,7 @@
 #include "analysis/remake.h"
 #include "analysis/threshold.h"
 #include "base/memory.h"
+#include "base/strings.h"
 
 static uint32_t add_line_function(struct code *code, struct frame frame, bool is_in_name)
 {

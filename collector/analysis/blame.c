@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "profile/system.h"
 
 /* In a stripped library, an exported wrapper reaches malloc through a few unnamed functions. */
@@ -55,7 +56,7 @@ static bool is_checked_verb(const char *name)
     static const char *const prefixes[] = {"checked_", "safe_", "must_", "try_", "mem_", "my_"};
     static const char *const verbs[] = {"reallocate", "allocate", "alloc"};
     for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
-        name += string_starts_with(name, prefixes[i]) ? strlen(prefixes[i]) : 0;
+        name = string_past(name, prefixes[i]);
     for (size_t i = 0; i < LENGTH_OF(verbs); i++) {
         if (strncasecmp(name, verbs[i], strlen(verbs[i])) != 0)
             continue;

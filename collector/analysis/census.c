@@ -6,7 +6,7 @@ enum { MOST_RESERVED = 1 << 13 };
 uint64_t census_place_key(const struct code *code, struct blame blame)
 {
     const struct frame *frame = &code->frames.items[blame.frame];
-    return hash_mix(hash_mix(0, map_pair(frame->function, frame->line)), blame.caller);
+    return hash_pair(map_pair(frame->function, frame->line), blame.caller);
 }
 
 uint32_t census_site(struct census *census, uint32_t stack, bool is_mapped)
@@ -44,7 +44,7 @@ struct cohort *census_cohort(struct census *census, const struct heap_change *li
                               .stack = like->stack,
                               .effects = like->effects & HEAP_MAPPED};
     uint32_t site = census_site(census, sum.stack, sum.effects);
-    uint64_t key = hash_mix(hash_mix(0, (uint64_t)sum.birth_us), map_pair(sum.thread, sum.effects));
+    uint64_t key = hash_pair((uint64_t)sum.birth_us, map_pair(sum.thread, sum.effects));
     uint32_t *index = map_at(&census->cohorts_by_key, key, sum.stack);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)census->cohorts.count;

@@ -5,6 +5,7 @@
 #include "analysis/matching.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
+#include "base/strings.h"
 
 /* Fewer weights could share a factor by chance. */
 enum { FEWEST_STACKS_FOR_FACTOR = 10 };

@@ -5,6 +5,7 @@
 #include "analysis/matching.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
+#include "base/strings.h"
 
 /* A factor: noise falls as the root of the number of runs. */
 enum { RUNS_TO_HALVE_NOISE = 4 };

@@ -152,8 +152,7 @@ static char *make_headline(const struct findings *findings)
 {
     struct text line = {0};
     text_format(&line, "%s, %s elapsed, %s CPU", findings->ending,
-                units_show(UNIT_MICROSECONDS, (double)findings->elapsed_us).text,
-                units_show(UNIT_MICROSECONDS, (double)findings->cpu_us).text);
+                units_time(findings->elapsed_us).text, units_time(findings->cpu_us).text);
     if (findings->jobs.list.count)
         text_format(&line, ", %zu commands, %.1f of %u core%s used", findings->jobs.command_count,
                     (double)findings->cpu_us / (double)(findings->elapsed_us + 1),

@@ -102,8 +102,7 @@ void imported_revise(struct findings *findings, const struct profile *profile,
     struct text line = {0};
     add_files(&line, profile);
     if (imported_knows_elapsed(profile) && findings->elapsed_us)
-        text_format(&line, ", covering %s",
-                    units_show(UNIT_MICROSECONDS, (double)findings->elapsed_us).text);
+        text_format(&line, ", covering %s", units_time(findings->elapsed_us).text);
     struct type type = imported_type(profile, query->type);
     if (imported_holds(profile, query->type))
         text_format(&line, ", %s %s in all", type.title,

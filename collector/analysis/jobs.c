@@ -5,6 +5,7 @@
 
 #include "analysis/select.h"
 #include "base/memory.h"
+#include "base/strings.h"
 
 enum {
     MAX_JOB_DESCENDANTS = 8,
@@ -55,11 +56,7 @@ static struct node *find_nodes(const struct profile *profile, const struct query
 static bool only_passes_on(const struct process *process, const struct node *node)
 {
     static const char *const wrappers[] = {"sh", "dash", "bash", "time", "timeout", "xargs"};
-    for (size_t i = 0; node->child_count == 1 && i < LENGTH_OF(wrappers); i++) {
-        if (strcmp(process->name, wrappers[i]) == 0)
-            return true;
-    }
-    return false;
+    return node->child_count == 1 && string_among(process->name, wrappers, LENGTH_OF(wrappers));
 }
 
 static void list_jobs(struct jobs *jobs, const struct profile *profile, struct node *nodes,

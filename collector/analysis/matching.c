@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/memory.h"
-
-#define DIGITS "0123456789"
+#include "base/numbers.h"
+#include "base/strings.h"
 
 enum { RUST_HASH_DIGITS = 16 };
 

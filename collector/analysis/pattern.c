@@ -31,7 +31,7 @@ struct pattern *pattern_new(const char *source, size_t length, struct error *err
     }
     struct pattern *pattern = memory_zeroed(1, sizeof *pattern);
     *pattern =
-        (struct pattern){.source = memory_checked(strndup(source, length)),
+        (struct pattern){.source = memory_copy_start(source, length),
                          .code = code,
                          .match = memory_checked(pcre2_match_data_create_from_pattern(code, NULL)),
                          .limits = memory_checked(pcre2_match_context_create(NULL))};

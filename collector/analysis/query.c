@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/strings.h"
 #include "profile/context.h"
 
 const char *const preset_names[PRESETS] = {[PRESET_APP] = "app",
@@ -66,9 +67,9 @@ void query_describe(const struct query *query, struct text *flags)
     describe(flags, "span", query->span);
     describe_each(flags, "tag", &query->tags);
     if (query->from_us)
-        describe(flags, "from", units_show(UNIT_MICROSECONDS, (double)query->from_us).text);
+        describe(flags, "from", units_time(query->from_us).text);
     if (query->to_us)
-        describe(flags, "to", units_show(UNIT_MICROSECONDS, (double)query->to_us).text);
+        describe(flags, "to", units_time(query->to_us).text);
     describe_each(flags, "focus", &query->focus);
     describe_each(flags, "ignore", &query->ignore);
     describe_each(flags, "hide", &query->hide);

@@ -8,7 +8,9 @@
 #include "analysis/pattern.h"
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/suggest.h"
+#include "base/units.h"
 #include "wire/settings.h"
 
 static bool parse_type(struct query *query, const char *value, struct error *error)
@@ -36,7 +38,7 @@ static bool parse_grouping(struct query *query, const char *value, struct error 
     query->group_label = strcmp(value, "span") == 0 ? "" : NULL;
     if (query_group_key(query))
         return true;
-    query->group_label = value + (string_starts_with(value, tag_prefix) ? strlen(tag_prefix) : 0);
+    query->group_label = string_past(value, tag_prefix);
     if (*query->group_label)
         return true;
     error_set(error, "it needs a key");
@@ -46,7 +48,7 @@ static bool parse_grouping(struct query *query, const char *value, struct error 
 static bool parse_time(const char *value, int64_t *time_us, struct error *error)
 {
     uint64_t parsed_us;
-    if (settings_parse_time(value, &parsed_us)) {
+    if (quantity_parse_time(value, &parsed_us)) {
         *time_us = (int64_t)parsed_us;
         return true;
     }
@@ -184,11 +186,10 @@ static bool parse_map_frames(struct query *query, const char *value, struct erro
 
 static bool parse_min_percent(struct query *query, const char *value, struct error *error)
 {
-    enum { WHOLE = 100 };
     char *end;
     query->min_percent = strtod(value, &end);
     if (end > value && (!*end || strcmp(end, "%") == 0) && query->min_percent >= 0 &&
-        query->min_percent <= WHOLE)
+        query->min_percent <= PERCENT)
         return true;
     error_set(error, "'%s' is not a percentage", value);
     return error_advise(error, "Give a number from 0 to 100, such as 0.5.");

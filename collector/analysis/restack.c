@@ -7,6 +7,7 @@
 #include "analysis/remake.h"
 #include "analysis/select.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "profile/generated.h"
 
 static void drop_idle_threads(struct profile *profile, struct query query)

@@ -41,7 +41,7 @@ static void matcher_free(struct matcher *matcher)
 static bool has_tag(const struct profile *profile, uint32_t context, const char *tag)
 {
     const char *equals = strchr(tag, '=');
-    char *key = memory_checked(strndup(tag, (size_t)(equals - tag)));
+    char *key = memory_copy_start(tag, (size_t)(equals - tag));
     const char *value = context_find(profile, context, key);
     free(key);
     return strcmp(value ? value : "", equals + 1) == 0;

@@ -4,6 +4,8 @@
 
 #include "analysis/blame.h"
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "recording/wait_names.h"
 
 /* What a site's stacks can disagree on. Each is settled by weight. */
@@ -108,7 +110,6 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
 /* The object of a wait for a child is its pid. NULL if the profile has no such process. */
 static const char *child_command(const struct profile *profile, const struct wait *wait)
 {
-    enum { DECIMAL = 10 };
     if (strcmp(wait->action, WAIT_CHILD) != 0)
         return NULL;
     unsigned long pid = strtoul(wait->object, NULL, DECIMAL);

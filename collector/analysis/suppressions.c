@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/text_file.h"
 #include "profile/system.h"
 #include "wire/wire.h"

@@ -2,13 +2,13 @@
 
 #include "analysis/fold.h"
 #include "analysis/remake.h"
+#include "base/units.h"
 
 #include <string.h>
 
 bool threshold_hides(const struct query *query, int64_t weight, int64_t whole)
 {
-    const double percent = 100;
-    return (double)weight * percent < query->min_percent * (double)whole;
+    return (double)weight * PERCENT < query->min_percent * (double)whole;
 }
 
 /* The stack without its innermost frames, which may end inside a location. */

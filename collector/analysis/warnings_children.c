@@ -74,8 +74,7 @@ static void add_obstacle(struct findings *findings, const struct profile *profil
     if (tallies.count > MAX_NAMED_PROGRAMS)
         text_format(&cause, " and %zu more", tallies.count - MAX_NAMED_PROGRAMS);
     text_format(&cause, ". The graphs lack %s of CPU time.",
-                missing_us ? units_show(UNIT_MICROSECONDS, (double)missing_us).text
-                           : "an unknown amount");
+                missing_us ? units_time(missing_us).text : "an unknown amount");
     warnings_add(findings, "unprofiled-exec", ON_ALL, text_take(&cause),
                  advice[obstacle].next_step);
     array_free(&tallies);

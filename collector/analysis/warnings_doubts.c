@@ -4,14 +4,14 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 
 enum {
     ENOUGH_SAMPLES = 100,
     HIGH_RATE_HZ = 999,
     MIN_SAMPLES_TO_JUDGE = 20,
-    MIN_UNSAMPLED_US = 50 * MILLISECOND_US,
+    MIN_UNSAMPLED_US = 50 * MILLISECOND_US
 
-    PERCENT = 100
 };
 
 static const double low_rate_share = 0.7;
@@ -46,7 +46,7 @@ static void add_few_samples(struct findings *findings, uint32_t asked_hz)
                                       (int)cpu->samples, units_plural((double)cpu->samples),
                                       PERCENT / sqrt((double)cpu->samples))
                       : memory_format("No CPU samples: %s of CPU time is too brief to catch.",
-                                      units_show(UNIT_MICROSECONDS, (double)cpu->weight).text);
+                                      units_time(cpu->weight).text);
     warnings_add(findings, "few-samples", ON_CPU, cause, next_step);
 }
 
@@ -93,7 +93,7 @@ static void add_heap_doubt(struct findings *findings, enum type_id type, uint32_
         warnings_add(findings, "few-heap-samples", types,
                      memory_format("Few heap samples: the %s total may be off by %s.",
                                    type_table[type].is_live ? "live" : "allocated",
-                                   units_show(UNIT_BYTES, 2 * error).text),
+                                   units_size(2 * error).text),
                      "Add --heap exact.");
 }
 
@@ -104,7 +104,7 @@ static void add_hidden_waits(struct findings *findings)
         warnings_add(findings, "hidden-waits", ON_WAITS,
                      memory_format("%s of waiting has no stack: the kernel hides the threads of a "
                                    "process that changed its user or is not dumpable.",
-                                   units_show(UNIT_MICROSECONDS, hidden_us).text),
+                                   units_time(hidden_us).text),
                      "Start the program as the user that it changes to.");
 }
 
@@ -137,7 +137,7 @@ static void add_coarse_grain(struct findings *findings, const struct profile *pr
         warnings_add(findings, "coarse-range", types,
                      memory_format("The range is an estimate: in a run this long, times are kept "
                                    "only to %s.",
-                                   units_show(UNIT_MICROSECONDS, blur_us).text),
+                                   units_time(blur_us).text),
                      "For an exact range, save the recording and give `prof report` its path.");
 }
 

@@ -67,7 +67,7 @@ static struct warning explain_filters(const struct findings *findings,
     if (query.from_us && (double)query.from_us >= length_us)
         return warning_make("no-match", 0,
                             memory_format("--from is past the end: the recording lasts %s.",
-                                          units_show(UNIT_MICROSECONDS, length_us).text),
+                                          units_time(length_us).text),
                             "Give an earlier time.");
     return because("no-match", "Nothing of this type passes the filters.",
                    "Widen or drop --from, --to, --process, --thread, --focus and --ignore.");

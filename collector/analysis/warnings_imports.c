@@ -4,8 +4,9 @@
 #include "analysis/imported.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
+#include "base/units.h"
 
-enum { ENOUGH_SAMPLES = 100, PERCENT = 100 };
+enum { ENOUGH_SAMPLES = 100 };
 
 struct warning imported_explain_empty(const struct profile *profile, const struct query *query,
                                       enum type_id type)

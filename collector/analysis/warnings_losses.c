@@ -117,7 +117,7 @@ static void add_notes_and_drops(struct findings *findings, const struct profile 
         double count = (double)profile->losses.drops[cause];
         if (count > 0 && advice->code)
             warnings_add(findings, advice->code, advice->types,
-                         memory_format("%s %s", units_show(UNIT_COUNT, count).text, advice->cause),
+                         memory_format("%s %s", units_count(count).text, advice->cause),
                          advice->next_step);
     }
 }
@@ -128,26 +128,26 @@ static void add_damage(struct findings *findings, const struct losses *losses)
         warnings_add(findings, "cut-recording", ON_ALL,
                      memory_format("The recording is cut short: it was read as far as it is whole, "
                                    "which leaves out its last %s.",
-                                   units_show(UNIT_BYTES, (double)losses->cut_bytes).text),
+                                   units_size(losses->cut_bytes).text),
                      "If it is a copy, copy it again.");
     if (losses->gaps)
         warnings_add(findings, "gaps", ON_ALL,
                      memory_format("The recording has %s damaged gap%s, of %s in all; the rest was "
                                    "read.",
-                                   units_show(UNIT_COUNT, (double)losses->gaps).text,
+                                   units_count(losses->gaps).text,
                                    units_plural((double)losses->gaps),
-                                   units_show(UNIT_BYTES, (double)losses->gap_bytes).text),
+                                   units_size(losses->gap_bytes).text),
                      "A process killed while writing leaves a small one. Otherwise, record again.");
     else if (losses->missed_chunks)
         warnings_add(findings, "gaps", ON_ALL,
                      memory_format("The recording lacks %s chunk%s of data.",
-                                   units_show(UNIT_COUNT, (double)losses->missed_chunks).text,
+                                   units_count(losses->missed_chunks).text,
                                    units_plural((double)losses->missed_chunks)),
                      "Record again, on a less busy machine or a faster disk.");
     if (losses->bad_records)
         warnings_add(findings, "bad-records", ON_ALL,
                      memory_format("Skipped %s record%s that could not be read.",
-                                   units_show(UNIT_COUNT, (double)losses->bad_records).text,
+                                   units_count(losses->bad_records).text,
                                    units_plural((double)losses->bad_records)),
                      "Record again, with a shim and a prof of the same version.");
 }
@@ -168,7 +168,7 @@ static void add_unseen_cpu(struct findings *findings, const struct profile *prof
             findings, "unprofiled-cpu", ON_RUNNING,
             memory_format("Another %s of CPU time is not in the profile: it went to "
                           "children that were not profiled, or to a process's last moments.",
-                          units_show(UNIT_MICROSECONDS, (double)unseen_us).text),
+                          units_time(unseen_us).text),
             "Look for static or setuid programs, a change of user, or a cleared "
             "environment.");
 }
@@ -179,7 +179,7 @@ static void add_untraced(struct findings *findings, const struct losses *losses)
         return;
     char *cause =
         memory_format("%s samples are kept without their trace: there were too many traces.",
-                      units_show(UNIT_COUNT, (double)losses->untraced_samples).text);
+                      units_count(losses->untraced_samples).text);
     warnings_add(
         findings, "capped-traces", ON_RUNNING, cause,
         "Record a shorter stretch, or call prof_trace() only for the traces that you keep.");

@@ -17,4 +17,8 @@ bool error_set(struct error *error, const char *format, ...) __attribute__((form
 bool error_advise(struct error *error, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
+/* Puts words and a colon before the cause, and keeps the next step. Returns false too. */
+bool error_place(struct error *error, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 #endif

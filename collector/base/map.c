@@ -16,7 +16,7 @@ struct map_slot {
 
 static size_t home_of(const struct map *map, uint64_t wide_key, uint32_t narrow_key)
 {
-    return hash_mix(hash_mix(0, wide_key), narrow_key) & (map->capacity - 1);
+    return hash_pair(wide_key, narrow_key) & (map->capacity - 1);
 }
 
 static inline struct map_slot *find(const struct map *map, uint64_t wide_key, uint32_t narrow_key)

@@ -53,12 +53,23 @@ char *memory_copy_string(const char *text)
     return memory_checked(strdup(text));
 }
 
-char *memory_format(const char *format, ...)
+char *memory_copy_start(const char *text, size_t length)
+{
+    return memory_checked(strndup(text, length));
+}
+
+char *memory_format_list(const char *format, va_list arguments)
 {
     char *text = NULL;
+    int length = vasprintf(&text, format, arguments);
+    return memory_checked(length < 0 ? NULL : text);
+}
+
+char *memory_format(const char *format, ...)
+{
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&text, format, arguments);
+    char *text = memory_format_list(format, arguments);
     va_end(arguments);
-    return memory_checked(length < 0 ? NULL : text);
+    return text;
 }

@@ -3,6 +3,7 @@
 #ifndef PROF_BASE_MEMORY_H
 #define PROF_BASE_MEMORY_H
 
+#include <stdarg.h>
 #include <stddef.h>
 
 /* The handler must not return. Without one, the program aborts. */
@@ -11,7 +12,10 @@ void memory_on_exhaustion(void (*handler)(void));
 void *memory_zeroed(size_t count, size_t size_bytes);
 void *memory_resize(void *block, size_t count, size_t size_bytes);
 char *memory_copy_string(const char *text);
+char *memory_copy_start(const char *text, size_t length);
 char *memory_format(const char *format, ...) __attribute__((format(printf, 1, 2)));
+char *memory_format_list(const char *format, va_list arguments)
+    __attribute__((format(printf, 1, 0)));
 
 /* For a block that a library allocated: gives it back, unless it is NULL. */
 void *memory_checked(void *block);

@@ -24,7 +24,7 @@ const char *names_raw(struct names *names, const char *bytes, size_t length)
         uint32_t *index = map_at(&names->by_hash, hash, collisions);
         if (*index == MAP_ABSENT) {
             *index = (uint32_t)names->strings.count;
-            array_push(&names->strings, memory_checked(strndup(bytes, length)));
+            array_push(&names->strings, memory_copy_start(bytes, length));
         }
         const char *known = names->strings.items[*index];
         if (strncmp(known, bytes, length) == 0 && known[length] == '\0')

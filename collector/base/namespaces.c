@@ -1,15 +1,13 @@
 #include "base/namespaces.h"
 
-#include <dirent.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/proc_files.h"
 #include "base/text.h"
-
-enum { DECIMAL = 10 };
 
 bool identity_equals(struct identity first, struct identity second)
 {
@@ -41,19 +39,11 @@ bool namespaces_is_foreign(uint32_t pid_namespace)
 /* The line gives its pid in each namespace, from that of /proc inwards. */
 static pid_t innermost_pid(pid_t pid)
 {
-    char *path = memory_format("/proc/%d/status", pid);
-    FILE *status = fopen(path, "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    while (status && getline(&line, &capacity, status) > 0) {
-        if (string_starts_with(line, "NStgid:\t"))
-            pid = (pid_t)strtol(strrchr(line, '\t'), NULL, DECIMAL);
-    }
-    if (status)
-        fclose(status);
-    free(line);
-    free(path);
-    return pid;
+    struct text status = {0};
+    proc_read(pid, "status", &status);
+    int64_t innermost = proc_last_number(&status, "NStgid:");
+    text_free(&status);
+    return innermost < 0 ? pid : (pid_t)innermost;
 }
 
 struct identity namespaces_identify(pid_t pid)
@@ -67,15 +57,14 @@ void guests_read(struct guests *guests)
         return;
     guests->is_read = true;
     uint32_t own_namespace = namespaces_number(getpid(), "pid");
-    DIR *listing = opendir("/proc");
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, DECIMAL);
-        uint32_t pid_namespace = pid > 0 ? namespaces_number(pid, "pid") : 0;
+    struct pids pids = proc_list_pids();
+    for (size_t i = 0; i < pids.list.count; i++) {
+        pid_t pid = pids.list.items[i];
+        uint32_t pid_namespace = namespaces_number(pid, "pid");
         if (pid_namespace && pid_namespace != own_namespace)
             array_push(&guests->list, (struct guest){{pid_namespace, innermost_pid(pid)}, pid});
     }
-    if (listing)
-        closedir(listing);
+    array_free(&pids.list);
 }
 
 pid_t guests_find(struct guests *guests, struct identity identity)

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <string.h>
 
+#include "base/strings.h"
 #include "base/text.h"
 
 enum { MAX_WORD_BYTES = 32, MAX_EDITS = 2, SHORT_WORD_BYTES = 4 };

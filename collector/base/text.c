@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 
 enum {
     CONTINUATION_MASK = 0xc0,
@@ -36,14 +37,19 @@ void text_add(struct text *text, const char *string)
     text_add_bytes(text, string, strlen(string));
 }
 
+void text_add_varint(struct text *text, uint64_t value)
+{
+    uint8_t bytes[VARINT_MAX_BYTES];
+    text_add_bytes(text, bytes, varint_write(bytes, value));
+}
+
 void text_format(struct text *text, const char *format, ...)
 {
-    char *formatted = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&formatted, format, arguments);
+    char *formatted = memory_format_list(format, arguments);
     va_end(arguments);
-    text_add(text, memory_checked(length < 0 ? NULL : formatted));
+    text_add(text, formatted);
     free(formatted);
 }
 
@@ -101,6 +107,13 @@ void text_add_clean(struct text *text, const char *bytes, size_t length)
     }
     if (run_start < length)
         text_add_bytes(text, raw + run_start, length - run_start);
+}
+
+char *string_cleaned(const char *raw)
+{
+    struct text clean = {0};
+    text_add_clean(&clean, raw, strlen(raw));
+    return text_take(&clean);
 }
 
 static bool starts_character(char byte)
@@ -163,22 +176,4 @@ const char *string_next_character(const char *string)
         string++;
     while (!starts_character(*string));
     return string;
-}
-
-bool string_starts_with(const char *string, const char *prefix)
-{
-    return strncmp(string, prefix, strlen(prefix)) == 0;
-}
-
-bool string_ends_with(const char *string, const char *suffix)
-{
-    size_t length = strlen(string);
-    size_t suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(string + length - suffix_length, suffix) == 0;
-}
-
-const char *path_base_name(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
 }

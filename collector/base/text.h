@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 /* All zeros is an empty one. It may hold zero bytes, and is always followed by one. */
 struct text {
@@ -16,10 +17,14 @@ struct text {
 
 void text_add_bytes(struct text *text, const void *bytes, size_t length);
 void text_add(struct text *text, const char *string);
+void text_add_varint(struct text *text, uint64_t value);
 void text_format(struct text *text, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
 /* Adds the bytes as clean text: each byte that is not becomes \xNN. */
 void text_add_clean(struct text *text, const char *bytes, size_t length);
+
+/* The same as a new string, which the caller frees. */
+char *string_cleaned(const char *raw);
 
 /* Adds a clean string, ending it with an ellipsis if it has more than max_characters. */
 void text_add_cut(struct text *text, const char *string, size_t max_characters);
@@ -36,10 +41,5 @@ void text_free(struct text *text);
 
 size_t string_characters(const char *string);
 const char *string_next_character(const char *string);
-bool string_starts_with(const char *string, const char *prefix);
-bool string_ends_with(const char *string, const char *suffix);
-
-/* What follows the last slash. */
-const char *path_base_name(const char *path);
 
 #endif

@@ -8,9 +8,8 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/units.h"
-
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 static bool read_bytes(struct text *text, const char *path, size_t max_bytes, struct error *error)
 {
@@ -30,8 +29,7 @@ static bool read_bytes(struct text *text, const char *path, size_t max_bytes, st
     }
     if (text->length <= max_bytes)
         return true;
-    error_set(error, "%s is larger than the limit of %s", path,
-              units_show(UNIT_BYTES, (double)max_bytes).text);
+    error_set(error, "%s is larger than the limit of %s", path, units_size(max_bytes).text);
     return error_advise(error, "Check that it is the right file, or split it.");
 }
 

@@ -6,7 +6,7 @@
 
 #include "base/array.h"
 
-enum { KIB = 1024, PERCENT = 100, GROUP_DIGITS = 3, MINUTE_S = 60, HOUR_S = 3600 };
+enum { KIB = 1024, GROUP_DIGITS = 3, MINUTE_S = 60, HOUR_S = 3600 };
 
 /* Above these, a value rounds to one more digit. */
 static const double under_ten = 9.995;

@@ -2,7 +2,8 @@
 #ifndef PROF_BASE_UNITS_H
 #define PROF_BASE_UNITS_H
 
-enum { MILLISECOND_US = 1000, SECOND_US = 1000000, QUANTITY_MAX_BYTES = 40 };
+enum { MICROSECOND_NS = 1000, MILLISECOND_US = 1000, SECOND_US = 1000000 };
+enum { PERCENT = 100, QUANTITY_MAX_BYTES = 40 };
 
 enum unit { UNIT_MICROSECONDS, UNIT_BYTES, UNIT_COUNT };
 
@@ -15,6 +16,11 @@ struct quantity {
 const char *units_name(enum unit unit);
 
 struct quantity units_show(enum unit unit, double value);
+
+/* The same for one unit. They take a number of any type. */
+#define units_time(time_us) units_show(UNIT_MICROSECONDS, (double)(time_us))
+#define units_size(bytes) units_show(UNIT_BYTES, (double)(bytes))
+#define units_count(count) units_show(UNIT_COUNT, (double)(count))
 
 /* Never rounds a part up to "100%", or down to "0%". */
 struct quantity units_share(double part, double whole);

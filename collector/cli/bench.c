@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "cli/capture.h"
 #include "cli/comparing.h"
 #include "cli/terminal.h"
@@ -95,8 +96,7 @@ static void restore(const struct bench *bench)
 char *bench_label(const struct profile *profile)
 {
     const char *command = profile->launch.command ? profile->launch.command : "";
-    if (string_starts_with(command, SHELL " -c "))
-        command += strlen(SHELL " -c ");
+    command = string_past(command, SHELL " -c ");
     const char *quote = *command == '\'' ? strchr(command + 1, '\'') : NULL;
     if (quote && !quote[1])
         return memory_format("%.*s", (int)(quote - command - 1), command + 1);

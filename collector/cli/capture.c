@@ -2,14 +2,15 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "cli/browser.h"
 #include "cli/output.h"
 #include "cli/symbol_sources.h"
 #include "cli/terminal.h"
 #include "formats/json.h"
 #include "formats/summary.h"
-#include "ingest/clock.h"
 #include "ingest/inquiry.h"
 #include "ingest/program.h"
 #include "profile/command_line.h"
@@ -70,11 +71,10 @@ void capture_show_progress(struct capture *capture, const char *activity, const 
     if (!capture_shows_progress(capture))
         return;
     size_t processes = capture->loaded.profile->processes.count - 1;
-    char *text =
-        memory_format("prof: %s for %lld s, %zu process%s, %s. Ctrl-C %s and reports.", activity,
-                      (long long)((time_us - capture->start_us) / SECOND_US), processes,
-                      processes == 1 ? "" : "es",
-                      units_show(UNIT_BYTES, (double)capture->recorder.size_bytes).text, ctrl_c);
+    char *text = memory_format("prof: %s for %lld s, %zu process%s, %s. Ctrl-C %s and reports.",
+                               activity, (long long)((time_us - capture->start_us) / SECOND_US),
+                               processes, processes == 1 ? "" : "es",
+                               units_size(capture->recorder.size_bytes).text, ctrl_c);
     status_line_show(&capture->status_line, text);
     free(text);
 }

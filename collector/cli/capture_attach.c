@@ -2,9 +2,9 @@
 
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "cli/terminal.h"
-#include "ingest/clock.h"
 #include "ingest/signals.h"
 
 enum { DETACH_PATIENCE_US = 3 * SECOND_US };
@@ -125,7 +125,7 @@ bool capture_attach(struct capture *capture, const char *pid_or_name, struct err
     if (ok && !capture->options->settings.quiet)
         terminal_say("prof: attached to %s (%d) %s%s", attached.process.name, attached.process.pid,
                      duration_us ? "for " : "until Ctrl-C",
-                     duration_us ? units_show(UNIT_MICROSECONDS, (double)duration_us).text : "");
+                     duration_us ? units_time(duration_us).text : "");
     if (ok)
         attached_collect(&attached, duration_us);
     attached_close(&attached);

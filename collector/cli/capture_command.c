@@ -4,12 +4,12 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
 #include "cli/capture.h"
 #include "cli/commands.h"
 #include "cli/terminal.h"
 #include "ingest/child.h"
-#include "ingest/clock.h"
 #include "ingest/intake.h"
 #include "ingest/listener.h"
 #include "ingest/program.h"
@@ -194,7 +194,7 @@ static bool run_to_end(struct run *run, struct error *error)
     struct recorder *recorder = &capture->recorder;
     run->launch.pid = (uint32_t)run->child.pid;
     run->launch.start_us = clock_now_us();
-    int64_t start_unix_us = clock_read_us(CLOCK_REALTIME);
+    int64_t start_unix_us = clock_unix_us();
     capture->status = child_release(&run->child, error);
     if (capture->status)
         return false;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/strings.h"
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
@@ -79,7 +80,7 @@ bool comparing_present(struct comparison *comparison, const struct options *opti
 {
     comparison_finish(comparison);
     const char *path = options->output;
-    if (!path || strcmp(path, "-") == 0)
+    if (!path || path_is_standard(path))
         return write_to(stdout, "the output", comparison, options, error);
     FILE *out = fopen(path, "we");
     if (!out) {

@@ -2,10 +2,12 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/suggest.h"
+#include "base/units.h"
 #include "cli/comparing.h"
 
-enum { FEWEST_RUNS = 2, MOST_RUNS = 10000, PERCENT = 100 };
+enum { FEWEST_RUNS = 2, MOST_RUNS = 10000 };
 
 static const double least_work = 1e-9;
 static const double most_work = 1e18;
@@ -15,7 +17,7 @@ static const char *read_number(const char *text, double least, double most, doub
 {
     char *end;
     *number = strtod(text, &end);
-    bool is_plain = end > text && (size_t)(end - text) <= strspn(text, "0123456789.e");
+    bool is_plain = end > text && (size_t)(end - text) <= strspn(text, DIGITS ".e");
     return is_plain && *number >= least && *number <= most ? end : NULL;
 }
 
@@ -52,7 +54,7 @@ static bool apply_runs(const struct flag *flag, const char *value, struct option
                        struct error *error)
 {
     double runs;
-    if (value[strspn(value, "0123456789")] || !read_number(value, FEWEST_RUNS, MOST_RUNS, &runs))
+    if (!has_only_digits(value) || !read_number(value, FEWEST_RUNS, MOST_RUNS, &runs))
         return refuse(flag, value, "a whole number from 2 to 10000", error);
     options->run_count = (size_t)runs;
     return true;

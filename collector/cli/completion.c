@@ -1,4 +1,5 @@
 /* What a shell can complete a word with, made from the tables of commands, flags and formats. */
+#include "base/strings.h"
 #include "cli/commands.h"
 
 #include <string.h>

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "analysis/imported.h"
+#include "base/strings.h"
 #include "cli/commands.h"
 #include "cli/comparing.h"
 #include "cli/terminal.h"
@@ -25,7 +26,7 @@ static bool read_sides(struct loaded pair[SIDES], struct options sides[SIDES],
                        const struct options *options, struct error *error)
 {
     char *const *paths = options->operands.items;
-    if (strcmp(paths[SIDE_BEFORE], "-") == 0 && strcmp(paths[SIDE_AFTER], "-") == 0) {
+    if (path_is_standard(paths[SIDE_BEFORE]) && path_is_standard(paths[SIDE_AFTER])) {
         error_set(error, "standard input cannot be both sides");
         return error_advise(error, "Name a file for one of them.");
     }

@@ -5,9 +5,8 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/suggest.h"
-
-enum { DECIMAL = 10 };
 
 /* The command inherits prof's environment, so that is how a flag reaches the shim. */
 static bool apply_setting(const struct flag *flag, const char *value, struct options *options,
@@ -51,11 +50,8 @@ static bool apply_query(const struct flag *flag, const char *value, struct optio
                         struct error *error)
 {
     const struct query_flag *query_flag = flag->row;
-    struct error reason;
-    if (query_flag->parse(&options->query, value, &reason))
-        return true;
-    error_set(error, "--%s: %s", flag->name, reason.cause);
-    return error_advise(error, "%s", reason.next_step);
+    return query_flag->parse(&options->query, value, error) ||
+           error_place(error, "--%s", flag->name);
 }
 
 void flags_add_query(struct flags *flags)
@@ -104,7 +100,7 @@ static bool apply_limit(const struct flag *flag, const char *value, struct optio
 {
     errno = 0;
     options->limit = strtoul(value, NULL, DECIMAL);
-    if (options->limit && !errno && !value[strspn(value, "0123456789")])
+    if (options->limit && !errno && has_only_digits(value))
         return true;
     error_set(error, "--%s cannot be '%s'", flag->name, value);
     return error_advise(error, "Give a whole number from 1 up.");
@@ -158,7 +154,7 @@ bool flag_apply_time(const struct flag *flag, const char *value, struct options 
                      struct error *error)
 {
     uint64_t duration_us;
-    if (settings_parse_time(value, &duration_us) && duration_us) {
+    if (quantity_parse_time(value, &duration_us) && duration_us) {
         *(int64_t *)field_of(flag, options) = (int64_t)duration_us;
         return true;
     }

@@ -2,6 +2,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/strings.h"
 #include "cli/capture.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -189,7 +190,7 @@ int leaks_run(const struct options *given)
     if (options.pid && !options.duration_us)
         options.duration_us = USUAL_DURATION_US;
     bool writes_to_stdout =
-        !options.output || keeps_recording(&options) || strcmp(options.output, "-") == 0;
+        !options.output || keeps_recording(&options) || path_is_standard(options.output);
     struct capture capture = {
         .options = &options,
         .output = keeps_recording(&options) ? options.output : NULL,

@@ -17,7 +17,7 @@ static bool apply_fail_on(const struct flag *flag, const char *value, struct opt
     }
     (void)flag;
     for (const char *next = value;; next++) {
-        char *word = memory_checked(strndup(next, strcspn(next, ",")));
+        char *word = memory_copy_start(next, strcspn(next, ","));
         size_t chosen;
         bool ok = suggest_choose("verdict to fail on", word, names, count, &chosen, error);
         for (enum verdict verdict = 0; verdict < VERDICT_COUNT; verdict++)

@@ -6,6 +6,7 @@
 
 #include "analysis/imported.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/store_query.h"
@@ -43,7 +44,7 @@ static bool can_read_again(const struct options *options)
     for (size_t i = 0; i < options->operands.count; i++) {
         const char *path = options->operands.items[i];
         struct stat status;
-        if (strcmp(path, "-") == 0 || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
+        if (path_is_standard(path) || stat(path, &status) != 0 || !S_ISREG(status.st_mode))
             return false;
     }
     return true;

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
 #include "cli/store_query.h"

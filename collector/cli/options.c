@@ -23,7 +23,7 @@ static bool refuse_unknown(const struct flags *flags, const char *argument, stru
     const char **names = memory_zeroed(flags->list.count, sizeof *names);
     for (size_t i = 0; i < flags->list.count; i++)
         names[i] = flags->list.items[i].name;
-    char *typed = memory_checked(strndup(argument, strcspn(argument, "=")));
+    char *typed = memory_copy_start(argument, strcspn(argument, "="));
     const char *nearest = suggest_nearest(typed + strspn(typed, "-"), names, flags->list.count);
     error_set(error, "there is no flag %s", typed);
     if (nearest)

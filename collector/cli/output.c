@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "cli/terminal.h"
 #include "recording/file.h"
 
@@ -81,7 +82,7 @@ static bool spares_recordings(const char *path, struct error *error)
 bool output_write(const char *path, const struct format *format, struct report report,
                   struct error *error)
 {
-    if (!path || strcmp(path, "-") == 0)
+    if (!path || path_is_standard(path))
         return write_stream(stdout, "the output", format, &report, error);
     if (!spares_recordings(path, error))
         return false;
@@ -112,7 +113,7 @@ const struct format *output_format(const struct format *chosen, const char *path
 
 bool output_check(const char *path, struct error *error)
 {
-    if (!path || strcmp(path, "-") == 0)
+    if (!path || path_is_standard(path))
         return true;
     char *folder = memory_format("%.*s.", (int)(path_base_name(path) - path), path);
     bool is_writable =

@@ -4,11 +4,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/strings.h"
 #include "cli/output.h"
 
 bool page_target_is_stdout(const struct options *options)
 {
-    return options->page && strcmp(options->page, "-") == 0;
+    return options->page && path_is_standard(options->page);
 }
 
 static bool refuse_pair(const char *flag, const char *other_flag, const char *reason,

@@ -83,8 +83,8 @@ static void add_row(struct table *table, const struct procfs_process *process, b
     procfs_add_pid(table_cell(table), process);
     text_format(table_cell(table), "%d", process->parent_pid);
     procfs_add_user(table_cell(table), process->uid);
-    table_add(table, units_show(UNIT_MICROSECONDS, (double)process->age_us).text);
-    table_add(table, units_show(UNIT_BYTES, (double)process->resident_bytes).text);
+    table_add(table, units_time(process->age_us).text);
+    table_add(table, units_size(process->resident_bytes).text);
     struct text command = {0};
     text_add(&command, process->is_stopped ? "(stopped) " : "");
     procfs_add_command(&command, process, show_secrets);

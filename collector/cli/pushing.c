@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
 #include "cli/terminal.h"
 
 #define USUAL_INTERVAL "15s"
 #define USUAL_BACKLOG "32M"
 #define USUAL_SERIES "1000"
 
-enum { DECIMAL = 10, MAX_SERIES = 4997, MAX_INTERVAL_US = 600 * SECOND_US };
+enum { MAX_SERIES = 4997, MAX_INTERVAL_US = 600 * SECOND_US };
 
 static const char *const loss_names[PUSH_LOSSES] = {
     [PUSH_LOSS_REFUSED] = "refused",
@@ -36,7 +37,7 @@ static bool apply_interval(const struct flag *flag, const char *value, struct op
 static bool apply_backlog(const struct flag *flag, const char *value, struct options *options,
                           struct error *error)
 {
-    return (settings_parse_size(value, &options->push.backlog_bytes) &&
+    return (quantity_parse_size(value, &options->push.backlog_bytes) &&
             options->push.backlog_bytes) ||
            refuse(flag, value, "a size above 0, such as 32M", error);
 }
@@ -45,7 +46,7 @@ static bool apply_series(const struct flag *flag, const char *value, struct opti
                          struct error *error)
 {
     size_t count = options->push.max_series = strtoul(value, NULL, DECIMAL);
-    return (count && count <= MAX_SERIES && !value[strspn(value, "0123456789")]) ||
+    return (count && count <= MAX_SERIES && has_only_digits(value)) ||
            refuse(flag, value, "a whole number from 1 to 4997", error);
 }
 

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "cli/commands.h"
 #include "cli/pushing.h"
 #include "cli/serve_problems.h"
@@ -75,7 +76,7 @@ static void announce_as_json(const struct server *server)
 static void announce(const struct server *server)
 {
     terminal_say("prof: storing up to %s of profiles in %s",
-                 units_show(UNIT_BYTES, (double)server->store.max_size_bytes).text, server->folder);
+                 units_size(server->store.max_size_bytes).text, server->folder);
     if (server->options->store.socket)
         terminal_say("Start programs with LD_PRELOAD=libprof.so PROF_COLLECTOR=%s", server->socket);
     else
@@ -88,12 +89,10 @@ static void announce(const struct server *server)
 
 static bool find_group(const char *name, gid_t *group, struct error *error)
 {
-    const int decimal = 10;
     const struct group *found = name ? getgrnam(name) : NULL;
     *group = found ? found->gr_gid : STORE_NO_GROUP;
-    if (name && !found && !name[strspn(name, "0123456789")] &&
-        strtoull(name, NULL, decimal) < STORE_NO_GROUP)
-        *group = (gid_t)strtoull(name, NULL, decimal);
+    if (name && !found && has_only_digits(name) && strtoull(name, NULL, DECIMAL) < STORE_NO_GROUP)
+        *group = (gid_t)strtoull(name, NULL, DECIMAL);
     if (!name || *group != STORE_NO_GROUP)
         return true;
     error_set(error, "there is no group '%s'", name);
@@ -106,9 +105,9 @@ static bool settle(struct server *server, struct error *error)
     uint64_t keep_us = (uint64_t)asked->keep_us;
     uint64_t size_bytes = asked->max_size_bytes;
     if (!keep_us)
-        settings_parse_time(SERVE_USUAL_KEEP, &keep_us);
+        quantity_parse_time(SERVE_USUAL_KEEP, &keep_us);
     if (!size_bytes)
-        settings_parse_size(SERVE_USUAL_SIZE, &size_bytes);
+        quantity_parse_size(SERVE_USUAL_SIZE, &size_bytes);
     char *shims = discovery_folder(server->options->settings.directory);
     server->socket = asked->socket ? memory_copy_string(asked->socket)
                                    : memory_format("%s/" CONTROL_SERVE_SOCKET, shims);

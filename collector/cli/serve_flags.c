@@ -7,7 +7,7 @@ static bool apply_max_size(const struct flag *flag, const char *value, struct op
                            struct error *error)
 {
     uint64_t *size_bytes = &options->store.max_size_bytes;
-    if (settings_parse_size(value, size_bytes) && *size_bytes >= SMALLEST_STORE_BYTES &&
+    if (quantity_parse_size(value, size_bytes) && *size_bytes >= SMALLEST_STORE_BYTES &&
         *size_bytes <= INT64_MAX)
         return true;
     error_set(error, "--%s cannot be '%s'", flag->name, value);

@@ -3,9 +3,9 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/names.h"
 #include "cli/terminal.h"
-#include "ingest/clock.h"
 
 enum { QUIET_US = 60 * SECOND_US, MOST_SAID = 32 };
 

@@ -3,8 +3,8 @@
 #include <string.h>
 #include <time.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
 #include "store/folder.h"
 #include "store/reader.h"
 
@@ -47,12 +47,12 @@ bool store_query_parse_time(const char *text, int64_t *unix_us, struct error *er
 {
     static int64_t now_us; /* One reading, so that ranges which share an end meet. */
     if (!now_us)
-        now_us = clock_read_us(CLOCK_REALTIME);
+        now_us = clock_unix_us();
     uint64_t ago_us = 0;
     time_t seconds;
     if (parse_date(text, &seconds)) {
         *unix_us = seconds * SECOND_US;
-    } else if (strcmp(text, "now") == 0 || settings_parse_time(text, &ago_us)) {
+    } else if (strcmp(text, "now") == 0 || quantity_parse_time(text, &ago_us)) {
         *unix_us = ago_us < (uint64_t)now_us ? now_us - (int64_t)ago_us : 1;
     } else {
         error_set(error, "'%s' is not a time", text);

@@ -54,8 +54,7 @@ static void show_download(const char *module_name, int64_t done_bytes, int64_t t
         text_add_cut(&line, module_name, MAX_NAME_CHARACTERS);
     }
     if (total_bytes)
-        text_format(&line, ", %s of %s", units_show(UNIT_BYTES, (double)done_bytes).text,
-                    units_show(UNIT_BYTES, (double)total_bytes).text);
+        text_format(&line, ", %s of %s", units_size(done_bytes).text, units_size(total_bytes).text);
     fprintf(stderr, CLEAR_LINE "%s", text_string(&line));
     text_free(&line);
 }

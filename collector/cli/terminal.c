@@ -9,15 +9,13 @@
 
 void terminal_say(const char *format, ...)
 {
-    char *raw = NULL;
     va_list arguments;
     va_start(arguments, format);
-    int length = vasprintf(&raw, format, arguments);
+    char *raw = memory_format_list(format, arguments);
     va_end(arguments);
-    struct text line = {0};
-    text_add_clean(&line, memory_checked(length < 0 ? NULL : raw), (size_t)length);
-    fprintf(stderr, "%s\n", text_string(&line));
-    text_free(&line);
+    char *line = string_cleaned(raw);
+    fprintf(stderr, "%s\n", line);
+    free(line);
     free(raw);
 }
 

@@ -2,12 +2,12 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/capture_attach.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 #include "cli/top_screen.h"
-#include "ingest/clock.h"
 #include "ingest/signals.h"
 
 enum {

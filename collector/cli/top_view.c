@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 
 #define ROW_FORMAT "%6s %6s %9s %9s  "
 
@@ -166,8 +167,8 @@ static void add_total(const struct top_view *view, struct text *line)
     text_format(line, "%s: %s%s", type->title, is_estimate ? "about " : "",
                 units_show(type->unit, (double)total->weight).text);
     if (!type->is_live)
-        text_format(line, " in %s", units_show(UNIT_MICROSECONDS, (double)view->elapsed_us).text);
-    text_format(line, ", from %s sample%s", units_show(UNIT_COUNT, (double)total->samples).text,
+        text_format(line, " in %s", units_time(view->elapsed_us).text);
+    text_format(line, ", from %s sample%s", units_count(total->samples).text,
                 units_plural((double)total->samples));
     if (type->sample_kinds & SAMPLE_WAITING && !view->ending)
         text_add(line, "; waits arrive up to 2 s late");

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "cli/browser.h"
 #include "cli/commands.h"
 #include "cli/load.h"
@@ -41,7 +42,7 @@ static char *write_page(const struct options *options, const struct report *repo
                    : NULL;
     const char *recording = options->operands.items[0];
     if (options->operands.count == 1 && !store_query_is_asked(options) &&
-        strcmp(recording, "-") != 0 && !query_narrows(&options->query) && !options->show_secrets &&
+        !path_is_standard(recording) && !query_narrows(&options->query) && !options->show_secrets &&
         !options->embeds_source) {
         char *path = output_page_path(recording);
         if (output_write_page(path, *report, error))
@@ -68,7 +69,7 @@ int view_run(const struct options *options)
 {
     struct loaded loaded;
     struct error error;
-    if (options_want_json(options) && options->output && strcmp(options->output, "-") == 0) {
+    if (options_want_json(options) && options->output && path_is_standard(options->output)) {
         error_set(&error, "the page and the JSON cannot both go to standard output");
         error_advise(&error, "Name a file for the page with -o.");
         return terminal_fail(&error, STATUS_ERROR);
@@ -80,7 +81,7 @@ int view_run(const struct options *options)
         loaded_free(&loaded);
         return terminal_fail(&error, STATUS_ERROR);
     }
-    char *absolute = strcmp(path, "-") != 0 ? realpath(path, NULL) : NULL;
+    char *absolute = !path_is_standard(path) ? realpath(path, NULL) : NULL;
     if (absolute) {
         const char *shown = code_name(&loaded.profile->code, absolute);
         if (options_want_json(options))

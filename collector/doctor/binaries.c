@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/strings.h"
 #include "base/text.h"
 #include "ingest/diagnosis.h"
 #include "ingest/program.h"
@@ -145,12 +146,8 @@ static bool is_packaged(const char *path)
 /* Those that every profiled process has are part of the machine's checks. */
 static bool is_always_there(const char *name)
 {
-    static const char *const prefixes[] = {SHIM_NAME, "libc.so.", "ld-linux"};
-    for (size_t i = 0; i < LENGTH_OF(prefixes); i++) {
-        if (string_starts_with(name, prefixes[i]))
-            return true;
-    }
-    return false;
+    static const char *const prefixes[] = {SHIM_NAME, "libc.so.", "ld-linux", NULL};
+    return string_starts_with_any(name, prefixes);
 }
 
 void binaries_check_libraries(struct checkup *checkup, const struct libraries *libraries)

@@ -5,17 +5,16 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/text.h"
 
 __attribute__((format(printf, 1, 0))) static char *format_clean(const char *format,
                                                                 va_list arguments)
 {
-    char *raw = NULL;
-    int length = vasprintf(&raw, format, arguments);
-    struct text clean = {0};
-    text_add_clean(&clean, memory_checked(length < 0 ? NULL : raw), (size_t)length);
+    char *raw = memory_format_list(format, arguments);
+    char *clean = string_cleaned(raw);
     free(raw);
-    return text_take(&clean);
+    return clean;
 }
 
 void checkup_add(struct checkup *checkup, enum check_level level, const char *code,

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "doctor/binaries.h"
 #include "doctor/doctor.h"
 #include "doctor/trial.h"

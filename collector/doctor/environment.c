@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/suggest.h"
 #include "base/units.h"
 #include "doctor/doctor.h"
@@ -46,7 +47,7 @@ static void check_names(struct checkup *checkup)
     for (char **variable = environ; *variable; variable++) {
         if (!string_starts_with(*variable, "PROF_"))
             continue;
-        char *name = memory_checked(strndup(*variable, strcspn(*variable, "=")));
+        char *name = memory_copy_start(*variable, strcspn(*variable, "="));
         struct error unknown;
         size_t index;
         if (!suggest_choose("variable", name, known.items, known.count, &index, &unknown)) {
@@ -97,11 +98,10 @@ static void check_room(struct checkup *checkup, const struct destination *destin
         checkup_add(checkup, CHECK_OK, "output", "The recording can be written.");
     } else if (free_bytes >= AMPLE_DISK_BYTES) {
         checkup_add(checkup, CHECK_OK, "output", "The recording can be written, with %s free.",
-                    units_show(UNIT_BYTES, free_bytes).text);
+                    units_size(free_bytes).text);
     } else {
         checkup_add(checkup, disk.f_bavail ? CHECK_WARNING : CHECK_PROBLEM, "disk-full",
-                    "The recording's disk has only %s free.",
-                    units_show(UNIT_BYTES, free_bytes).text);
+                    "The recording's disk has only %s free.", units_size(free_bytes).text);
         checkup_advise(checkup, "Make room, or name a file on another disk with -o.");
     }
 }

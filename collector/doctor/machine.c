@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/proc_files.h"
 #include "base/units.h"
 #include "doctor/binaries.h"
 #include "doctor/doctor.h"
@@ -145,7 +146,7 @@ static void check_tick(struct checkup *checkup)
 static bool has_own_file(const char *name, const char *blank)
 {
     struct text contents = {0};
-    procfs_read_path(name, &contents);
+    proc_read_path(name, &contents);
     bool is_there = contents.length && strcmp(contents.bytes, blank) != 0;
     text_free(&contents);
     return is_there;

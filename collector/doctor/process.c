@@ -4,20 +4,11 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/proc_files.h"
+#include "base/strings.h"
 #include "doctor/binaries.h"
 #include "doctor/doctor.h"
 #include "ingest/approach.h"
-
-#define DELETED " (deleted)"
-
-/* Takes the kernel's mark off a path, and says whether it was there. */
-static bool cut_deleted_mark(char *path)
-{
-    bool is_marked = string_ends_with(path, DELETED);
-    if (is_marked)
-        path[strlen(path) - strlen(DELETED)] = '\0';
-    return is_marked;
-}
 
 static bool check_shim(struct checkup *checkup, const struct procfs_process *process,
                        bool show_secrets)
@@ -41,8 +32,8 @@ static bool check_shim(struct checkup *checkup, const struct procfs_process *pro
 static int64_t seccomp_filters_of(pid_t pid)
 {
     struct text status = {0};
-    procfs_read(pid, "status", &status);
-    int64_t count = procfs_number(&status, "Seccomp_filters:");
+    proc_read(pid, "status", &status);
+    int64_t count = proc_number(&status, "Seccomp_filters:");
     text_free(&status);
     return count;
 }
@@ -75,14 +66,14 @@ static void check_libraries(struct checkup *checkup, pid_t pid, const char *prog
 {
     struct text maps = {0};
     struct libraries libraries = {0};
-    procfs_read(pid, "maps", &maps);
+    proc_read(pid, "maps", &maps);
     const char *previous = "";
     for (char *rest = maps.bytes; rest;) {
         char *line = strsep(&rest, "\n");
         char *path = strchr(line, '/');
         if (!path || !memmem(line, (size_t)(path - line), "r-xp", strlen("r-xp")))
             continue;
-        bool is_deleted = cut_deleted_mark(path);
+        bool is_deleted = string_cut_suffix(path, PROC_DELETED_MARK);
         if (strcmp(path, program) == 0 || strcmp(path, previous) == 0)
             continue;
         previous = path;
@@ -103,10 +94,8 @@ static void check_in_sight(struct checkup *checkup, const struct procfs_process 
                            bool show_secrets)
 {
     char *image = memory_format("/proc/%d/exe", process->pid);
-    char *program = procfs_link(process->pid, "exe");
+    char *program = proc_link(process->pid, "exe");
     struct traits traits;
-    if (program)
-        cut_deleted_mark(program);
     bool is_known = program && traits_read(&traits, image, program, &checkup->search);
     if (!is_known || binaries_check_obstacles(checkup, image, path_base_name(program), &traits)) {
         if (!check_shim(checkup, process, show_secrets))

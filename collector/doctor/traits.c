@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/strings.h"
 #include "symbols/unwind_table.h"
 #include "wire/requirements.h"
 
@@ -25,15 +26,6 @@ static void probe(struct coverage *coverage, uint64_t address)
     coverage->misses += !unwind_table_find(&coverage->table, address, &start);
 }
 
-static const char *among(const char *name, const char *const *names, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(name, names[i]) == 0)
-            return names[i];
-    }
-    return NULL;
-}
-
 static bool has_section(const struct elf_file *file, const char *name)
 {
     GElf_Shdr header;
@@ -54,11 +46,12 @@ static void read_symbols(struct traits *traits, const struct elf_file *file, con
         /* Libraries that merely cooperate with a sanitizer refer to it weakly. */
         bool is_defined = symbol.st_shndx != SHN_UNDEF;
         if (is_defined || GELF_ST_BIND(symbol.st_info) != STB_WEAK)
-            traits->is_sanitized |= !!among(name, sanitizer_entries, LENGTH_OF(sanitizer_entries));
+            traits->is_sanitized |=
+                !!string_among(name, sanitizer_entries, LENGTH_OF(sanitizer_entries));
         if (!is_defined || GELF_ST_TYPE(symbol.st_info) != STT_FUNC || !symbol.st_size)
             continue;
         if (!traits->allocator)
-            traits->allocator = among(name, allocator_entries, LENGTH_OF(allocator_entries));
+            traits->allocator = string_among(name, allocator_entries, LENGTH_OF(allocator_entries));
         if (coverage)
             probe(coverage, symbol.st_value);
     }

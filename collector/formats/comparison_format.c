@@ -1,9 +1,11 @@
 #include "formats/comparison_format.h"
 
+#include "base/units.h"
+
 #include <math.h>
 #include <string.h>
 
-enum { PERCENT = 100, FEWEST_WHOLE = 100 };
+enum { FEWEST_WHOLE = 100 };
 
 const struct comparison_format comparison_format_table[] = {
     {"text", comparison_text_write},     {"json", comparison_json_write},

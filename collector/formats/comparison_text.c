@@ -1,8 +1,10 @@
 /* A comparison for a terminal: the total, then the functions that changed most. */
+#include "base/strings.h"
+#include "base/units.h"
 #include "formats/comparison_format.h"
 #include "formats/table.h"
 
-enum { DEFAULT_ROWS = 10, DEFAULT_UNCLEAR_ROWS = 3, NAME_CHARACTERS = 80, PERCENT = 100 };
+enum { DEFAULT_ROWS = 10, DEFAULT_UNCLEAR_ROWS = 3, NAME_CHARACTERS = 80 };
 
 static const char *const headings[] = {
     "VERDICT", "BEFORE", "AFTER", "CHANGE", "", "INTERVAL", "FUNCTION, BY SELF COST"};

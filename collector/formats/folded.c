@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/fold.h"
+#include "base/numbers.h"
 
 /* The format has no escapes. A semicolon would split the name, and readers take a number after the
  * name's last space for a column of weights. */
@@ -14,7 +15,7 @@ void folded_add_name(struct text *line, const char *name)
     for (char *next = line->bytes + start; (next = strchr(next, ';'));)
         *next = ':';
     char *space = strrchr(line->bytes + start, ' ');
-    if (space && !space[1 + strspn(space + 1, "0123456789.")])
+    if (space && !space[1 + strspn(space + 1, DIGITS ".")])
         *space = '_';
 }
 

@@ -4,6 +4,7 @@
 
 #include "analysis/fold.h"
 #include "analysis/imported.h"
+#include "base/strings.h"
 #include "formats/callgrind.h"
 #include "formats/cpuprofile.h"
 #include "formats/folded.h"

@@ -6,10 +6,11 @@
 #include "analysis/remake.h"
 #include "analysis/select.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text_file.h"
 #include "formats/folded.h"
 
-enum { DECIMAL = 10, MAX_CANDIDATES = 256 };
+enum { MAX_CANDIDATES = 256 };
 
 /* Lines are numbered from 1. */
 struct line {
@@ -237,7 +238,7 @@ static bool parse_output(char *rest, struct rewrites *rewrites, struct error *er
             continue;
         char *space = strrchr(names, ' ');
         char *digits = space ? space + 1 : names;
-        if (digits[strspn(digits, "0123456789")])
+        if (!has_only_digits(digits))
             return refuse(number, "does not end in a whole number", error);
         array_push(&rewrites->list,
                    (struct rewrite){names, strtoll(digits, NULL, DECIMAL), number});

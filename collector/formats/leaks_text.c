@@ -15,16 +15,6 @@ enum {
     MIN_SHORT_LIVED_BYTES = 1 << 20
 };
 
-static struct quantity size_of(int64_t bytes)
-{
-    return units_show(UNIT_BYTES, (double)bytes);
-}
-
-static struct quantity time_of(int64_t time_us)
-{
-    return units_show(UNIT_MICROSECONDS, (double)time_us);
-}
-
 static int64_t length_of(const struct period *period)
 {
     return period->end_us - period->start_us;
@@ -34,11 +24,12 @@ static void write_footprint(FILE *out, const struct memory_point *point)
 {
     if (!point->resident_bytes)
         return;
-    fprintf(out, "RSS %s", size_of(point->resident_bytes).text);
+    fprintf(out, "RSS %s", units_size(point->resident_bytes).text);
     if (point->parts.are_known)
         fprintf(out, ": %s held by the allocator, %s mapped, %s the profiler's own",
-                size_of(point->parts.held_bytes).text, size_of(point->parts.mapped_bytes).text,
-                size_of(point->parts.shim_bytes).text);
+                units_size(point->parts.held_bytes).text,
+                units_size(point->parts.mapped_bytes).text,
+                units_size(point->parts.shim_bytes).text);
     fputs(".\n", out);
 }
 
@@ -47,7 +38,7 @@ static void write_name(FILE *out, const struct report *report, const struct leak
     const struct leak_process *largest = leaks->processes.items;
     const struct process *process = &report->profile->processes.items[largest->process];
     const struct period *period = &largest->period;
-    struct quantity uptime = time_of(period->end_us - period->program_start_us);
+    struct quantity uptime = units_time(period->end_us - period->program_start_us);
     fprintf(out, "%s%s%s (%u), ", summary_style(report, STYLE_BOLD), process->name,
             summary_style(report, STYLE_PLAIN), process->pid);
     if (process->ending == PROCESS_DETACHED || process->ending == PROCESS_UNFINISHED ||
@@ -66,9 +57,10 @@ static void write_name(FILE *out, const struct report *report, const struct leak
 static void write_heap(FILE *out, const struct leak_process *process)
 {
     const struct memory_point *last = &process->points[GROWTH_SEGMENTS];
-    fprintf(out, " Heap %s%s", process->is_exact ? "" : "about ", size_of(last->live_bytes).text);
+    fprintf(out, " Heap %s%s", process->is_exact ? "" : "about ",
+            units_size(last->live_bytes).text);
     if (process->judgement.has_trend)
-        fprintf(out, ", +%s/s", units_show(UNIT_BYTES, process->judgement.rate).text);
+        fprintf(out, ", +%s/s", units_size(process->judgement.rate).text);
     fputs(".\n", out);
     if (!process->period.has_exited)
         write_footprint(out, last);
@@ -81,7 +73,7 @@ static void add_growth(struct text *text, const struct leak_site *site)
         text_add(text, site->period_us < GROWTH_MIN_PERIOD_US ? "-" : "no trend");
         return;
     }
-    text_format(text, "+%s/s", units_show(UNIT_BYTES, judgement->rate).text);
+    text_format(text, "+%s/s", units_size(judgement->rate).text);
     if (judgement->rate_variance > 0)
         text_format(text, " ±%s",
                     units_share(sqrt(judgement->rate_variance), judgement->rate).text);
@@ -106,16 +98,16 @@ static void add_where(struct text *text, const struct report *report, const stru
 static void add_row(struct table *table, const struct report *report, const struct leak_site *site)
 {
     table_add(table, verdict_names[site->judgement.verdict]);
-    table_add(table, size_of(site->place.cost.weight).text);
+    table_add(table, units_size(site->place.cost.weight).text);
     add_growth(table_cell(table), site);
-    table_add(table, time_of(site->oldest_us).text);
+    table_add(table, units_time(site->oldest_us).text);
     add_where(table_cell(table), report, site);
     if (site->judgement.verdict != VERDICT_UNSURE)
         return;
     for (size_t i = 1; i < SITE_COLUMNS; i++)
         table_cell(table);
     text_format(table_cell(table), "  %s%s; watch %s longer%s", summary_style(report, STYLE_DIM),
-                site->judgement.reason, time_of(site->judgement.watch_us).text,
+                site->judgement.reason, units_time(site->judgement.watch_us).text,
                 summary_style(report, STYLE_PLAIN));
 }
 
@@ -155,7 +147,7 @@ static void write_memory(FILE *out, const struct report *report, const struct le
     struct table table = {.column_count = 2 + GROWTH_SEGMENTS / MEMORY_STEP};
     table_add(&table, "MEMORY AT");
     for (size_t i = 0; i < GROWTH_POINTS; i += MEMORY_STEP)
-        table_add(&table, i ? time_of(process->points[i].time_us - process->period.start_us).text
+        table_add(&table, i ? units_time(process->points[i].time_us - process->period.start_us).text
                             : "start");
     for (size_t row = 0; row < MEMORY_ROWS; row++) {
         table_add(&table, headings[row]);
@@ -164,7 +156,7 @@ static void write_memory(FILE *out, const struct report *report, const struct le
             int64_t resident_bytes = point->resident_bytes;
             int64_t bytes[] = {point->live_bytes, point->parts.held_bytes, resident_bytes};
             bool is_known[] = {true, point->parts.are_known, resident_bytes != 0};
-            table_add(&table, is_known[row] ? size_of(bytes[row]).text : "-");
+            table_add(&table, is_known[row] ? units_size(bytes[row]).text : "-");
         }
     }
     fputc('\n', out);
@@ -188,7 +180,7 @@ static void write_swelling(FILE *out, const struct report *report,
 {
     fprintf(out, "The RSS of %s grew by %s and its live heap did not: %s\n",
             report->profile->processes.items[swollen->process].name,
-            size_of(swollen->swelling_bytes).text,
+            units_size(swollen->swelling_bytes).text,
             swollen->swelling == SWELLING_IN_ALLOCATOR
                 ? "that is fragmentation, not a leak.\n  The allocator keeps freed memory. Try "
                   "malloc_trim(), MALLOC_ARENA_MAX=2 or another allocator."
@@ -202,10 +194,10 @@ static void write_method(FILE *out, const struct report *report, const struct le
     const struct scan *scan = &report->profile->processes.items[largest->process].scan;
     if (length_of(&largest->period) >= GROWTH_MIN_PERIOD_US)
         fprintf(out, "Observed for %s: a cache that is still filling looks like growth.\n",
-                time_of(length_of(&largest->period)).text);
+                units_time(length_of(&largest->period)).text);
     else
         fprintf(out, "Observed for %s, too briefly to see growth.\n",
-                time_of(length_of(&largest->period)).text);
+                units_time(length_of(&largest->period)).text);
     if (scan->is_done && scan->method == WIRE_SCAN_FROM_ROOTS)
         fputs("Every block was traced from the roots; a stale pointer can still hide a leak.\n",
               out);
@@ -223,15 +215,15 @@ static void write_short_lived(FILE *out, const struct report *report)
     struct text where = {0};
     summary_add_site(&where, report, sites->top.items, &type_table[TYPE_SHORT_LIVED]);
     fprintf(out, "Short-lived: %s was freed within 10 ms at %s\n",
-            size_of(sites->top.items[0].cost.weight).text, text_string(&where));
+            units_size(sites->top.items[0].cost.weight).text, text_string(&where));
     text_free(&where);
 }
 
 static void write_hidden(FILE *out, const struct hidden_blocks *hidden, const char *whose)
 {
     if (hidden->bytes)
-        fprintf(out, "Suppressed: %s in %s block%s %s.\n", size_of(hidden->bytes).text,
-                units_show(UNIT_COUNT, hidden->blocks).text, units_plural(hidden->blocks), whose);
+        fprintf(out, "Suppressed: %s in %s block%s %s.\n", units_size(hidden->bytes).text,
+                units_count(hidden->blocks).text, units_plural(hidden->blocks), whose);
 }
 
 static void write_details(FILE *out, const struct report *report, const struct leaks *leaks)
@@ -255,7 +247,7 @@ static void write_verdicts(FILE *out, const struct report *report, const struct 
     bool has_details = leaks->sites.count || most_swollen(leaks);
     write_name(out, report, leaks);
     if (leaks_count(leaks, VERDICT_LOST))
-        fprintf(out, " Lost %s.", size_of(leaks_bytes(leaks, VERDICT_LOST)).text);
+        fprintf(out, " Lost %s.", units_size(leaks_bytes(leaks, VERDICT_LOST)).text);
     else if (!leaks->gap.code && leaks_count(leaks, VERDICT_STEADY) == leaks->sites.count)
         fputs(" No leaks found.", out);
     if (!has_details) {

@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "formats/json_parts.h"
 
 const char *const page_kind_names[PAGE_KINDS] = {"application", "system", "wait", "other"};

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/strings.h"
 #include "base/text.h"
 
 void page_markup_text(FILE *out, const char *text)

@@ -8,12 +8,10 @@
 #include "base/array.h"
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 
 enum {
-    VARINT_BITS = 7,
-    VARINT_MORE = 1 << VARINT_BITS,
-    VARINT_MAX_BYTES = 10,
     LOG_STEPS_PER_DOUBLING = 128,
     /* The page is written while the user waits, so speed counts for more than size. */
     DEFLATE_LEVEL = 4,
@@ -101,13 +99,9 @@ struct page_table *page_pack_table(struct page_pack *pack, const char *name,
 
 static void add_varint(struct column_data *column, int64_t value)
 {
-    uint64_t zigzag = value < 0 ? ~((uint64_t)value << 1) : (uint64_t)value << 1;
     array_reserve(&column->bytes, column->bytes.count + VARINT_MAX_BYTES);
-    uint8_t *next = column->bytes.items + column->bytes.count;
-    for (; zigzag >= VARINT_MORE; zigzag >>= VARINT_BITS)
-        *next++ = (uint8_t)(zigzag | VARINT_MORE);
-    *next++ = (uint8_t)zigzag;
-    column->bytes.count = (size_t)(next - column->bytes.items);
+    column->bytes.count +=
+        varint_write(column->bytes.items + column->bytes.count, zigzag_from(value));
 }
 
 uint32_t page_table_add_row(struct page_table *table, const int64_t *values, size_t count)

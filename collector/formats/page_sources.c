@@ -5,7 +5,9 @@
 #include <sys/stat.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/text_file.h"
+#include "base/units.h"
 #include "formats/json_parts.h"
 
 enum {
@@ -13,8 +15,8 @@ enum {
     TAB_COLUMNS = 4,
     MAX_LINE_CHARACTERS = 300,
     MAX_FILE_BYTES = 16 << 20,
-    MAX_TOTAL_BYTES = 4 << 20,
-    MICROSECOND_NS = 1000
+    MAX_TOTAL_BYTES = 4 << 20
+
 };
 
 /* Whoever made the recording chose its paths, and could name a key or a password file. */

@@ -62,8 +62,7 @@ static void write_functions(FILE *out, const struct report *report, const struct
     text_format(title, "FUNCTION (%s: %s", type->name,
                 units_show(type->unit, (double)fold->total.weight).text);
     if (has_error)
-        text_format(title, ", from %s sample%s",
-                    units_show(UNIT_COUNT, (double)fold->total.samples).text,
+        text_format(title, ", from %s sample%s", units_count(fold->total.samples).text,
                     units_plural((double)fold->total.samples));
     text_add(title, ")");
 

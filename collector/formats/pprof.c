@@ -1,6 +1,7 @@
 #include "formats/pprof.h"
 
 #include "analysis/imported.h"
+#include "base/units.h"
 #include "formats/gzip.h"
 #include "formats/pprof_tables.h"
 #include "formats/protobuf.h"
@@ -112,10 +113,10 @@ static void add_sample(struct encoder *encoder, const struct pprof_row *row)
     else
         catalogue_trace_leaf(&encoder->catalogue, row->stack);
     for (size_t i = 0; i < encoder->catalogue.path.count; i++)
-        protobuf_add_varint(&encoder->part, encoder->catalogue.path.items[i] + 1);
+        text_add_varint(&encoder->part, encoder->catalogue.path.items[i] + 1);
     protobuf_move(&encoder->sample, SAMPLE_LOCATIONS, &encoder->part);
     for (size_t i = 0; i < encoder->column_count; i++)
-        protobuf_add_varint(&encoder->part, (uint64_t)row->values[i]);
+        text_add_varint(&encoder->part, (uint64_t)row->values[i]);
     protobuf_move(&encoder->sample, SAMPLE_VALUES, &encoder->part);
     if (encoder->options->label_sets)
         add_label_set(encoder, &encoder->options->label_sets[row->labels]);

@@ -1,4 +1,5 @@
 /* Picks a profile's costs into the rows of a pprof profile. */
+#include "base/units.h"
 #include "formats/catalogue.h"
 #include "formats/pprof.h"
 

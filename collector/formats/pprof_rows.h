@@ -7,7 +7,7 @@
 #include "base/array.h"
 #include "base/map.h"
 
-enum { PPROF_MAX_COLUMNS = 5, MICROSECOND_NS = 1000 };
+enum { PPROF_MAX_COLUMNS = 5 };
 
 /* Of a stack. What is missing becomes "[truncated]". */
 enum pprof_detail { PPROF_WHOLE_STACK, PPROF_ONLY_LEAF, PPROF_NO_STACK };

@@ -6,9 +6,6 @@
 
 #include "base/text.h"
 
-/* A bare number, as in a packed list. */
-void protobuf_add_varint(struct text *message, uint64_t value);
-
 void protobuf_add_number(struct text *message, unsigned field, uint64_t value);
 
 /* Written even when empty, since it may be an item of a list. */

@@ -4,6 +4,7 @@
 
 #include "analysis/blame.h"
 #include "analysis/imported.h"
+#include "base/strings.h"
 #include "formats/summary_jobs.h"
 #include "formats/table.h"
 
@@ -184,7 +185,7 @@ static void write_time(FILE *out, const struct report *report)
     double wall_us = (double)types[TYPE_WALL].sites.total.weight;
     double waiting_us = (double)types[TYPE_OFFCPU].sites.total.weight;
     fprintf(out, "\n%sWALL%s  %s, %s of it running\n", summary_style(report, STYLE_BOLD),
-            summary_style(report, STYLE_PLAIN), units_show(UNIT_MICROSECONDS, wall_us).text,
+            summary_style(report, STYLE_PLAIN), units_time(wall_us).text,
             units_share(wall_us - waiting_us, wall_us).text);
     write_section(out, report, TYPE_CPU, CPU_ROWS + WALL_ROWS - 1);
 }
@@ -222,8 +223,7 @@ static void write_lost(FILE *out, const struct report *report)
     struct text where = {0};
     summary_add_site(&where, report, lost->top.items, &type_table[TYPE_LOST]);
     fprintf(out, "%s%s is lost, %s %s; see `prof leaks`.\n",
-            lost->total.variance > 0 ? "About " : "",
-            units_show(UNIT_BYTES, (double)lost->total.weight).text,
+            lost->total.variance > 0 ? "About " : "", units_size(lost->total.weight).text,
             lost->top.count > 1 ? "the most at" : "at", text_string(&where));
     text_free(&where);
 }

@@ -15,11 +15,6 @@ enum {
     NOTABLE_OWN_SHARE = 100
 };
 
-static struct quantity show_time(int64_t time_us)
-{
-    return units_show(UNIT_MICROSECONDS, (double)time_us);
-}
-
 static void add_bar(struct text *bar, const struct profile *profile, const struct job *job)
 {
     double cell_us = (double)(profile->end_us - profile->start_us + 1) / BAR_CELLS;
@@ -35,7 +30,7 @@ static void write_longest(FILE *out, const struct report *report)
 {
     const struct profile *profile = report->profile;
     const struct jobs *jobs = &report->findings->jobs;
-    struct quantity length = show_time(profile->end_us - profile->start_us);
+    struct quantity length = units_time(profile->end_us - profile->start_us);
     struct table table = {.column_count = 4};
     table_add(&table, "ELAPSED");
     table_add(&table, "CPU");
@@ -44,8 +39,8 @@ static void write_longest(FILE *out, const struct report *report)
     for (size_t i = 0; i < jobs->list.count && i < (report->limit ? report->limit : JOB_ROWS);
          i++) {
         const struct job *job = &jobs->list.items[i];
-        table_add(&table, show_time(job->end_us - job->start_us).text);
-        table_add(&table, show_time(job->cpu_us).text);
+        table_add(&table, units_time(job->end_us - job->start_us).text);
+        table_add(&table, units_time(job->cpu_us).text);
         summary_add_command(table_cell(&table), profile->processes.items[job->process].command,
                             COMMAND_CHARACTERS);
         add_bar(table_cell(&table), profile, job);
@@ -66,8 +61,8 @@ static void write_alone(FILE *out, const struct profile *profile, const struct j
         summary_add_command(&command, profile->processes.items[alone->process].command,
                             COMMAND_CHARACTERS);
         fprintf(out, "From %s to %s only `%s` was running.\n",
-                show_time(alone->start_us - profile->start_us).text,
-                show_time(alone->end_us - profile->start_us).text, text_string(&command));
+                units_time(alone->start_us - profile->start_us).text,
+                units_time(alone->end_us - profile->start_us).text, text_string(&command));
         text_free(&command);
     }
 }
@@ -79,7 +74,7 @@ static void write_programs(FILE *out, const struct jobs *jobs)
         const struct program_time *program = &jobs->programs.items[i];
         text_add(&line, i ? ", " : "");
         text_add_cut(&line, program->name, PROGRAM_CHARACTERS);
-        text_format(&line, " %s", show_time(program->cpu_us).text);
+        text_format(&line, " %s", units_time(program->cpu_us).text);
         if (program->process_count > 1)
             text_format(&line, " (×%zu)", program->process_count);
     }
@@ -97,7 +92,7 @@ static void write_own_time(FILE *out, const struct report *report)
     int64_t total_us = report->findings->cpu_us + own_us;
     if (!query_narrows(report->query) && own_us > total_us / NOTABLE_OWN_SHARE)
         fprintf(out, "With %s in the profiler's own threads, the tree used %s.\n",
-                show_time(own_us).text, show_time(total_us).text);
+                units_time(own_us).text, units_time(total_us).text);
 }
 
 void summary_jobs_write(FILE *out, const struct report *report)

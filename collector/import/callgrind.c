@@ -3,6 +3,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "import/call_graph.h"
 #include "import/callgrind_names.h"
 #include "import/readers.h"
@@ -11,7 +13,6 @@
 #define KEY_LETTERS "abcdefghijklmnopqrstuvwxyz"
 
 enum { MAX_COLUMNS = 64, LINES_TO_RECOGNISE = 200, MAX_COSTS = 10000000 };
-enum { DECIMAL = 10, HEXADECIMAL = 16 };
 
 struct event_costs {
     ARRAY(struct graph_cost) costs;
@@ -175,7 +176,7 @@ static void read_costs(struct callgrind *reader, char *line)
 
 static void read_line(struct callgrind *reader, char *line)
 {
-    if (strchr("0123456789+-*", *line)) {
+    if (strchr(DIGITS "+-*", *line)) {
         read_costs(reader, line);
         return;
     }

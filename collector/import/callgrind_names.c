@@ -1,11 +1,12 @@
 #include "import/callgrind_names.h"
 
+#include "base/numbers.h"
+
 #include <string.h>
 
-#define DIGITS "0123456789"
 #define UNKNOWN_NAME "???"
 
-enum { DECIMAL = 10, MAX_NAMES = 10000000 };
+enum { MAX_NAMES = 10000000 };
 
 /* "(3) name" defines an id, "(3)" uses it, and anything else is a name. */
 static const char *resolve(struct callgrind_names *names, struct importer *importer,
@@ -39,13 +40,13 @@ static uint32_t function_for(struct callgrind_names *names, struct importer *imp
 {
     frame.file = known(frame.file);
     frame.module = known(frame.module);
-    uint64_t key = hash_mix(hash_mix(0, (uintptr_t)frame.name), (uintptr_t)frame.file);
+    uint64_t key = hash_pair((uintptr_t)frame.name, (uintptr_t)frame.file);
     uint32_t *index = map_at(&names->function_index, key, 0);
     if (*index != MAP_ABSENT)
         return *index;
     *index = (uint32_t)names->functions.count;
     const char *mark = names->marks_recursion && frame.name ? strrchr(frame.name, '\'') : NULL;
-    if (mark && mark[1] && !mark[1 + strspn(mark + 1, DIGITS)])
+    if (mark && mark[1] && has_only_digits(mark + 1))
         frame.name =
             names_raw(&importer->profile->code.names, frame.name, (size_t)(mark - frame.name));
     array_push(&names->functions, frame);

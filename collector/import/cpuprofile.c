@@ -1,16 +1,14 @@
 /* V8's format, from Node and Chrome: a tree of nodes, and the node and time of each sample.
  * Older files nest their nodes under "head", and give whole timestamps. */
-#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
+#include "base/memory.h"
+#include "base/strings.h"
 #include "import/document.h"
 #include "import/readers.h"
 
 #define NO_NODE UINT32_MAX
-#define FILE_SCHEME "file://"
-
-enum { HEXADECIMAL = 16 };
 
 struct node {
     const json_t *object;
@@ -30,7 +28,6 @@ struct cpuprofile {
     ARRAY(struct node) nodes;
     struct map by_id;
     ARRAY(uint32_t) path;
-    struct text file;
 };
 
 bool cpuprofile_recognise(struct text_file *head)
@@ -87,22 +84,6 @@ static void link_nodes(struct cpuprofile *reader)
     }
 }
 
-static const char *path_of(struct text *path, const char *url)
-{
-    if (!string_starts_with(url, FILE_SCHEME))
-        return url;
-    text_truncate(path, 0);
-    for (url += strlen(FILE_SCHEME); *url; url++) {
-        char byte = *url;
-        if (byte == '%' && isxdigit((unsigned char)url[1]) && isxdigit((unsigned char)url[2])) {
-            byte = (char)strtol((char[]){url[1], url[2], '\0'}, NULL, HEXADECIMAL);
-            url += 2;
-        }
-        text_add_bytes(path, &byte, 1);
-    }
-    return text_string(path);
-}
-
 static const json_t *frame_of(const struct node *node)
 {
     const json_t *frame = json_object_get(node->object, "callFrame");
@@ -123,8 +104,9 @@ static uint32_t stack_at_line(struct cpuprofile *reader, struct node *node, uint
     if (node->parent == NO_NODE && is_named(node, "(root)"))
         return 0;
     if (!node->file) {
-        const char *path = path_of(&reader->file, document_string(frame, "url"));
+        char *path = path_from_url(memory_copy_string(document_string(frame, "url")));
         node->file = names_raw(&reader->importer->profile->code.names, path, strlen(path));
+        free(path);
     }
     struct source_frame source = {
         .name = is_named(node, "") ? "(anonymous)" : document_string(frame, "functionName"),
@@ -267,7 +249,6 @@ bool cpuprofile_read(struct importer *importer, struct text_file *file)
     array_free(&reader.nodes);
     array_free(&reader.path);
     map_free(&reader.by_id);
-    text_free(&reader.file);
     json_decref(root);
     return !importer->failed;
 }

@@ -1,10 +1,11 @@
 #include "import/document.h"
 
+#include "base/strings.h"
+
 #include <limits.h>
 #include <math.h>
 #include <string.h>
 
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 #define BLANKS " \t\r\n"
 
 enum { MAX_PARSED_BYTES = 1 << 30 };
@@ -12,7 +13,7 @@ enum { MAX_PARSED_BYTES = 1 << 30 };
 static const char *past_mark(const struct text_file *file)
 {
     const char *start = text_string(&file->text);
-    return start + (string_starts_with(start, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0);
+    return string_past(start, BYTE_ORDER_MARK);
 }
 
 static const char *past_blanks(const char *next)

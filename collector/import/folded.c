@@ -3,10 +3,10 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "import/readers.h"
 
 #define NO_BREAK_SPACE "\xc2\xa0"
-#define DIGITS "0123456789"
 
 enum { LINES_TO_RECOGNISE = 20, RECENT_NAMES = 1 << 18 };
 

@@ -54,7 +54,7 @@ static bool read_whole(struct input *input, struct text *bytes, struct error *er
             return false;
         if (bytes->length + got_bytes > MAX_FILE_BYTES) {
             error_set(error, "%s is larger than the limit of %s for another tool's profile",
-                      input_name(input), units_show(UNIT_BYTES, MAX_FILE_BYTES).text);
+                      input_name(input), units_size(MAX_FILE_BYTES).text);
             return error_advise(error, "Split it, or profile a shorter run.");
         }
         text_add_bytes(bytes, piece, got_bytes);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 
 enum { MAX_THREADS = 1000000, MAX_NOTES = 16 };
 
@@ -62,8 +63,7 @@ bool importer_exceed(struct importer *importer, double limit, const char *what)
 {
     if (importer->failed)
         return false;
-    importer_fail(importer, "it passes the limit of %s %s", units_show(UNIT_COUNT, limit).text,
-                  what);
+    importer_fail(importer, "it passes the limit of %s %s", units_count(limit).text, what);
     return error_advise(importer->error, "Check that the file is whole, or profile a smaller job.");
 }
 

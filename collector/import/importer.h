@@ -15,7 +15,7 @@
 /* Up to here a double holds every whole number. */
 #define IMPORT_MAX_AMOUNT (0x1p53 - 1)
 
-enum { IMPORT_MAX_DEPTH = 16384, IMPORT_THREAD_NAME_BYTES = 256, NANOSECONDS_PER_US = 1000 };
+enum { IMPORT_MAX_DEPTH = 16384, IMPORT_THREAD_NAME_BYTES = 256 };
 
 /* Raw strings, which are copied. Any may be NULL. */
 struct source_frame {

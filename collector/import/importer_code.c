@@ -1,6 +1,7 @@
 /* The frames and stacks of a foreign file, which come with names and need no binary. */
 #include <string.h>
 
+#include "base/strings.h"
 #include "import/importer.h"
 
 enum { MAX_STACKS = 50000000, MAX_FRAMES = 10000000 };
@@ -9,11 +10,7 @@ static bool is_label(const char *name)
 {
     static const char *const labels[] = {LABEL_TRUNCATED, LABEL_UNSAMPLED, LABEL_UNKNOWN,
                                          LABEL_NO_STACK};
-    for (size_t i = 0; i < LENGTH_OF(labels); i++) {
-        if (strcmp(name, labels[i]) == 0)
-            return true;
-    }
-    return string_starts_with(name, "[wait: ");
+    return string_among(name, labels, LENGTH_OF(labels)) || string_starts_with(name, "[wait: ");
 }
 
 static const char *bounded(struct importer *importer, const char *string)
@@ -39,7 +36,7 @@ static struct frame intern_frame(struct importer *importer, const struct source_
 
 static struct frame lasting_frame(struct importer *importer, const struct source_frame *source)
 {
-    uint64_t key = hash_mix(hash_mix(0, (uintptr_t)source->name), (uintptr_t)source->file);
+    uint64_t key = hash_pair((uintptr_t)source->name, (uintptr_t)source->file);
     key = hash_mix(hash_mix(key, (uintptr_t)source->module), (uintptr_t)source->line_file);
     uint32_t *index = map_at(&importer->lasting_index, key, 0);
     if (*index == MAP_ABSENT) {

@@ -2,15 +2,14 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "base/text_file.h"
 
 #define BLANKS " \t"
-#define DIGITS "0123456789"
 #define HEX_DIGITS DIGITS "abcdefABCDEF"
 #define INLINED " (inlined)"
 #define DELETED " (deleted)"
-
-enum { DECIMAL = 10, HEXADECIMAL = 16 };
 
 static size_t word_length(const char *word)
 {
@@ -123,14 +122,6 @@ struct perf_header perf_line_header(char *line)
     return header;
 }
 
-static bool cut_suffix(char *string, const char *suffix)
-{
-    bool has_suffix = string_ends_with(string, suffix);
-    if (has_suffix)
-        string[strlen(string) - strlen(suffix)] = '\0';
-    return has_suffix;
-}
-
 /* A C++ name can end in brackets too, but no blank comes before them. */
 static char *cut_module(char *symbol)
 {
@@ -146,7 +137,7 @@ static char *cut_module(char *symbol)
     if (*open != '(' || (open > symbol && !strchr(BLANKS, open[-1])))
         return NULL;
     *open = *last = '\0';
-    cut_suffix(open + 1, DELETED);
+    string_cut_suffix(open + 1, DELETED);
     return open + 1;
 }
 
@@ -156,7 +147,7 @@ bool perf_line_frame(char *line, struct perf_frame *frame)
         return false;
     char *symbol = next_word(line);
     *frame = (struct perf_frame){.address = strtoull(line, NULL, HEXADECIMAL),
-                                 .is_inlined = cut_suffix(symbol, INLINED)};
+                                 .is_inlined = string_cut_suffix(symbol, INLINED)};
     const char *module = frame->is_inlined ? NULL : cut_module(symbol);
     symbol = string_trim(symbol);
     char *offset = strrchr(symbol, '+');

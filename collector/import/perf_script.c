@@ -2,6 +2,9 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
+#include "base/units.h"
 #include "import/perf_line.h"
 #include "import/readers.h"
 #include "symbols/demangle.h"
@@ -32,7 +35,7 @@ bool perf_script_recognise(struct text_file *head)
     struct perf_frame frame;
     return is_indented && !strchr(line, ';') &&
            perf_line_frame(text_file_next_line(head), &frame) &&
-           frame.source.name[strspn(frame.source.name, "0123456789")];
+           !has_only_digits(frame.source.name);
 }
 
 static const char *readable_name(struct perf_script *reader, const char *symbol)
@@ -88,7 +91,7 @@ static struct source_cost weigh(struct perf_script *reader)
                     string_starts_with(header->event, "task-clock");
     if (header->has_period && is_clock && claims(&reader->clock_event, header->event)) {
         cost.type = TYPE_CPU;
-        cost.amount = cost.length_us = header->period / NANOSECONDS_PER_US;
+        cost.amount = cost.length_us = header->period / MICROSECOND_NS;
         cost.start_us -= cost.length_us;
     } else if (header->has_period) {
         cost.type =

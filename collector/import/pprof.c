@@ -2,13 +2,15 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/units.h"
 #include "import/pprof_index.h"
 #include "import/readers.h"
 
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2, VALUE_TYPE_FIELDS };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
 enum { LABEL_KEY = 1, LABEL_STRING = 2, LABEL_NUMBER = 3, LABEL_FIELDS };
-enum { MAX_COLUMNS = 64, FIELDS_TO_RECOGNISE = 4, DECIMAL = 10 };
+enum { MAX_COLUMNS = 64, FIELDS_TO_RECOGNISE = 4 };
 
 struct column {
     enum type_id type;
@@ -216,8 +218,8 @@ bool pprof_read(struct importer *importer, struct text_file *file)
     importer->place_noun = "byte";
     pprof_index_fill(&reader.index);
     fields_gather(in, header, PROFILE_FIELDS);
-    importer->start_unix_us = (int64_t)(header[PROFILE_TIME_NS] / NANOSECONDS_PER_US);
-    importer->duration_us = (double)(int64_t)header[PROFILE_DURATION_NS] / NANOSECONDS_PER_US;
+    importer->start_unix_us = (int64_t)(header[PROFILE_TIME_NS] / MICROSECOND_NS);
+    importer->duration_us = (double)(int64_t)header[PROFILE_DURATION_NS] / MICROSECOND_NS;
     read_columns(&reader, pprof_index_string(&reader.index, header[PROFILE_DEFAULT_TYPE]));
     for (struct field field; pprof_index_next(&reader.index, &in, &field);) {
         if (field.number == PROFILE_SAMPLE)

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 
 enum { ENTRY_ID = 1, MAX_ENTRIES = 10000000, MAX_ENTRY_BYTES = 16384 };
 enum { MAPPING_START = 2, MAPPING_OFFSET = 4, MAPPING_FILE = 5, MAPPING_FIELDS };

@@ -4,8 +4,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
 #include "ingest/diagnosis.h"
 #include "ingest/lookup.h"
 

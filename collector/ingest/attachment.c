@@ -4,8 +4,9 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/strings.h"
 #include "ingest/inquiry.h"
 #include "ingest/member.h"
 

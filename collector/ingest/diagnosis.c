@@ -4,6 +4,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/proc_files.h"
+#include "base/strings.h"
 #include "ingest/program.h"
 #include "ingest/shim_path.h"
 #include "profile/command_line.h"
@@ -94,7 +96,7 @@ static bool add_arguments(struct text *line, pid_t pid, bool show_secrets)
     struct text arguments = {0};
     struct text masked = {0};
     struct secrets secrets = {0};
-    procfs_read(pid, "cmdline", &arguments);
+    proc_read(pid, "cmdline", &arguments);
     for (size_t at = 0; at < arguments.length; at += strlen(arguments.bytes + at) + 1) {
         text_truncate(&masked, 0);
         secrets_mask(&secrets, &masked, arguments.bytes + at);
@@ -102,7 +104,7 @@ static bool add_arguments(struct text *line, pid_t pid, bool show_secrets)
         command_line_quote(line, show_secrets ? arguments.bytes + at : text_string(&masked));
     }
     const char *first = text_string(&arguments);
-    char *program = procfs_link(pid, "exe");
+    char *program = proc_link(pid, "exe");
     bool is_title = strchr(first, ' ') &&
                     (!program || strcmp(path_base_name(first), path_base_name(program)) != 0);
     bool is_command = *first && *first != '-' && !is_title;
@@ -126,12 +128,12 @@ static void advise_restart(const struct procfs_process *process, bool show_secre
 {
     struct text environment = {0};
     struct text line = {0};
-    procfs_read(process->pid, "environ", &environment);
+    proc_read(process->pid, "environ", &environment);
     if (diagnosis_add_standby_settings(&line, preloads_in(&environment), error)) {
         size_t settings_length = line.length;
         bool is_exact =
             add_arguments(&line, process->pid, show_secrets) && survives_printing(&line);
-        char *folder = procfs_link(process->pid, "cwd");
+        char *folder = proc_link(process->pid, "cwd");
         error_set(error,
                   "%s (%d) was started without the shim; start it again%s%s with:", process->name,
                   process->pid, folder ? " in " : "", folder ? folder : "");
@@ -146,7 +148,7 @@ static void advise_restart(const struct procfs_process *process, bool show_secre
 static bool has_shim(pid_t pid)
 {
     struct text maps = {0};
-    procfs_read(pid, "maps", &maps);
+    proc_read(pid, "maps", &maps);
     bool is_loaded = strstr(text_string(&maps), "/" SHIM_NAME) != NULL;
     text_free(&maps);
     return is_loaded;

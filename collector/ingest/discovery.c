@@ -14,9 +14,12 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/proc_files.h"
+#include "base/strings.h"
 #include "wire/control.h"
 
-enum { DECIMAL = 10, HEX = 16, MAX_ENTRIES_INSIDE = 65536 };
+enum { MAX_ENTRIES_INSIDE = 65536 };
 
 static bool parse_path(const char *path, struct shim_socket *shim)
 {
@@ -29,9 +32,9 @@ static bool parse_path(const char *path, struct shim_socket *shim)
     if (pid <= 0 || pid > INT_MAX || *end != '-' || !isxdigit((unsigned char)end[1]))
         return false;
     *shim = (struct shim_socket){.identity.own_pid = (pid_t)pid,
-                                 .stream_id = strtoull(end + 1, &end, HEX)};
+                                 .stream_id = strtoull(end + 1, &end, HEXADECIMAL)};
     if (*end == '-')
-        shim->identity.pid_namespace = (uint32_t)strtoul(end + 1, &end, HEX);
+        shim->identity.pid_namespace = (uint32_t)strtoul(end + 1, &end, HEXADECIMAL);
     return strcmp(end, CONTROL_SOCKET_SUFFIX) == 0;
 }
 
@@ -144,21 +147,20 @@ void discovery_add_machine(struct shim_sockets *sockets)
 {
     struct text table = {0};
     struct map seen = {0};
-    procfs_read_path("/proc/net/unix", &table);
+    proc_read_path("/proc/net/unix", &table);
     add_listeners(sockets, table.bytes);
     *map_at(&seen, namespaces_number(getpid(), "net"), 0) = true;
-    DIR *listing = opendir("/proc");
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, DECIMAL);
-        uint32_t network = pid > 0 ? namespaces_number(pid, "net") : 0;
+    struct pids pids = proc_list_pids();
+    for (size_t i = 0; i < pids.list.count; i++) {
+        pid_t pid = pids.list.items[i];
+        uint32_t network = namespaces_number(pid, "net");
         if (!network || map_get(&seen, network, 0) != MAP_ABSENT ||
-            !procfs_read(pid, "net/unix", &table))
+            !proc_read(pid, "net/unix", &table))
             continue;
         *map_at(&seen, network, 0) = true;
         add_listeners(sockets, table.bytes);
     }
-    if (listing)
-        closedir(listing);
+    array_free(&pids.list);
     map_free(&seen);
     text_free(&table);
 }

@@ -7,9 +7,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
 #include "ingest/link.h"
 
-enum { PATIENCE_MS = 2000, HEX = 16 };
+enum { PATIENCE_MS = 2000 };
 
 /* A link on which the answer has arrived, or -1. */
 static int ask(const struct shim_socket *shim, struct control_message question)
@@ -70,10 +71,8 @@ static int receive_descriptor(int link)
 int inquiry_borrow_binary(const char *directory, struct identity owner, const char *build_id)
 {
     struct control_message question = {.kind = CONTROL_LEND_MODULE};
-    for (size_t i = 0; i < sizeof question.build_id && i < strlen(build_id) / 2; i++) {
-        const char digits[] = {build_id[2 * i], build_id[2 * i + 1], '\0'};
-        question.build_id[i] = (uint8_t)strtoul(digits, NULL, HEX);
-    }
+    hex_to_bytes(build_id, question.build_id, sizeof question.build_id);
+
     struct shim_sockets sockets = {0};
     struct error unfit_folder;
     char *folder = discovery_folder(directory);

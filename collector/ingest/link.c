@@ -1,5 +1,7 @@
 #include "ingest/link.h"
 
+#include "base/strings.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <sys/socket.h>

@@ -1,16 +1,17 @@
 #include "ingest/lookup.h"
 
-#include <dirent.h>
 #include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "base/numbers.h"
+#include "base/proc_files.h"
+#include "base/strings.h"
 #include "ingest/attachables.h"
 #include "ingest/discovery.h"
 
-enum { DECIMAL = 10, MAX_CANDIDATES = 4, MAX_COMMAND_CHARACTERS = 50 };
+enum { MAX_CANDIDATES = 4, MAX_COMMAND_CHARACTERS = 50 };
 
-#define DIGITS "0123456789"
 #define SEE_PS "`prof ps` lists the processes that can be attached to"
 
 enum fit { FIT_NONE, FIT_SCRIPT, FIT_PROGRAM };
@@ -138,15 +139,14 @@ enum lookup_result lookup_with_shim(const char *name, const char *directory,
 enum lookup_result lookup_any(const char *name, struct procfs_process *process, struct error *error)
 {
     struct attachables found = {0};
-    DIR *listing = opendir("/proc");
-    for (const struct dirent *entry; listing && (entry = readdir(listing));) {
+    struct pids pids = proc_list_pids();
+    for (size_t i = 0; i < pids.list.count; i++) {
+        pid_t pid = pids.list.items[i];
         struct procfs_process other;
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, DECIMAL);
-        if (pid > 0 && pid != getpid() && procfs_describe(pid, &other) && !other.has_ended)
+        if (pid != getpid() && procfs_describe(pid, &other) && !other.has_ended)
             array_push(&found.list, other);
     }
-    if (listing)
-        closedir(listing);
+    array_free(&pids.list);
     return choose(&found, name, process, error);
 }
 
@@ -154,7 +154,7 @@ bool lookup_is_pid(const char *word)
 {
     size_t length = strspn(word, DIGITS);
     const char *rest = word + length;
-    return length && (!*rest || (*rest == '@' && rest[1] && !rest[1 + strspn(rest + 1, DIGITS)]));
+    return length && (!*rest || (*rest == '@' && rest[1] && has_only_digits(rest + 1)));
 }
 
 static bool listens_in_sight(pid_t pid, const char *directory)

@@ -4,8 +4,8 @@
 #include <poll.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
 
 /* A shim may send nothing while it scans a large heap. */
 enum { STOPPED_PATIENCE_US = 2 * SECOND_US, SCAN_PATIENCE_US = 120 * SECOND_US };

@@ -1,10 +1,7 @@
 #include "ingest/offspring.h"
 
-#include <dirent.h>
-
+#include "base/proc_files.h"
 #include "ingest/procfs.h"
-
-enum { DECIMAL = 10 };
 
 struct kinship {
     pid_t pid;
@@ -27,15 +24,13 @@ static bool is_among(const struct pids *pids, pid_t pid)
 static struct census take_census(const struct pids *strangers)
 {
     struct census census = {0};
-    DIR *folder = opendir("/proc");
-    if (!folder)
-        return census;
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        pid_t pid = (pid_t)strtol(entry->d_name, NULL, DECIMAL);
-        if (pid > 0 && !is_among(strangers, pid))
+    struct pids pids = proc_list_pids();
+    for (size_t i = 0; i < pids.list.count; i++) {
+        pid_t pid = pids.list.items[i];
+        if (!is_among(strangers, pid))
             array_push(&census.list, (struct kinship){pid, procfs_parent(pid)});
     }
-    closedir(folder);
+    array_free(&pids.list);
     return census;
 }
 

@@ -2,13 +2,9 @@
 #ifndef PROF_INGEST_OFFSPRING_H
 #define PROF_INGEST_OFFSPRING_H
 
+#include "base/proc_files.h"
+
 #include <sys/types.h>
-
-#include "base/array.h"
-
-struct pids {
-    ARRAY(pid_t) list;
-};
 
 /* Each comes after its parent. Those in `strangers` are left out, with their own descendants. The
  * caller frees the list. */

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/text.h"
 
 enum { MAX_NAME_BYTES = 64 };

@@ -5,11 +5,14 @@
 
 #include "base/map.h"
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/proc_files.h"
+#include "base/strings.h"
 #include "ingest/procfs.h"
 
 #define SOCKET_LINK "socket:["
 
-enum { DECIMAL = 10, HEXADECIMAL = 16, STATE_LISTENING = 0x0A };
+enum { STATE_LISTENING = 0x0A };
 
 /* Of a row of /proc/net/tcp, from 0. */
 enum column { COLUMN_LOCAL_ADDRESS = 1, COLUMN_STATE = 3, COLUMN_INODE = 9 };
@@ -27,7 +30,7 @@ static void add_sockets(struct inodes *sockets, pid_t pid)
         return;
     for (const struct dirent *entry; (entry = readdir(folder));) {
         char *name = memory_format("fd/%s", entry->d_name);
-        char *target = procfs_link(pid, name);
+        char *target = proc_link(pid, name);
         if (target && string_starts_with(target, SOCKET_LINK))
             array_push(&sockets->list, strtoull(target + strlen(SOCKET_LINK), NULL, DECIMAL));
         free(target);
@@ -50,7 +53,7 @@ static const char *column_of(const char *row, enum column column)
 static void add_listeners(struct map *ports_by_inode, const char *table_path)
 {
     struct text table = {0};
-    procfs_read_path(table_path, &table);
+    proc_read_path(table_path, &table);
     for (const char *row = text_string(&table); (row = strchr(row, '\n')) && *++row;) {
         const char *port = strchr(column_of(row, COLUMN_LOCAL_ADDRESS), ':');
         if (!port || strtoul(column_of(row, COLUMN_STATE), NULL, HEXADECIMAL) != STATE_LISTENING)

@@ -8,11 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/numbers.h"
+#include "base/proc_files.h"
 #include "profile/command_line.h"
-
-enum { DECIMAL = 10 };
 
 /* Numbered as in proc(5). */
 enum stat_field {
@@ -24,51 +24,18 @@ enum stat_field {
     STAT_EXIT_CODE = 52
 };
 
-bool procfs_read_path(const char *path, struct text *contents)
-{
-    text_truncate(contents, 0);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    char bytes[BUFSIZ];
-    ssize_t got;
-    while ((got = read(descriptor, bytes, sizeof bytes)) > 0)
-        text_add_bytes(contents, bytes, (size_t)got);
-    close(descriptor);
-    return got == 0;
-}
-
-bool procfs_read(pid_t pid, const char *file, struct text *contents)
-{
-    char *path = memory_format("/proc/%d/%s", pid, file);
-    bool ok = procfs_read_path(path, contents);
-    free(path);
-    return ok;
-}
-
-char *procfs_link(pid_t pid, const char *link)
-{
-    char target[PATH_MAX] = {0};
-    char *path = memory_format("/proc/%d/%s", pid, link);
-    bool ok = readlink(path, target, sizeof target - 1) > 0;
-    free(path);
-    if (string_ends_with(target, " (deleted)"))
-        *strrchr(target, ' ') = '\0';
-    return ok ? memory_copy_string(target) : NULL;
-}
-
 void procfs_read_arguments(const struct procfs_process *process, struct text *arguments)
 {
     text_truncate(arguments, 0);
     if (process->is_out_of_sight)
         text_add_bytes(arguments, process->told_arguments, process->told_arguments_bytes);
     else
-        procfs_read(process->pid, "cmdline", arguments);
+        proc_read(process->pid, "cmdline", arguments);
 }
 
 char *procfs_program(const struct procfs_process *process)
 {
-    return process->is_out_of_sight ? NULL : procfs_link(process->pid, "exe");
+    return process->is_out_of_sight ? NULL : proc_link(process->pid, "exe");
 }
 
 void procfs_add_pid(struct text *line, const struct procfs_process *process)
@@ -76,22 +43,6 @@ void procfs_add_pid(struct text *line, const struct procfs_process *process)
     text_format(line, "%d", process->pid);
     if (process->is_out_of_sight)
         text_format(line, "@%u", process->identity.pid_namespace);
-}
-
-const char *procfs_field(const struct text *contents, const char *key)
-{
-    for (const char *line = text_string(contents); *line; line += *line == '\n') {
-        if (string_starts_with(line, key))
-            return line + strlen(key);
-        line += strcspn(line, "\n");
-    }
-    return NULL;
-}
-
-int64_t procfs_number(const struct text *contents, const char *key)
-{
-    const char *field = procfs_field(contents, key);
-    return field ? strtoll(field, NULL, DECIMAL) : -1;
 }
 
 /* The name, which is field 2, can itself hold spaces and brackets. */
@@ -131,11 +82,11 @@ static bool parse_stat(const struct text *stat, struct procfs_process *process)
 bool procfs_describe(pid_t pid, struct procfs_process *process)
 {
     struct text contents = {0};
-    procfs_read(pid, "status", &contents);
-    *process = (struct procfs_process){.pid = (pid_t)procfs_number(&contents, "Tgid:"),
-                                       .uid = (uid_t)procfs_number(&contents, "Uid:")};
+    proc_read(pid, "status", &contents);
+    *process = (struct procfs_process){.pid = (pid_t)proc_number(&contents, "Tgid:"),
+                                       .uid = (uid_t)proc_number(&contents, "Uid:")};
     process->identity = namespaces_identify(process->pid);
-    bool ok = procfs_read(process->pid, "stat", &contents) && parse_stat(&contents, process);
+    bool ok = proc_read(process->pid, "stat", &contents) && parse_stat(&contents, process);
     text_free(&contents);
     return ok;
 }
@@ -143,7 +94,7 @@ bool procfs_describe(pid_t pid, struct procfs_process *process)
 pid_t procfs_parent(pid_t pid)
 {
     struct text stat = {0};
-    procfs_read(pid, "stat", &stat);
+    proc_read(pid, "stat", &stat);
     pid_t parent = (pid_t)stat_number(&stat, STAT_PARENT);
     text_free(&stat);
     return parent;

@@ -34,25 +34,12 @@ bool procfs_describe(pid_t pid, struct procfs_process *process);
 /* 0 if it has none, or is gone. */
 pid_t procfs_parent(pid_t pid);
 
-/* Each replaces the text with a file's bytes, or with nothing if it cannot be read. */
-bool procfs_read_path(const char *path, struct text *contents);
-bool procfs_read(pid_t pid, const char *file, struct text *contents);
-
-/* Where a link such as "exe" leads, or NULL. The caller frees it. */
-char *procfs_link(pid_t pid, const char *link);
-
 /* These two also serve a process that is out of sight, whose program is NULL. */
 void procfs_read_arguments(const struct procfs_process *process, struct text *arguments);
 char *procfs_program(const struct procfs_process *process);
 
 /* Adds what names it to prof: its pid, or PID@NAMESPACE if it is out of sight. */
 void procfs_add_pid(struct text *line, const struct procfs_process *process);
-
-/* What follows the key on the first line that starts with it, or NULL. */
-const char *procfs_field(const struct text *contents, const char *key);
-
-/* The number there, or -1. */
-int64_t procfs_number(const struct text *contents, const char *key);
 
 /* Adds its command line as clean text, or its name if it has none. */
 void procfs_add_command(struct text *line, const struct procfs_process *process, bool show_secrets);

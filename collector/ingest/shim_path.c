@@ -10,6 +10,7 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/text.h"
 #include "ingest/listener.h"
 

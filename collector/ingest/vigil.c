@@ -8,8 +8,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/proc_files.h"
 #include "ingest/procfs.h"
 
 #define OOM_KILL_KEY "oom_kill "
@@ -32,8 +33,8 @@ static int64_t oom_kills_in(const char *path)
 {
     struct text contents = {0};
     if (path)
-        procfs_read_path(path, &contents);
-    int64_t kills = procfs_number(&contents, OOM_KILL_KEY);
+        proc_read_path(path, &contents);
+    int64_t kills = proc_number(&contents, OOM_KILL_KEY);
     text_free(&contents);
     return kills;
 }
@@ -53,8 +54,8 @@ void vigil_open(struct vigil *vigil, pid_t pid)
 {
     *vigil = (struct vigil){.pid = pid, .descriptor = (int)syscall(SYS_pidfd_open, pid, 0)};
     struct text groups = {0};
-    procfs_read(pid, "cgroup", &groups);
-    const char *group = procfs_field(&groups, "0::");
+    proc_read(pid, "cgroup", &groups);
+    const char *group = proc_field(&groups, "0::");
     if (group)
         vigil->group_events =
             memory_format("/sys/fs/cgroup%.*s/memory.events", (int)strcspn(group, "\n"), group);
@@ -80,7 +81,7 @@ bool vigil_has_ended(const struct vigil *vigil)
 static bool ask_zombie(const struct vigil *vigil, int *wait_status)
 {
     /* This link and the status are shown to the same readers. */
-    char *proof_of_access = procfs_link(vigil->pid, "ns/user");
+    char *proof_of_access = proc_link(vigil->pid, "ns/user");
     struct procfs_process process;
     bool is_known = proof_of_access && procfs_describe(vigil->pid, &process) && process.has_ended;
     free(proof_of_access);

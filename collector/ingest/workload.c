@@ -7,8 +7,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include "base/clock.h"
+#include "base/proc_files.h"
 #include "ingest/child.h"
-#include "ingest/clock.h"
 #include "ingest/ports.h"
 #include "ingest/spawn.h"
 #include "wire/settings.h"
@@ -20,7 +21,7 @@ static const int stopping_signals[] = {SIGINT, SIGTERM, SIGKILL};
 static int64_t time_or(int64_t time_us, const char *fallback)
 {
     uint64_t fallback_us = 0;
-    settings_parse_time(fallback, &fallback_us);
+    quantity_parse_time(fallback, &fallback_us);
     return time_us ? time_us : (int64_t)fallback_us;
 }
 
@@ -113,7 +114,7 @@ static void look_for_port(struct workload *workload)
         workload->stage = WORKLOAD_LOADING;
     } else if (clock_now_us() >= workload->deadline_us) {
         error_set(&workload->failure, "the command listened on no TCP port within %s",
-                  units_show(UNIT_MICROSECONDS, (double)workload->plan.port_timeout_us).text);
+                  units_time(workload->plan.port_timeout_us).text);
         error_advise(&workload->failure,
                      "Raise --port-timeout, or check that it listens, as this user.");
         fail(workload, STATUS_TIMED_OUT);

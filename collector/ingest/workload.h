@@ -7,6 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/proc_files.h"
 #include "ingest/offspring.h"
 
 #define WORKLOAD_PORT_TIMEOUT "60s"

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/strings.h"
 #include "profile/system.h"
 
 void code_init(struct code *code)
@@ -38,7 +39,7 @@ const char *code_name(struct code *code, const char *string)
 
 static uint64_t hash_names(const char *first, const char *second)
 {
-    return hash_mix(hash_mix(0, (uintptr_t)first), (uintptr_t)second);
+    return hash_pair((uintptr_t)first, (uintptr_t)second);
 }
 
 uint32_t code_module(struct code *code, const char *raw_path, const char *build_id, uint32_t flags)

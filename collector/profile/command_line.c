@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "profile/secrets.h"
 
 /* A line that is only shown needs no quotes for a mask, which is not the user's text. */
@@ -42,7 +43,7 @@ void command_line_format(struct text *line, const char *arguments, size_t length
     struct secrets secrets = {0};
     struct text masked = {0};
     for (size_t offset = 0; offset < length;) {
-        char *argument = memory_checked(strndup(arguments + offset, length - offset));
+        char *argument = memory_copy_start(arguments + offset, length - offset);
         text_truncate(&masked, 0);
         secrets_mask(&secrets, &masked, argument);
         if (offset)

@@ -15,7 +15,7 @@ static uint32_t give_up(struct profile *profile, uint32_t instead)
 
 static uint64_t hash_label(const char *key, const char *value)
 {
-    return hash_mix(hash_mix(0, (uintptr_t)key), (uintptr_t)value);
+    return hash_pair((uintptr_t)key, (uintptr_t)value);
 }
 
 uint32_t context_add(struct profile *profile, uint32_t parent, const char *key, const char *value)

@@ -52,7 +52,7 @@ struct extent {
 static inline uint64_t hash_key(const struct key *key)
 {
     const uint64_t *words = key->words;
-    return hash_mix(hash_mix(hash_mix(hash_mix(0, words[0]), words[1]), words[2]), words[3]);
+    return hash_mix(hash_mix(hash_pair(words[0], words[1]), words[2]), words[3]);
 }
 
 static inline size_t grain_merge_at(const struct grain *grain)

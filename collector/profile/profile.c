@@ -77,7 +77,7 @@ const char *wait_object_noun(enum wire_object_kind kind)
 
 static uint64_t hash_wait(const struct wait *wait)
 {
-    uint64_t hash = hash_mix(hash_mix(0, (uintptr_t)wait->action), (uintptr_t)wait->object);
+    uint64_t hash = hash_pair((uintptr_t)wait->action, (uintptr_t)wait->object);
     return hash_mix(hash, map_pair(wait->lock, wait->holder));
 }
 

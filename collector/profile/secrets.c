@@ -7,6 +7,7 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/strings.h"
 
 #define SEPARATORS " \t\r\n'\"&;?{},"
 
@@ -53,13 +54,10 @@ static bool is_secret_name(const char *start, size_t length)
 static bool is_token(const char *word)
 {
     static const char *const prefixes[] = {
-        "ghp_", "gho_",     "ghs_",     "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-",
-        "sk-",  "sk_live_", "sk_test_", "AKIA", "ASIA",        "AIza",   "eyJ",   "hf_"};
-    for (size_t i = 0; i < LENGTH_OF(prefixes); i++) {
-        if (string_starts_with(word, prefixes[i]))
-            return strnlen(word, MIN_TOKEN_BYTES) == MIN_TOKEN_BYTES;
-    }
-    return false;
+        "ghp_",     "gho_",     "ghs_", "ghu_", "github_pat_", "glpat-", "xoxb-", "xoxp-", "sk-",
+        "sk_live_", "sk_test_", "AKIA", "ASIA", "AIza",        "eyJ",    "hf_",   NULL};
+    return string_starts_with_any(word, prefixes) &&
+           strnlen(word, MIN_TOKEN_BYTES) == MIN_TOKEN_BYTES;
 }
 
 static const char *password_flag_of(const char *program)
@@ -166,7 +164,7 @@ static void mask_words(struct secrets *secrets, struct text *masked, const char 
         size_t length = word_length(secrets, script, next);
         if (!length)
             break;
-        char *word = memory_checked(strndup(next, length));
+        char *word = memory_copy_start(next, length);
         mask_word(secrets, masked, word);
         next += length;
         /* A key of a JSON object. */

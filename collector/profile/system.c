@@ -2,21 +2,13 @@
 
 #include <string.h>
 
+#include "base/strings.h"
 #include "wire/wire.h"
-
-static bool starts_with_any(const char *string, const char *const *prefixes)
-{
-    for (; *prefixes; prefixes++) {
-        if (string_starts_with(string, *prefixes))
-            return true;
-    }
-    return false;
-}
 
 static bool is_python_runtime(const struct module *module)
 {
     static const char *const names[] = {"python3", "libpython3", NULL};
-    return starts_with_any(module->name, names) || strstr(module->path, "/lib-dynload/");
+    return string_starts_with_any(module->name, names) || strstr(module->path, "/lib-dynload/");
 }
 
 static bool is_python_library(const char *file)
@@ -30,7 +22,7 @@ static bool is_node_runtime(const struct module *module)
 {
     static const char *const names[] = {"libnode.so", "libuv.so", NULL};
     return strcmp(module->name, "node") == 0 || strcmp(module->name, "nodejs") == 0 ||
-           starts_with_any(module->name, names);
+           string_starts_with_any(module->name, names);
 }
 
 /* V8's stubs and Node's modules. A regular expression's code is charged to the function that ran
@@ -40,8 +32,8 @@ static bool is_generated_runtime(const struct function *function)
     static const char *const files[] = {"node:", "internal/", NULL};
     static const char *const stubs[] = {
         "Builtin:", "BytecodeHandler:", "Handler:", "Stub:", "RegExp", NULL};
-    return *function->file ? starts_with_any(function->file, files)
-                           : starts_with_any(function->name, stubs);
+    return *function->file ? string_starts_with_any(function->file, files)
+                           : string_starts_with_any(function->name, stubs);
 }
 
 bool system_is_interpreter(const struct module *module)
@@ -61,7 +53,7 @@ bool system_owns_module(const struct module *module)
     if (module->flags & WIRE_MODULE_PROGRAM)
         return false;
     return module->flags & (WIRE_MODULE_VDSO | WIRE_MODULE_LOADER | WIRE_MODULE_ALLOCATOR) ||
-           starts_with_any(module->name, libraries);
+           string_starts_with_any(module->name, libraries);
 }
 
 static bool is_system_file(const char *file)
@@ -73,7 +65,7 @@ static bool is_system_file(const char *file)
                                           "/rust/deps/",
                                           "/usr/src/rustc-",
                                           NULL};
-    return starts_with_any(file, folders) || strstr(file, "/include/c++/") ||
+    return string_starts_with_any(file, folders) || strstr(file, "/include/c++/") ||
            strstr(file, "/lib/rustlib/");
 }
 
@@ -85,8 +77,8 @@ static bool is_system_name(const char *name)
         NULL};
     static const char *const of_go[] = {"runtime.", "runtime/", "internal/", "syscall.",
                                         "_cgo_",    "x_cgo_",   NULL};
-    return strcmp(name, "_start") == 0 || starts_with_any(name, prefixes) ||
-           starts_with_any(name, of_go);
+    return strcmp(name, "_start") == 0 || string_starts_with_any(name, prefixes) ||
+           string_starts_with_any(name, of_go);
 }
 
 bool system_owns_function(const struct function *function, const struct module *module)
@@ -102,5 +94,5 @@ bool system_owns_function(const struct function *function, const struct module *
         return is_generated_runtime(function);
     return system_owns_module(module) || is_system_file(function->file) ||
            is_system_name(function->name) || string_ends_with(function->name, "@plt") ||
-           (!*function->file && starts_with_any(function->name, rust_crates));
+           (!*function->file && string_starts_with_any(function->name, rust_crates));
 }

@@ -7,9 +7,10 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/numbers.h"
 #include "wire/wire.h"
 
-enum { LEB_BITS = 7, LEB_MORE = 0x80, LEB_MAX_SHIFT = 63 };
+enum { VARINT_MAX_SHIFT = 63 };
 
 /* About 140 years, and 64 PiB: far above real use, and far below overflow. */
 #define MAX_TIME_US (UINT64_C(1) << 52)
@@ -43,10 +44,10 @@ static inline uint64_t cursor_fail(struct cursor *in)
 static inline uint64_t cursor_number(struct cursor *in)
 {
     uint64_t value = 0;
-    for (int shift = 0; in->next < in->end && shift <= LEB_MAX_SHIFT; shift += LEB_BITS) {
+    for (int shift = 0; in->next < in->end && shift <= VARINT_MAX_SHIFT; shift += VARINT_BITS) {
         uint8_t byte = *in->next++;
-        value |= (uint64_t)(byte & ~LEB_MORE) << shift;
-        if (!(byte & LEB_MORE))
+        value |= (uint64_t)(byte & ~VARINT_MORE) << shift;
+        if (!(byte & VARINT_MORE))
             return value;
     }
     return cursor_fail(in);

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "recording/chunk_reader.h"
 #include "recording/cursor.h"
 
@@ -17,26 +18,14 @@ struct encoder encoder_start(void)
     return out;
 }
 
-static void add_number(struct text *text, uint64_t value)
-{
-    do {
-        uint8_t byte = value & (LEB_MORE - 1);
-        value >>= LEB_BITS;
-        if (value)
-            byte |= LEB_MORE;
-        text_add_bytes(text, &byte, 1);
-    } while (value);
-}
-
 void encoder_number(struct encoder *out, uint64_t value)
 {
-    add_number(&out->fields, value);
+    text_add_varint(&out->fields, value);
 }
 
 void encoder_signed(struct encoder *out, int64_t value)
 {
-    uint64_t doubled = (uint64_t)value << 1;
-    encoder_number(out, value < 0 ? ~doubled : doubled);
+    encoder_number(out, zigzag_from(value));
 }
 
 void encoder_time(struct encoder *out, int64_t time_us)
@@ -60,9 +49,9 @@ void encoder_string(struct encoder *out, const char *string)
 void encoder_record(struct encoder *out, uint32_t kind)
 {
     if (!out->payload.length)
-        add_number(&out->payload, 0);
-    add_number(&out->payload, kind);
-    add_number(&out->payload, out->fields.length);
+        text_add_varint(&out->payload, 0);
+    text_add_varint(&out->payload, kind);
+    text_add_varint(&out->payload, out->fields.length);
     text_add_bytes(&out->payload, out->fields.bytes, out->fields.length);
     text_truncate(&out->fields, 0);
 }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "recording/decoder.h"
 
 enum { MAX_STATUS = 255 };

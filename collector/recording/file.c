@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/strings.h"
 #include "recording/decoder.h"
 #include "recording/own_records.h"
 
@@ -28,17 +29,10 @@ static bool explain_refusal(enum chunk_result result, const struct chunk *chunk,
                                "speedscope, cpuprofile, callgrind or `perf script` output.");
 }
 
-static bool explain_limit(const char *path, const struct error *limit, struct error *error)
-{
-    error_set(error, "cannot read %s: %s", path, limit->cause);
-    return error_advise(error, "%s", limit->next_step);
-}
-
 static bool decode_all(struct input *input, struct chunk_reader *reader, struct decoder *decoder,
                        struct error *error)
 {
     const char *path = input_name(input);
-    struct error limit;
     for (bool at_end = false; !at_end;) {
         size_t got_bytes;
         if (!input_read(input, chunk_reader_room(reader, READ_BYTES), READ_BYTES, &got_bytes,
@@ -49,8 +43,8 @@ static bool decode_all(struct input *input, struct chunk_reader *reader, struct 
         struct chunk chunk;
         enum chunk_result result;
         while ((result = chunk_reader_next(reader, at_end, &chunk)) == CHUNK_WHOLE) {
-            if (!decoder_add(decoder, &chunk, &limit))
-                return explain_limit(path, &limit, error);
+            if (!decoder_add(decoder, &chunk, error))
+                return error_place(error, "cannot read %s", path);
         }
         if (result != CHUNK_WANTS_MORE)
             return explain_refusal(result, &chunk, path, error);
@@ -59,7 +53,7 @@ static bool decode_all(struct input *input, struct chunk_reader *reader, struct 
         error_set(error, "%s is empty, so it is not a recording", path);
         return error_advise(error, "Check that the disk has room, and record or export it again.");
     }
-    return decoder_finish(decoder, &limit) || explain_limit(path, &limit, error);
+    return decoder_finish(decoder, error) || error_place(error, "cannot read %s", path);
 }
 
 bool recording_read_input(struct profile *profile, struct input *input, struct error *error)
@@ -131,7 +125,7 @@ void recording_store_symbols(struct profile *profile, const char *path)
     struct encoder out = encoder_start();
     own_write_symbols(&out, &profile->code);
     struct stat status;
-    int descriptor = out.chunks.length && strcmp(path, "-") != 0
+    int descriptor = out.chunks.length && !path_is_standard(path)
                          ? open_regular(path, O_RDWR | O_APPEND, &status)
                          : -1;
     if (descriptor >= 0) {

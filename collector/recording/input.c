@@ -9,6 +9,7 @@
 #include <zlib.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 
 #define GZIP_MAGIC "\x1f\x8b"
 
@@ -73,7 +74,7 @@ static bool refill(struct input *input, size_t least_bytes, struct error *error)
 
 struct input *input_open(const char *path, struct error *error)
 {
-    bool is_standard = strcmp(path, "-") == 0;
+    bool is_standard = path_is_standard(path);
     int descriptor = is_standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
     if (descriptor < 0) {
         explain_errno(path, error);

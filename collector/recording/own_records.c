@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "profile/generated.h"
 #include "recording/stream.h"
 
@@ -10,7 +11,6 @@ enum {
     /* The payload that ends a chunk, and the most that one more record adds to it. */
     FULL_PAYLOAD_BYTES = WIRE_CHUNK_MAX_BYTES / 4,
     MAX_SYMBOL_BYTES = WIRE_CHUNK_MAX_BYTES / 2,
-    HEXADECIMAL = 16,
     MAX_STATUS = 255
 };
 
@@ -165,12 +165,7 @@ static bool was_read(enum module_symbols symbols)
 void own_write_module_identity(struct encoder *out, const struct module *module)
 {
     uint8_t build_id[WIRE_BUILD_ID_MAX_BYTES];
-    size_t length = strnlen(module->build_id, 2 * sizeof build_id) / 2;
-    for (size_t i = 0; i < length; i++) {
-        char digits[] = {module->build_id[2 * i], module->build_id[2 * i + 1], '\0'};
-        build_id[i] = (uint8_t)strtoul(digits, NULL, HEXADECIMAL);
-    }
-    encoder_bytes(out, build_id, length);
+    encoder_bytes(out, build_id, hex_to_bytes(module->build_id, build_id, sizeof build_id));
     encoder_string(out, module->raw_path);
 }
 

@@ -1,6 +1,7 @@
 /* The records that give ids their meaning: modules, frames and threads. */
 #include "recording/stream.h"
 
+#include "base/numbers.h"
 #include "profile/generated.h"
 
 enum { MAX_FRAME_ID = (1 << 24) - 1 };
@@ -17,12 +18,10 @@ uint32_t stream_read_module_identity(struct profile *profile, struct cursor *in,
     struct bytes path = cursor_string(in);
     if (in->failed)
         return 0;
-    struct text hex = {0};
-    while (build_id.next < build_id.end)
-        text_format(&hex, "%02x", *build_id.next++);
+    char *hex = hex_from_bytes(build_id.next, (size_t)(build_id.end - build_id.next));
     const char *raw_path = names_raw(&profile->code.names, path.start, path.length);
-    uint32_t module = code_module(&profile->code, raw_path, text_string(&hex), flags);
-    text_free(&hex);
+    uint32_t module = code_module(&profile->code, raw_path, hex, flags);
+    free(hex);
     return module;
 }
 

@@ -2,15 +2,11 @@
 
 #include <math.h>
 
+#include "base/numbers.h"
 #include "base/units.h"
 #include "recording/wait_names.h"
 
 enum { WINDOW_SIGHTINGS = 32, WINDOW_US = 2 * SECOND_US };
-
-static int64_t smaller(int64_t left, int64_t right)
-{
-    return left < right ? left : right;
-}
 
 static void give(struct wall_account *account, struct profile *profile, struct sample sample)
 {
@@ -143,7 +139,7 @@ static void close_queued(struct wall_account *account, struct profile *profile)
 static void take_back(struct wall_account *account, struct profile *profile)
 {
     struct sample correction = account->credit;
-    correction.weight_us = -smaller(-account->blocked.owed_us, account->credit.weight_us);
+    correction.weight_us = -lesser(-account->blocked.owed_us, account->credit.weight_us);
     correction.variance = 0;
     correction.count = 0;
     if (correction.weight_us)
@@ -192,7 +188,7 @@ void wall_account_add(struct wall_account *account, struct profile *profile,
     account->last_us = record->time_us;
     account->is_blocked = record->state != WIRE_THREAD_RUNNING;
 
-    int64_t still_us = smaller(record->still_us, record->elapsed_us);
+    int64_t still_us = lesser(record->still_us, record->elapsed_us);
     int64_t rest_us = record->elapsed_us - still_us;
     stay_in_last_wait(account, profile, start_us, still_us);
     account->blocked.owed_us += rest_us - record->cpu_us - record->queued_us;

@@ -6,18 +6,19 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "base/text.h"
 
-#define DIGITS "0123456789"
 #define NAME_CHARACTERS DIGITS "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ.-_"
 
-enum { V4_BITS = 32, V6_BITS = 128, DECIMAL = 10 };
+enum { V4_BITS = 32, V6_BITS = 128 };
 
 static bool parse_number(const char *text, unsigned most, unsigned *number)
 {
     unsigned long value = strtoul(text, NULL, DECIMAL);
     *number = (unsigned)value;
-    return *text && !text[strspn(text, DIGITS)] && value <= most;
+    return *text && has_only_digits(text) && value <= most;
 }
 
 static struct in6_addr mapped(struct in_addr address)
@@ -33,7 +34,7 @@ static bool parse_literal(const char *text, union socket_address *address)
         address->v4.sin_family = AF_INET;
         return inet_pton(AF_INET, text, &address->v4.sin_addr) == 1;
     }
-    char *inside = memory_checked(strndup(text + 1, strlen(text) - strlen("[]")));
+    char *inside = memory_copy_start(text + 1, strlen(text) - strlen("[]"));
     address->v6.sin6_family = AF_INET6;
     bool ok = inet_pton(AF_INET6, inside, &address->v6.sin6_addr) == 1;
     free(inside);
@@ -43,7 +44,7 @@ static bool parse_literal(const char *text, union socket_address *address)
 bool http_parse_listen(const char *text, union socket_address *address, struct error *error)
 {
     const char *colon = strrchr(text, ':');
-    char *host = memory_checked(strndup(text, colon ? (size_t)(colon - text) : 0));
+    char *host = memory_copy_start(text, colon ? (size_t)(colon - text) : 0);
     bool is_loopback = !*host || strcmp(host, "localhost") == 0;
     unsigned port;
     bool ok = parse_number(colon ? colon + 1 : text, UINT16_MAX, &port) &&
@@ -64,7 +65,7 @@ bool http_parse_listen(const char *text, union socket_address *address, struct e
 bool http_settings_allow(struct http_settings *settings, const char *text, struct error *error)
 {
     const char *slash = strchrnul(text, '/');
-    char *host = memory_checked(strndup(text, (size_t)(slash - text)));
+    char *host = memory_copy_start(text, (size_t)(slash - text));
     struct network network = {0};
     struct in_addr v4;
     bool is_v4 = inet_pton(AF_INET, host, &v4) == 1;

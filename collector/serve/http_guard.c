@@ -4,23 +4,15 @@
 #include <string.h>
 
 #include "base/array.h"
+#include "base/strings.h"
 
 enum { MAX_PLUS_SIGNS = 6 };
-
-static bool is_among(const char *word, const char *const *words, size_t count)
-{
-    for (size_t i = 0; i < count; i++) {
-        if (strcmp(word, words[i]) == 0)
-            return true;
-    }
-    return false;
-}
 
 /* By the kind of value, so that a new flag that takes a command or a path is kept out too. */
 bool http_guard_offers(const struct query_flag *flag)
 {
     static const char *const kinds[] = {"TYPE", "RE", "RE=>TEXT", "K=V", "NAME", "KEY", "N"};
-    return !flag->value_name || is_among(flag->value_name, kinds, LENGTH_OF(kinds));
+    return !flag->value_name || string_among(flag->value_name, kinds, LENGTH_OF(kinds));
 }
 
 /* regcomp() copies what is repeated, so nested repeats multiply, and it has no limit on steps. */
@@ -45,7 +37,7 @@ bool http_guard_check(const struct query_flag *flag, const char *value, struct e
                                        ? "Choose the range with since and until."
                                        : "Give it to `prof report --store`.");
     }
-    if (!is_among(flag->name, posix_flags, LENGTH_OF(posix_flags)) || !can_explode(value))
+    if (!string_among(flag->name, posix_flags, LENGTH_OF(posix_flags)) || !can_explode(value))
         return true;
     error_set(error, "the expression could take too long");
     return error_advise(error, "Write it with no {N}, no back-reference, and at most %d of +.",

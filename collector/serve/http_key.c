@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/random.h>
 
+#include "base/strings.h"
 #include "base/text_file.h"
 #include "serve/http_access.h"
 

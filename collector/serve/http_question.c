@@ -1,16 +1,18 @@
 #include "serve/http_question.h"
 
 #include <string.h>
-#include <time.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "base/suggest.h"
 #include "serve/http_guard.h"
 #include "wire/settings.h"
 
 #define BEFORE_PREFIX "before-"
 
-enum { MICROSECOND_NS = 1000, DECIMAL = 10, MAX_UNIX_DIGITS = 11 };
+enum { MAX_UNIX_DIGITS = 11 };
 
 struct parsing {
     struct question *question;
@@ -19,18 +21,11 @@ struct parsing {
     struct error *error;
 };
 
-int64_t question_clock_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    return (int64_t)now.tv_sec * SECOND_US + now.tv_nsec / MICROSECOND_NS;
-}
-
 static bool parse_whole(const struct parsing *parsing, int64_t most, int64_t *number)
 {
     const char *value = parsing->value;
     *number = strtoll(value, NULL, DECIMAL);
-    if (!value[strspn(value, "0123456789")] && *number > 0 && *number <= most)
+    if (has_only_digits(value) && *number > 0 && *number <= most)
         return true;
     error_set(parsing->error, "it cannot be '%s'", value);
     return error_advise(parsing->error, "Give a whole number from 1 to %lld.", (long long)most);
@@ -39,12 +34,12 @@ static bool parse_whole(const struct parsing *parsing, int64_t most, int64_t *nu
 static bool parse_moment(const struct parsing *parsing, int64_t *time_us)
 {
     const char *value = parsing->value;
-    size_t digits = strspn(value, "0123456789");
+    size_t digits = strspn(value, DIGITS);
     uint64_t ago_us;
     *time_us = 0;
     if (!value[digits] && digits <= MAX_UNIX_DIGITS)
         *time_us = strtoll(value, NULL, DECIMAL) * SECOND_US;
-    else if (value[digits] && settings_parse_time(value, &ago_us))
+    else if (value[digits] && quantity_parse_time(value, &ago_us))
         *time_us = parsing->question->now_us - (int64_t)ago_us;
     if (*time_us > 0)
         return true;
@@ -64,8 +59,7 @@ static bool parse_until(const struct parsing *parsing)
 
 static void add_matcher(struct scope *scope, const char *key, size_t key_bytes, const char *value)
 {
-    array_push(&scope->matchers,
-               (struct store_matcher){memory_checked(strndup(key, key_bytes)), value});
+    array_push(&scope->matchers, (struct store_matcher){memory_copy_start(key, key_bytes), value});
 }
 
 static bool parse_service(const struct parsing *parsing)
@@ -192,13 +186,6 @@ static bool refuse_name(const char *name, unsigned families, struct error *error
     return false;
 }
 
-static bool name_in_error(const char *name, struct error *error)
-{
-    struct error inner = *error;
-    error_set(error, "%s: %s", name, inner.cause);
-    return error_advise(error, "%s", inner.next_step);
-}
-
 static bool parse_parameter(struct question *question, struct parameter parameter,
                             unsigned families, struct error *error)
 {
@@ -209,12 +196,12 @@ static bool parse_parameter(struct question *question, struct parameter paramete
     for (size_t i = 0; i < LENGTH_OF(parameter_table); i++) {
         const struct parameter_row *row = &parameter_table[i];
         if (row->family & families && strcmp(parameter.name, row->name) == 0)
-            return row->parse(&parsing) || name_in_error(row->name, error);
+            return row->parse(&parsing) || error_place(error, "%s", row->name);
     }
     for (size_t i = 0; families & TAKES_QUERY && i < query_flag_table_length; i++) {
         const struct query_flag *flag = &query_flag_table[i];
         if (strcmp(parameter.name, flag->name) == 0)
-            return parse_query_flag(flag, &parsing) || name_in_error(flag->name, error);
+            return parse_query_flag(flag, &parsing) || error_place(error, "%s", flag->name);
     }
     return refuse_name(parameter.name, families, error);
 }
@@ -238,7 +225,7 @@ static void inherit(struct scope *before, const struct scope *after)
 
 bool question_parse(struct question *question, struct exchange *exchange, unsigned families)
 {
-    *question = (struct question){.now_us = question_clock_us()};
+    *question = (struct question){.now_us = clock_unix_us()};
     for (size_t i = 0; families && i < exchange->parameters.count; i++) {
         if (!parse_parameter(question, exchange->parameters.items[i], families, &exchange->error))
             return false;

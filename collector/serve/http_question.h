@@ -49,6 +49,4 @@ void question_free(struct question *question);
 /* Borrows the scope. */
 struct store_selection scope_selection(const struct scope *scope);
 
-int64_t question_clock_us(void);
-
 #endif

@@ -139,10 +139,9 @@ static char *label_of(const struct scope *own, const struct scope *other)
         text_add(&label, " to ");
         add_moment(&label, own->until_us, "now");
     }
-    struct text clean = {0};
-    text_add_clean(&clean, label.bytes, label.length);
+    char *clean = string_cleaned(text_string(&label));
     text_free(&label);
-    return text_take(&clean);
+    return clean;
 }
 
 static bool add_sides(struct comparison *comparison, struct exchange *exchange,

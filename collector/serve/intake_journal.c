@@ -5,8 +5,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/numbers.h"
 #include "store/file.h"
 
 enum {
@@ -29,7 +30,7 @@ struct checkpoint {
 /* Two readings of two clocks never quite agree, so only a real step is followed. */
 static int64_t own_clock_offset_us(struct journals *journals)
 {
-    int64_t offset_us = clock_read_us(CLOCK_REALTIME) - clock_now_us();
+    int64_t offset_us = clock_unix_us() - clock_now_us();
     if (llabs(offset_us - journals->clock_offset_us) > CLOCK_STEP_US)
         journals->clock_offset_us = offset_us;
     return journals->clock_offset_us;
@@ -51,7 +52,7 @@ static bool read_checkpoint(struct journals *journals, const struct chunk *chunk
     int64_t offset_us = cursor_amount(&fields) - start_us;
     /* The shim read the calendar once, perhaps before the machine slept. It is believed only if
      * its clock is not ours, as in a time namespace, and never about the future. */
-    int64_t unix_us = clock_read_us(CLOCK_REALTIME);
+    int64_t unix_us = clock_unix_us();
     if (llabs(time_us - clock_now_us()) < SAME_CLOCK_US)
         offset_us = own_clock_offset_us(journals);
     else if (time_us + offset_us > unix_us || time_us + offset_us <= 0)
@@ -98,8 +99,8 @@ static void open_journal(struct journals *journals, struct journal *journal,
     journal->clock_offset_us = checkpoint.clock_offset_us;
     journal->size_bytes = 0;
     journal->opened_us = clock_now_us();
-    journal->due_us = journal->opened_us +
-                      (journal->has_had_one ? left_us : store_earlier(left_us, FIRST_JOURNAL_US));
+    journal->due_us =
+        journal->opened_us + (journal->has_had_one ? left_us : lesser(left_us, FIRST_JOURNAL_US));
     journal->has_had_one = true;
     add_store_record(journal, STORE_RECORD_CLOCK, checkpoint.clock_offset_us);
 }
@@ -107,7 +108,7 @@ static void open_journal(struct journals *journals, struct journal *journal,
 static bool is_due(const struct journals *journals, const struct journal *journal, int64_t now_us)
 {
     int64_t full_bytes =
-        store_earlier(FULL_JOURNAL_BYTES, journals->settings->max_size_bytes / FEWEST_JOURNALS);
+        lesser(FULL_JOURNAL_BYTES, journals->settings->max_size_bytes / FEWEST_JOURNALS);
     return now_us >= journal->due_us || journal->size_bytes >= full_bytes;
 }
 

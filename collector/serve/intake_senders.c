@@ -5,8 +5,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
 #include "ingest/link.h"
 #include "serve/intake_journal.h"
 #include "store/file.h"

@@ -2,11 +2,12 @@
 
 #include <pthread.h>
 #include <semaphore.h>
-#include <signal.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/threads.h"
+#include "base/units.h"
 #include "serve/push_client.h"
 #include "serve/push_requests.h"
 #include "store/reader.h"
@@ -83,7 +84,7 @@ static void remove_oldest(struct pusher *pusher, size_t *tally)
 
 static int64_t oldest_acceptable_us(void)
 {
-    return clock_read_us(CLOCK_REALTIME) - (int64_t)MAX_AGE_S * SECOND_US;
+    return clock_unix_us() - (int64_t)MAX_AGE_S * SECOND_US;
 }
 
 static void trim_backlog(struct pusher *pusher)
@@ -133,7 +134,7 @@ static void read_finished_intervals(struct pusher *pusher)
 {
     struct store_extent extent;
     struct error error;
-    if (clock_read_us(CLOCK_REALTIME) < next_boundary_us(pusher))
+    if (clock_unix_us() < next_boundary_us(pusher))
         return;
     if (!store_read_extent(pusher->reader, &extent, &error)) {
         tell(pusher, &error);
@@ -181,7 +182,7 @@ static enum push_outcome send_oldest(struct pusher *pusher)
 static void flush(struct pusher *pusher)
 {
     /* Past the present, to take in the store's last slice. */
-    int64_t end_us = (clock_read_us(CLOCK_REALTIME) / SECOND_US + 1) * SECOND_US;
+    int64_t end_us = (clock_unix_us() / SECOND_US + 1) * SECOND_US;
     int64_t reading_from_us = clock_now_us();
     if (end_us > pusher->read_to_us)
         read_interval(pusher, end_us);
@@ -238,13 +239,8 @@ bool pusher_start(struct pusher *pusher, const char *store_folder, struct error 
     pusher->reader = store_reader_open(store_folder, error);
     if (!pusher->reader)
         return false;
-    pusher->read_to_us = clock_read_us(CLOCK_REALTIME) / SECOND_US * SECOND_US;
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &before);
-    int failure = pthread_create(&pusher->thread, NULL, run, pusher);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pusher->read_to_us = clock_unix_us() / SECOND_US * SECOND_US;
+    int failure = thread_start(&pusher->thread, run, pusher);
     pusher->is_running = !failure;
     return !failure || error_set(error, "cannot start pushing: %s", strerror(failure));
 }

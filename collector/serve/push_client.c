@@ -5,9 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/library.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/strings.h"
 #include "serve/push_secret.h"
 
 #define PUSH_ROUTE "/push.v1.PusherService/Push"

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/strings.h"
+#include "base/units.h"
 #include "store/reader.h"
 
 #define SERVICE_LABEL "service_name"
@@ -15,7 +17,7 @@
 enum { MAX_LABELS = 24, MAX_LABEL_CHARACTERS = 200, SERIES_LIFE_S = 3600 };
 
 /* How full the budget may be for a new series of each sort, so that spans give way first. */
-enum { SPANS_PERCENT = 50, TAGS_PERCENT = 80, SERVICES_PERCENT = 100, WHOLE_PERCENT = 100 };
+enum { SPANS_PERCENT = 50, TAGS_PERCENT = 80, SERVICES_PERCENT = 100 };
 
 void push_budget_advance(struct push_budget *budget, int64_t now_us)
 {
@@ -45,7 +47,7 @@ static bool admit(struct push_budget *budget, uint64_t hash, size_t percent)
         budget->series.items[index].used_us = budget->now_us;
         return true;
     }
-    if (budget->series.count * WHOLE_PERCENT >= budget->max_count * percent)
+    if (budget->series.count * PERCENT >= budget->max_count * percent)
         return false;
     *map_at(&budget->index, hash, 0) = (uint32_t)budget->series.count;
     array_push(&budget->series, (struct push_series){hash, budget->now_us});
@@ -124,11 +126,7 @@ static bool is_set_apart(const char *name)
 {
     static const char *const names[] = {STORE_SERVICE_KEY, HOST_LABEL, CONTEXT_TRACE_KEY,
                                         CONTEXT_SPAN_KEY,  "pid",      "tid"};
-    for (size_t i = 0; i < LENGTH_OF(names); i++) {
-        if (strcmp(name, names[i]) == 0)
-            return true;
-    }
-    return false;
+    return string_among(name, names, LENGTH_OF(names));
 }
 
 /* Adds the keys found in the context `keys` that `taken` lacks, with their innermost values in

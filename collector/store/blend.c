@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "profile/generated.h"
 
 /* Bounds the memory of a long range. */
@@ -31,8 +32,8 @@ static bool clip(const struct store_selection *selection, int64_t *start_us, int
     *portion = (struct portion){0, 1};
     if (*start_us >= selection->from_us && *end_us < selection->to_us)
         return true;
-    int64_t from_us = store_later(*start_us, selection->from_us);
-    int64_t to_us = store_earlier(*end_us, selection->to_us);
+    int64_t from_us = greater(*start_us, selection->from_us);
+    int64_t to_us = lesser(*end_us, selection->to_us);
     if (from_us >= to_us)
         return false;
     double length_us = (double)(*end_us - *start_us);
@@ -91,7 +92,7 @@ static void add_count(struct owners *owners, struct heap_change change)
     if (heap_change_sign(&change)) {
         const struct process *owner =
             &owners->source->processes.items[owners->source->threads.items[change.thread].process];
-        change.time_us = change.birth_us = store_later(change.birth_us, owner->start_us);
+        change.time_us = change.birth_us = greater(change.birth_us, owner->start_us);
     }
     struct portion portion;
     if (!clip(&owners->blend->selection, &change.birth_us, &change.time_us, &portion))
@@ -122,20 +123,20 @@ static struct tenure take_tenure(struct owners *owners, const struct heap *part)
     struct profile *profile = owners->blend->profile;
     struct heap *sum = &profile->timeline.heaps.items[process - 1];
     bool stands_for_many = !profile->processes.items[process].pid;
-    struct tenure tenure = {.start_us = store_later(part->start_us, selection->from_us),
+    struct tenure tenure = {.start_us = greater(part->start_us, selection->from_us),
                             .end_us = part->replaced_us,
                             .is_selected = true,
                             .is_closed = stands_for_many || sum->start_us != INT64_MAX};
     if (!stands_for_many)
-        tenure.end_us = store_earlier(tenure.end_us, sum->start_us);
-    sum->start_us = store_earlier(sum->start_us, tenure.start_us);
-    sum->replaced_us = store_later(sum->replaced_us, part->replaced_us);
+        tenure.end_us = lesser(tenure.end_us, sum->start_us);
+    sum->start_us = lesser(sum->start_us, tenure.start_us);
+    sum->replaced_us = greater(sum->replaced_us, part->replaced_us);
     return tenure;
 }
 
 static void add_live(struct owners *owners, struct heap_change change, struct tenure tenure)
 {
-    change.time_us = store_earlier(store_later(change.time_us, tenure.start_us), tenure.end_us);
+    change.time_us = lesser(greater(change.time_us, tenure.start_us), tenure.end_us);
     if (!tenure.is_selected || change.time_us > owners->blend->selection.to_us)
         return;
     change.effects &= HEAP_ADDS | HEAP_REMOVES | HEAP_MAPPED;

@@ -1,4 +1,5 @@
 /* Merges the entries of a blend that differ only in time, within a grain of the calendar. */
+#include "base/numbers.h"
 #include "store/blend.h"
 
 enum {
@@ -17,7 +18,7 @@ static const int64_t grains_seconds[] = {1,   2,    10,   30,    60,    120,
 static uint32_t *slot_of(struct map *index, uint64_t place, uint64_t kind, int64_t bucket,
                          int64_t other_bucket)
 {
-    uint64_t hash = hash_mix(hash_mix(hash_mix(0, place), kind), (uint64_t)other_bucket);
+    uint64_t hash = hash_mix(hash_pair(place, kind), (uint64_t)other_bucket);
     return map_at(index, hash, (uint32_t)bucket);
 }
 
@@ -37,8 +38,8 @@ static size_t merge_samples(struct timeline *timeline, int64_t grain_us)
             continue;
         }
         struct sample *sum = &timeline->samples.items[*slot];
-        sum->start_us = store_earlier(sum->start_us, sample.start_us);
-        sum->end_us = store_later(sum->end_us, sample.end_us);
+        sum->start_us = lesser(sum->start_us, sample.start_us);
+        sum->end_us = greater(sum->end_us, sample.end_us);
         sum->weight_us += sample.weight_us;
         sum->variance += sample.variance;
         sum->count += sample.count;
@@ -59,9 +60,9 @@ static void turn_over(struct heap_change *change)
 
 static void absorb_change(struct heap_change *sum, const struct heap_change *change)
 {
-    sum->birth_us = store_earlier(sum->birth_us, change->birth_us);
-    sum->time_us = sum->effects & HEAP_ADDS ? store_earlier(sum->time_us, change->time_us)
-                                            : store_later(sum->time_us, change->time_us);
+    sum->birth_us = lesser(sum->birth_us, change->birth_us);
+    sum->time_us = sum->effects & HEAP_ADDS ? lesser(sum->time_us, change->time_us)
+                                            : greater(sum->time_us, change->time_us);
     sum->bytes += change->bytes;
     sum->sampled_bytes += change->sampled_bytes;
     sum->blocks += change->blocks;

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "recording/decoder.h"
 #include "recording/digest.h"
 #include "recording/file.h"
@@ -39,7 +40,7 @@ static void read_store_record(struct reading *reading, uint64_t kind, struct cur
         head->file.end_us = cursor_time(in);
         struct bytes service = cursor_string(in);
         if (!in->failed && head->file.level != STORE_JOURNAL)
-            head->service = memory_checked(strndup(service.start, service.length));
+            head->service = memory_copy_start(service.start, service.length);
     } else if (kind == STORE_RECORD_SOURCE) {
         struct store_file source = {.id = (int64_t)cursor_at_most(in, INT64_MAX)};
         source.level = cursor_at_most(in, STORE_LEVELS - 1);
@@ -148,7 +149,7 @@ void store_head_free(struct store_head *head)
 
 static void place(const struct profile *profile, int64_t offset_us, int64_t *time_us)
 {
-    *time_us = store_later(profile->start_us, store_earlier(*time_us + offset_us, profile->end_us));
+    *time_us = greater(profile->start_us, lesser(*time_us + offset_us, profile->end_us));
 }
 
 static void place_costs(struct profile *profile, int64_t offset_us)
@@ -158,7 +159,7 @@ static void place_costs(struct profile *profile, int64_t offset_us)
         struct sample *sample = &timeline->samples.items[i];
         place(profile, offset_us, &sample->start_us);
         place(profile, offset_us, &sample->end_us);
-        sample->start_us = store_earlier(sample->start_us, sample->end_us);
+        sample->start_us = lesser(sample->start_us, sample->end_us);
     }
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         struct heap_change *change = &timeline->heap_changes.items[i];
@@ -166,8 +167,8 @@ static void place_costs(struct profile *profile, int64_t offset_us)
         if (change->effects & HEAP_COUNTS)
             place(profile, offset_us, &change->birth_us);
         else
-            change->birth_us = store_later(
-                0, store_earlier(store_later(change->birth_us + offset_us, 0), change->time_us));
+            change->birth_us =
+                greater(0, lesser(greater(change->birth_us + offset_us, 0), change->time_us));
     }
     for (size_t i = 0; i < timeline->residents.count; i++)
         place(profile, offset_us, &timeline->residents.items[i].time_us);
@@ -179,8 +180,8 @@ static void place_journal(struct profile *profile, const struct store_file *file
     int64_t offset_us = reading->clock_offset_us;
     profile->start_us = profile->start_unix_us = file->start_us;
     int64_t end_us = reading->cut_us ? reading->cut_us : profile->end_us + offset_us;
-    profile->end_us = store_later(file->start_us,
-                                  store_earlier(end_us, file->start_us + STORE_LONGEST_JOURNAL_US));
+    profile->end_us =
+        greater(file->start_us, lesser(end_us, file->start_us + STORE_LONGEST_JOURNAL_US));
     profile->losses.cut_bytes = 0; /* Intake may be in the middle of a write. */
     place_costs(profile, offset_us);
     for (size_t i = 1; i < profile->processes.count; i++) {
@@ -188,7 +189,7 @@ static void place_journal(struct profile *profile, const struct store_file *file
         place(profile, offset_us, &process->start_us);
         place(profile, offset_us, &process->end_us);
         process->program_start_us =
-            store_later(0, store_earlier(process->program_start_us + offset_us, profile->end_us));
+            greater(0, lesser(process->program_start_us + offset_us, profile->end_us));
     }
     for (size_t i = 1; i < profile->threads.count; i++) {
         place(profile, offset_us, &profile->threads.items[i].start_us);

@@ -9,7 +9,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "base/text.h"
 #include "recording/encoder.h"
 
@@ -21,7 +24,7 @@
 #define MINUTE_US (INT64_C(60) * SECOND_US)
 #define HOUR_US (60 * MINUTE_US)
 
-enum { LINE_BYTES = 64, DECIMAL = 10, HEXADECIMAL = 16, MICROSECOND_NS = 1000 };
+enum { LINE_BYTES = 64 };
 
 const struct store_level_rules store_levels[STORE_LEVELS] = {
     [STORE_JOURNAL] = {MINUTE_US, SECOND_US, 0, 0},
@@ -204,10 +207,9 @@ bool store_folder_list(const char *folder, bool of_journals, struct store_files 
         if (!parse_name(entry->d_name, &file) ||
             fstatat(dirfd(listing), entry->d_name, &status, 0) != 0 || !S_ISREG(status.st_mode))
             continue;
-        int64_t written_us =
-            status.st_mtim.tv_sec * SECOND_US + status.st_mtim.tv_nsec / MICROSECOND_NS;
-        file.end_us = store_later(
-            file.start_us, store_earlier(written_us, file.start_us + STORE_LONGEST_JOURNAL_US));
+        int64_t written_us = clock_us_of(status.st_mtim);
+        file.end_us =
+            greater(file.start_us, lesser(written_us, file.start_us + STORE_LONGEST_JOURNAL_US));
         file.size_bytes = status.st_size;
         array_push(&files->list, file);
     }

@@ -82,14 +82,4 @@ static inline int64_t store_round_down(int64_t time_us, int64_t grain_us)
     return time_us - (rest_us < 0 ? rest_us + grain_us : rest_us);
 }
 
-static inline int64_t store_earlier(int64_t left_us, int64_t right_us)
-{
-    return left_us < right_us ? left_us : right_us;
-}
-
-static inline int64_t store_later(int64_t left_us, int64_t right_us)
-{
-    return left_us > right_us ? left_us : right_us;
-}
-
 #endif

@@ -4,8 +4,10 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/numbers.h"
+#include "base/threads.h"
 #include "store/upkeep.h"
 
 enum {
@@ -52,8 +54,7 @@ static bool make_pass(struct keeper *keeper, int64_t rolling_us)
         for (has_more = true; ok && has_more && clock_now_us() < now_us + rolling_us;)
             ok = upkeep_roll_up(upkeep, &has_more, &problem);
         upkeep_trim(upkeep);
-        keeper->survey_us =
-            has_more ? 0 : now_us + store_earlier(SURVEY_US, upkeep->settings->keep_us);
+        keeper->survey_us = has_more ? 0 : now_us + lesser(SURVEY_US, upkeep->settings->keep_us);
         malloc_trim(0);
     }
     if (!ok || !store_index_check(&upkeep->index, &problem))
@@ -98,7 +99,7 @@ struct keeper *keeper_start(const struct store_settings *settings, struct error 
     store_index_close(&keeper->upkeep.index);
     if (!mend_index(&keeper->upkeep, error))
         settings->report(error);
-    int failure = pthread_create(&keeper->thread, NULL, keep, keeper);
+    int failure = thread_start(&keeper->thread, keep, keeper);
     if (!failure)
         return keeper;
     error_set(error, "cannot start a thread: %s", strerror(failure));

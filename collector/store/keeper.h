@@ -14,8 +14,7 @@ struct store_settings {
 
 struct keeper;
 
-/* Borrows the settings. Block signals first. The index is sound once it returns; NULL on failure.
- */
+/* Borrows the settings. The index is sound once it returns; NULL on failure. */
 struct keeper *keeper_start(const struct store_settings *settings, struct error *error);
 
 /* Close every journal first: they are summed before it returns. */

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "store/blend.h"
 
 /* Past these, the processes that have ended and the threads are told apart only by name. */
@@ -55,15 +56,15 @@ static uint32_t add_process(struct owners *owners, struct process process)
 
 static void absorb_process(struct process *sum, const struct process *part, double share)
 {
-    sum->start_us = store_earlier(sum->start_us, part->start_us);
-    sum->end_us = store_later(sum->end_us, part->end_us);
+    sum->start_us = lesser(sum->start_us, part->start_us);
+    sum->end_us = greater(sum->end_us, part->end_us);
     /* With samples, the clock is their sum, which follows a range more closely. */
     if (!part->cpu_hz)
         sum->cpu_us += (int64_t)((double)part->cpu_us * share);
     sum->helper_cpu_us += (int64_t)((double)part->helper_cpu_us * share);
-    sum->peak_resident_bytes = store_later(sum->peak_resident_bytes, part->peak_resident_bytes);
-    sum->cpu_hz = (uint32_t)store_later(sum->cpu_hz, part->cpu_hz);
-    sum->wall_hz = (uint32_t)store_later(sum->wall_hz, part->wall_hz);
+    sum->peak_resident_bytes = greater(sum->peak_resident_bytes, part->peak_resident_bytes);
+    sum->cpu_hz = (uint32_t)greater(sum->cpu_hz, part->cpu_hz);
+    sum->wall_hz = (uint32_t)greater(sum->wall_hz, part->wall_hz);
     sum->gates |= part->gates;
     sum->has_opened_gate |= part->has_opened_gate;
 }
@@ -76,8 +77,8 @@ static uint32_t find_process(struct owners *owners, uint32_t source_index)
     int64_t length_us = part.end_us - part.start_us;
     if (part.end_us > blend->selection.to_us)
         part.ending = PROCESS_UNFINISHED;
-    part.start_us = store_later(part.start_us, blend->selection.from_us);
-    part.end_us = store_later(part.start_us, store_earlier(part.end_us, blend->selection.to_us));
+    part.start_us = greater(part.start_us, blend->selection.from_us);
+    part.end_us = greater(part.start_us, lesser(part.end_us, blend->selection.to_us));
     part.name = own_name(owners, part.name);
     const char *tag = context_find(owners->source, part.context, STORE_SERVICE_KEY);
     if (!tag || !*tag)
@@ -86,7 +87,7 @@ static uint32_t find_process(struct owners *owners, uint32_t source_index)
                         own_name(owners, labels_service(owners->source, source_index)));
     part.context = find_context(owners, part.context, owners->services[source_index]);
 
-    uint64_t kind = hash_mix(hash_mix(part.pid_namespace, (uintptr_t)part.name), part.context);
+    uint64_t kind = hash_mix(hash_pair(part.pid_namespace, (uintptr_t)part.name), part.context);
     uint32_t index = map_get(&blend->process_index, kind, part.pid);
     /* Pids are used again, and each run of the server reads the calendar anew. */
     if (index != MAP_ABSENT && part.pid &&
@@ -144,8 +145,8 @@ static uint32_t find_real_thread(struct owners *owners, const struct thread *par
     if (index == MAP_ABSENT && blend->real_thread_count >= MOST_THREADS)
         tid = 0;
     uint32_t *known = map_at(&blend->thread_index, tid ? tid : (uintptr_t)name, process);
-    int64_t start_us = store_earlier(store_later(part->start_us, owner->start_us), owner->end_us);
-    int64_t end_us = store_later(store_earlier(part->end_us, owner->end_us), start_us);
+    int64_t start_us = lesser(greater(part->start_us, owner->start_us), owner->end_us);
+    int64_t end_us = greater(lesser(part->end_us, owner->end_us), start_us);
     if (*known == MAP_ABSENT) {
         *known = profile_add_thread(profile, process, tid);
         blend->real_thread_count++;
@@ -153,8 +154,8 @@ static uint32_t find_real_thread(struct owners *owners, const struct thread *par
         profile->threads.items[*known].start_us = start_us;
     }
     struct thread *thread = &profile->threads.items[*known];
-    thread->start_us = store_earlier(thread->start_us, start_us);
-    thread->end_us = store_later(thread->end_us, end_us);
+    thread->start_us = lesser(thread->start_us, start_us);
+    thread->end_us = greater(thread->end_us, end_us);
     return *known;
 }
 

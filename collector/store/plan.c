@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-#include "ingest/clock.h"
+#include "base/clock.h"
+#include "base/numbers.h"
 
 enum {
     ATTEMPTS = 8,
@@ -44,8 +45,8 @@ static void add_slice(struct store_plan *plan, const struct store_file *slice, i
 
 static void widen(struct store_extent *extent, int64_t start_us, int64_t end_us)
 {
-    extent->first_us = extent->first_us ? store_earlier(extent->first_us, start_us) : start_us;
-    extent->last_us = store_later(extent->last_us, end_us);
+    extent->first_us = extent->first_us ? lesser(extent->first_us, start_us) : start_us;
+    extent->last_us = greater(extent->last_us, end_us);
 }
 
 static void add_slices(struct store_plan *plan, int64_t grain_us)
@@ -92,7 +93,7 @@ static enum store_outcome make(struct store_plan *plan, int64_t grain_us, bool t
                                struct error *error)
 {
     const char *folder = plan->reader->folder;
-    int64_t now_us = clock_read_us(CLOCK_REALTIME);
+    int64_t now_us = clock_unix_us();
     struct store_files journals = {0};
     bool ok = store_folder_list(folder, true, &journals, error);
     if (ok && trusts_index)

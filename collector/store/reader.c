@@ -1,6 +1,7 @@
 /* The reader itself, and its profiles. */
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/numbers.h"
 #include "store/blend.h"
 #include "store/plan.h"
 
@@ -91,8 +92,7 @@ static void find_peaks(struct timeline *timeline)
 
 static void settle_heaps(struct profile *profile, int64_t to_us)
 {
-    int64_t end_us =
-        to_us == INT64_MAX ? profile->end_us : store_earlier(to_us, clock_read_us(CLOCK_REALTIME));
+    int64_t end_us = to_us == INT64_MAX ? profile->end_us : lesser(to_us, clock_unix_us());
     for (size_t i = 0; i < profile->timeline.heaps.count; i++) {
         struct heap *heap = &profile->timeline.heaps.items[i];
         struct process *process = &profile->processes.items[heap->process];

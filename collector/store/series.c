@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "store/plan.h"
 
 struct gathered {
@@ -36,9 +37,9 @@ static void add_slice(struct store_plan *plan, const struct store_file *file, st
     int64_t end_us = store_round_down(file->end_us, SECOND_US) + SECOND_US;
     for (size_t i = first; i < totals->cells.count; i++) {
         struct total *cell = &totals->cells.items[i];
-        int64_t cell_end_us = store_earlier(cell->start_us + cell->grain_us, end_us);
-        cell->start_us = store_later(cell->start_us, start_us);
-        cell->grain_us = store_later(cell_end_us - cell->start_us, 1);
+        int64_t cell_end_us = lesser(cell->start_us + cell->grain_us, end_us);
+        cell->start_us = greater(cell->start_us, start_us);
+        cell->grain_us = greater(cell_end_us - cell->start_us, 1);
     }
 }
 
@@ -99,10 +100,9 @@ bool store_read_labels(struct store_reader *reader, const struct store_selection
             const char *pair = names_raw(&gathered.totals.names, line, (size_t)(end - line));
             const char *equals = strchr(pair, '=');
             if (equals && is_new(&seen, pair))
-                array_push(
-                    &labels->pairs,
-                    (struct store_label){memory_checked(strndup(pair, (size_t)(equals - pair))),
-                                         memory_copy_string(equals + 1)});
+                array_push(&labels->pairs,
+                           (struct store_label){memory_copy_start(pair, (size_t)(equals - pair)),
+                                                memory_copy_string(equals + 1)});
         }
     }
     array_sort(&labels->pairs, compare_labels);
@@ -128,10 +128,10 @@ bool store_has_series(enum type_id type)
 static void spread(const struct store_series *series, double *totals, const struct total *cell,
                    enum total_column column, int64_t to_us)
 {
-    int64_t end_us = store_earlier(cell->start_us + cell->grain_us, to_us);
-    for (int64_t time_us = store_later(cell->start_us, series->from_us); time_us < end_us;) {
+    int64_t end_us = lesser(cell->start_us + cell->grain_us, to_us);
+    for (int64_t time_us = greater(cell->start_us, series->from_us); time_us < end_us;) {
         int64_t bucket = (time_us - series->from_us) / series->step_us;
-        int64_t next_us = store_earlier(series->from_us + (bucket + 1) * series->step_us, end_us);
+        int64_t next_us = lesser(series->from_us + (bucket + 1) * series->step_us, end_us);
         totals[bucket] +=
             cell->values[column] * (double)(next_us - time_us) / (double)cell->grain_us;
         time_us = next_us;
@@ -144,9 +144,8 @@ static void take_means(struct store_series *series, const struct store_extent *e
 {
     for (size_t bucket = 0; bucket < series->bucket_count; bucket++) {
         int64_t start_us = series->from_us + (int64_t)bucket * series->step_us;
-        int64_t end_us =
-            store_earlier(start_us + series->step_us, store_earlier(to_us, extent->last_us));
-        int64_t length_us = end_us - store_later(start_us, extent->first_us);
+        int64_t end_us = lesser(start_us + series->step_us, lesser(to_us, extent->last_us));
+        int64_t length_us = end_us - greater(start_us, extent->first_us);
         for (size_t i = 0; i < series->lines.count; i++)
             series->lines.items[i].totals[bucket] *=
                 length_us > 0 ? (double)SECOND_US / (double)length_us : 0;
@@ -183,7 +182,7 @@ static void draw_lines(struct store_series *series, struct totals *totals, const
 
 static bool lay_out(struct store_series *series, int64_t to_us, struct error *error)
 {
-    int64_t length_us = store_later(to_us - series->from_us, 0);
+    int64_t length_us = greater(to_us - series->from_us, 0);
     int64_t count = length_us / series->step_us + (length_us % series->step_us != 0);
     if (count <= STORE_MAX_BUCKETS) {
         series->bucket_count = (size_t)count;

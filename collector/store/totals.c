@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "store/folder.h"
 
 enum { RECORD_CELLS = 1024, LIVE_COLUMNS = TOTAL_COLUMNS - TOTAL_LIVE };
@@ -114,8 +115,7 @@ static void add_sample(const struct seconds *seconds, const struct sample *sampl
     int64_t length_us = sample->end_us - sample->start_us;
     int64_t time_us = sample->start_us;
     do {
-        int64_t next_us =
-            store_earlier(store_round_down(time_us, SECOND_US) + SECOND_US, sample->end_us);
+        int64_t next_us = lesser(store_round_down(time_us, SECOND_US) + SECOND_US, sample->end_us);
         double share = length_us ? (double)(next_us - time_us) / (double)length_us : 1;
         for (enum total_column column = 0; column < TOTAL_ALLOC; column++) {
             if (sample->kinds & type_table[column_types[column]].sample_kinds)
@@ -142,7 +142,7 @@ static void add_heap_change(const struct seconds *seconds, const struct heap_cha
         second->values[TOTAL_ALLOC] += (double)change->bytes;
         second->values[TOTAL_ALLOC_COUNT] += change->blocks;
     }
-    const int64_t times_us[] = {store_earlier(change->time_us, until_us), until_us};
+    const int64_t times_us[] = {lesser(change->time_us, until_us), until_us};
     double sign = heap_change_sign(change);
     for (size_t i = 0; i < LENGTH_OF(times_us); i++) {
         add_step(seconds, is_mapped ? TOTAL_MAPPED : TOTAL_LIVE, times_us[i],
@@ -163,7 +163,7 @@ void totals_add_profile(struct totals *totals, const struct profile *profile)
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
         int64_t replaced_us = timeline->heaps.items[change->heap].replaced_us;
-        add_heap_change(&seconds, change, store_earlier(replaced_us, profile->end_us));
+        add_heap_change(&seconds, change, lesser(replaced_us, profile->end_us));
     }
 
     struct text labels = {0};

@@ -5,8 +5,9 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
-#include "ingest/clock.h"
+#include "base/numbers.h"
 #include "store/blend.h"
 
 /* A period's last journal may begin, or be on its way, this long after the period. */
@@ -98,7 +99,7 @@ static bool make_slice(struct upkeep *upkeep, const char *service,
 /* Intake holds a lock on a journal from before its first byte until after its last. */
 static bool is_closed(const char *folder, const struct store_file *journal)
 {
-    if (!journal->size_bytes && journal->end_us > clock_read_us(CLOCK_REALTIME) - SETTLING_US)
+    if (!journal->size_bytes && journal->end_us > clock_unix_us() - SETTLING_US)
         return false;
     char *path = store_file_path(folder, journal);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
@@ -196,8 +197,7 @@ bool upkeep_seal(struct upkeep *upkeep, struct error *error)
 static char *find_period(struct upkeep *upkeep, enum store_level level, struct store_files *parts)
 {
     int64_t period_us = store_levels[level].period_us;
-    int64_t settled_us =
-        store_earlier(clock_read_us(CLOCK_REALTIME) - SETTLING_US, upkeep->oldest_journal_us);
+    int64_t settled_us = lesser(clock_unix_us() - SETTLING_US, upkeep->oldest_journal_us);
     int64_t key[] = {level - 1, 0, store_round_down(settled_us, period_us)};
     sqlite3_stmt *statement =
         store_index_query(&upkeep->index,
@@ -270,17 +270,15 @@ static void trim_to_size(struct upkeep *upkeep)
                            " FROM pragma_page_count, pragma_page_size",
                            0);
     /* Journals soon shrink, and a flood of them must not push out all that is stored. */
-    int64_t excess_bytes =
-        used_bytes + store_earlier(upkeep->journal_bytes, most_bytes / 4) - most_bytes;
+    int64_t excess_bytes = used_bytes + lesser(upkeep->journal_bytes, most_bytes / 4) - most_bytes;
     if (excess_bytes <= 0)
         return;
     int64_t detail_bytes = store_index_number(
         index, "SELECT total(size_bytes) FROM slices WHERE " STORE_IS_COVERED, 0);
-    excess_bytes -=
-        remove_slices(upkeep,
-                      "SELECT " STORE_FILE_COLUMNS " FROM slices"
-                      " WHERE " STORE_IS_COVERED " ORDER BY level, end_us",
-                      no_key, store_earlier(excess_bytes, detail_bytes - most_bytes / 2));
+    excess_bytes -= remove_slices(upkeep,
+                                  "SELECT " STORE_FILE_COLUMNS " FROM slices"
+                                  " WHERE " STORE_IS_COVERED " ORDER BY level, end_us",
+                                  no_key, lesser(excess_bytes, detail_bytes - most_bytes / 2));
     remove_slices(upkeep, "SELECT " STORE_FILE_COLUMNS " FROM slices ORDER BY end_us, level",
                   no_key, excess_bytes);
 }
@@ -289,7 +287,7 @@ static void trim_to_size(struct upkeep *upkeep)
 void upkeep_trim(struct upkeep *upkeep)
 {
     const struct store_settings *settings = upkeep->settings;
-    int64_t now_us = clock_read_us(CLOCK_REALTIME);
+    int64_t now_us = clock_unix_us();
     for (enum store_level level = STORE_MINUTE; level < STORE_LEVELS; level++) {
         remove_slices(upkeep,
                       "SELECT " STORE_FILE_COLUMNS " FROM slices WHERE level = ?1 AND end_us < ?2",

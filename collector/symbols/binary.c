@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "symbols/debug_info.h"
 #include "symbols/demangle.h"
 #include "symbols/symbol_table.h"

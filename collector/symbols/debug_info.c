@@ -5,6 +5,8 @@
 #include <elfutils/libdwelf.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "base/text.h"
 #include "symbols/ranges.h"
 
@@ -82,7 +84,7 @@ const char *debug_info_shared_path(const struct debug_info *info, char **build_i
     const char *path = NULL;
     const void *bytes = NULL;
     ssize_t length = dwelf_dwarf_gnu_debugaltlink(info->dwarf, &path, &bytes);
-    *build_id = build_id_in_hex(bytes, length);
+    *build_id = hex_from_bytes(bytes, length > 0 ? (size_t)length : 0);
     return length > 0 ? path : NULL;
 }
 

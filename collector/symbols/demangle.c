@@ -9,6 +9,7 @@
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/strings.h"
 #include "base/text.h"
 
 static void cut_suffixes(char *symbol)
@@ -34,8 +35,7 @@ static size_t enclosing_arguments_length(const char *open)
         if (!depth)
             break;
     }
-    if (string_starts_with(next, " const"))
-        next += strlen(" const");
+    next = string_past(next, " const");
     return string_starts_with(next, "::") ? (size_t)(next - open) : 0;
 }
 
@@ -58,8 +58,7 @@ static void shorten(char *name)
 
 char *demangle(const char *symbol)
 {
-    if (string_starts_with(symbol, "__GI_"))
-        symbol += strlen("__GI_");
+    symbol = string_past(symbol, "__GI_");
     char *plain = memory_copy_string(symbol);
     cut_suffixes(plain);
     /* Rust first: its older names are valid C++ names too. */

@@ -9,13 +9,15 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/clock.h"
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/units.h"
 
 /* A mapped file that is overwritten in place takes us down with SIGBUS, so only files that are too
  * large to copy are mapped. */
-enum { MAX_COPIED_BYTES = 64 << 20, CHECKSUM_BLOCK_BYTES = 64 << 10, MICROSECOND_NS = 1000 };
+enum { MAX_COPIED_BYTES = 64 << 20, CHECKSUM_BLOCK_BYTES = 64 << 10 };
 
 static bool keep_if_elf(struct elf_file *file)
 {
@@ -46,8 +48,7 @@ bool elf_file_adopt(struct elf_file *file, int descriptor)
         Elf_Cmd how = status.st_size <= MAX_COPIED_BYTES ? ELF_C_READ : ELF_C_READ_MMAP;
         file->elf = elf_begin(file->descriptor, how, NULL);
         file->size_bytes = (uint64_t)status.st_size;
-        file->modified_unix_us =
-            status.st_mtim.tv_sec * SECOND_US + status.st_mtim.tv_nsec / MICROSECOND_NS;
+        file->modified_unix_us = clock_us_of(status.st_mtim);
     }
     return keep_if_elf(file);
 }
@@ -86,19 +87,11 @@ void elf_file_close(struct elf_file *file)
     *file = (struct elf_file){0};
 }
 
-char *build_id_in_hex(const void *bytes, ssize_t length)
-{
-    struct text hex = {0};
-    for (ssize_t i = 0; i < length; i++)
-        text_format(&hex, "%02x", ((const uint8_t *)bytes)[i]);
-    return text_take(&hex);
-}
-
 char *elf_file_build_id(const struct elf_file *file)
 {
     const void *bytes = NULL;
     ssize_t length = dwelf_elf_gnu_build_id(file->elf, &bytes);
-    return build_id_in_hex(bytes, length);
+    return hex_from_bytes(bytes, length > 0 ? (size_t)length : 0);
 }
 
 bool elf_file_has_build_id(const struct elf_file *file, const char *build_id)

@@ -29,9 +29,6 @@ void elf_file_detach(struct elf_file *file);
 
 void elf_file_close(struct elf_file *file);
 
-/* The caller frees it. */
-char *build_id_in_hex(const void *bytes, ssize_t length);
-
 /* The build id is in hex, and empty for a file that has none. The caller frees it. */
 char *elf_file_build_id(const struct elf_file *file);
 bool elf_file_has_build_id(const struct elf_file *file, const char *build_id);

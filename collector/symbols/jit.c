@@ -1,16 +1,13 @@
 #include "symbols/jit.h"
 
-#include <time.h>
-
+#include "base/clock.h"
 #include "base/memory.h"
-#include "base/units.h"
 #include "profile/generated.h"
 #include "symbols/perf_map_file.h"
 
 enum {
     MAX_HELD_FILES = 128, /* The rest are opened only to be read once. */
-    REST_PER_WORK = 20,   /* Following takes at most this part of the time. */
-    MICROSECOND_NS = 1000
+    REST_PER_WORK = 20    /* Following takes at most this part of the time. */
 };
 
 struct source {
@@ -111,13 +108,6 @@ static void release(struct jit *jit, struct source *source)
     source->is_released = true;
 }
 
-static int64_t now_us(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * SECOND_US + now.tv_nsec / MICROSECOND_NS;
-}
-
 /* Whether the source is still to be followed. */
 static bool follow(struct jit *jit, struct source *source)
 {
@@ -134,7 +124,7 @@ static bool follow(struct jit *jit, struct source *source)
 void jit_follow(struct jit *jit)
 {
     take_in_new(jit);
-    int64_t start_us = jit->held.count ? now_us() : 0;
+    int64_t start_us = jit->held.count ? clock_now_us() : 0;
     if (!jit->held.count || start_us < jit->due_us)
         return;
     size_t kept = 0;
@@ -143,7 +133,7 @@ void jit_follow(struct jit *jit)
             jit->held.items[kept++] = jit->held.items[i];
     }
     jit->held.count = kept;
-    jit->due_us = start_us + (now_us() - start_us) * REST_PER_WORK;
+    jit->due_us = start_us + (clock_now_us() - start_us) * REST_PER_WORK;
 }
 
 void jit_resolve(struct jit *jit)

@@ -1,13 +1,12 @@
 #include "symbols/jit_name.h"
 
-#include <ctype.h>
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
 
-enum { DECIMAL = 10, HEXADECIMAL = 16, MAX_DIGITS = 9, ESCAPE_DIGITS = 2 };
-
-#define FILE_URL "file://"
+enum { MAX_DIGITS = 9 };
 
 /* NULL unless it names a script's code. The prefixes have changed with V8's versions. */
 static const char *skip_kind(const char *name)
@@ -41,7 +40,7 @@ static enum tier read_tier(const char **cursor)
 static bool cut_number(char *text, uint32_t *number)
 {
     char *colon = strrchr(text, ':');
-    size_t digits = colon ? strspn(colon + 1, "0123456789") : 0;
+    size_t digits = colon ? strspn(colon + 1, DIGITS) : 0;
     if (!digits || digits > MAX_DIGITS || colon[1 + digits])
         return false;
     *number = (uint32_t)strtoul(colon + 1, NULL, DECIMAL);
@@ -52,7 +51,7 @@ static bool cut_number(char *text, uint32_t *number)
 /* Both a name ("get size") and a path can hold spaces. */
 static char *find_space_before_file(char *text)
 {
-    static const char *const starts[] = {" /", (" " FILE_URL), " node:"};
+    static const char *const starts[] = {" /", " file://", " node:"};
     char *first = NULL;
     for (size_t i = 0; i < LENGTH_OF(starts); i++) {
         char *found = strstr(text, starts[i]);
@@ -63,24 +62,6 @@ static char *find_space_before_file(char *text)
     /* Code from a string has a place such as "[worker eval]". */
     char *bracket = string_ends_with(text, "]") ? strrchr(text, '[') : NULL;
     return bracket && bracket > text && bracket[-1] == ' ' ? bracket - 1 : strrchr(text, ' ');
-}
-
-/* A module's place is a URL. */
-static char *url_to_path(char *file)
-{
-    if (!string_starts_with(file, FILE_URL))
-        return file;
-    char *out = file;
-    for (const char *in = file + strlen(FILE_URL); *in; in++) {
-        if (*in != '%' || !isxdigit((unsigned char)in[1]) || !isxdigit((unsigned char)in[2])) {
-            *out++ = *in;
-            continue;
-        }
-        *out++ = (char)strtoul((char[]){in[1], in[2], '\0'}, NULL, HEXADECIMAL);
-        in += ESCAPE_DIGITS;
-    }
-    *out = '\0';
-    return file;
 }
 
 /* Formats that hold only names must still tell one anonymous function from another. */
@@ -100,7 +81,7 @@ static uint32_t read_function(struct code *code, const char *text)
         cut_number(copy, &function.line);
         char *space = find_space_before_file(copy);
         function.name = space ? copy : "";
-        function.file = url_to_path(space ? space + 1 : copy);
+        function.file = path_from_url(space ? space + 1 : copy);
         if (space)
             *space = '\0';
     }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "wire/wire.h"
 
 #define SYSTEM_DEBUG_FOLDER "/usr/lib/debug"

@@ -5,17 +5,17 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
+#include "base/strings.h"
 #include "symbols/jit_name.h"
 #include "wire/wire.h"
 
 enum {
-    HEXADECIMAL = 16,
     MAX_LINE_BYTES = WIRE_STRING_MAX_BYTES / 4, /* Making text clean can make it 4 times as long. */
     MAX_CODE_BYTES = 1 << 28
 };
 
 #define BLANKS " \t"
-#define BYTE_ORDER_MARK "\xef\xbb\xbf"
 
 /* Reads a number and the blanks after it. */
 static bool read_hex(const char **cursor, uint64_t *number)
@@ -37,7 +37,7 @@ static void add_line(struct perf_map *map)
     if (!line->length)
         return;
     const char *rest = line->bytes;
-    rest += string_starts_with(rest, BYTE_ORDER_MARK) ? strlen(BYTE_ORDER_MARK) : 0;
+    rest = string_past(rest, BYTE_ORDER_MARK);
     rest += strspn(rest, BLANKS);
     uint64_t start;
     uint64_t size_bytes;

@@ -9,7 +9,6 @@
 enum {
     MIB_BYTES = 1 << 20,
     BLOCK_BYTES = 1 << 16,
-    MICROSECOND_NS = 1000,
     EARLY_SLACK_US = 20000, /* Files are dated by a clock that moves only on the kernel's tick. */
     LATE_SLACK_US = 2000000 /* A runtime may write its map last, after the shim's last record. */
 };

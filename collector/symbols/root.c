@@ -12,9 +12,12 @@
 
 #include "base/memory.h"
 #include "base/namespaces.h"
+#include "base/numbers.h"
+#include "base/proc_files.h"
+#include "base/strings.h"
 #include "base/text.h"
 
-enum { DECIMAL = 10, NOBODY = 65534, RENAME_RETRIES = 4 };
+enum { NOBODY = 65534, RENAME_RETRIES = 4 };
 
 struct credentials {
     uid_t uid;
@@ -52,25 +55,15 @@ static void read_groups(struct credentials *user, const char *numbers)
 /* The last number on a line of ids is the one that counts for files. */
 static bool read_credentials(struct credentials *user, pid_t pid)
 {
-    char *path = memory_format("/proc/%d/status", pid);
-    FILE *status = fopen(path, "re");
-    char *line = NULL;
-    size_t capacity = 0;
-    bool is_whole = false;
-    while (status && !is_whole && getline(&line, &capacity, status) > 0) {
-        if (string_starts_with(line, "Uid:\t"))
-            user->uid = (uid_t)strtoul(strrchr(line, '\t'), NULL, DECIMAL);
-        if (string_starts_with(line, "Gid:\t"))
-            user->gid = (gid_t)strtoul(strrchr(line, '\t'), NULL, DECIMAL);
-        is_whole = string_starts_with(line, "Groups:");
-    }
-    if (is_whole)
-        read_groups(user, line + strlen("Groups:"));
-    if (status)
-        fclose(status);
-    free(line);
-    free(path);
-    return is_whole;
+    struct text status = {0};
+    proc_read(pid, "status", &status);
+    user->uid = (uid_t)proc_last_number(&status, "Uid:");
+    user->gid = (gid_t)proc_last_number(&status, "Gid:");
+    const char *groups = proc_field(&status, "Groups:");
+    if (groups)
+        read_groups(user, groups);
+    text_free(&status);
+    return groups != NULL;
 }
 
 static bool is_same_file(const struct stat *first, const struct stat *second)

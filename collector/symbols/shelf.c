@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "base/strings.h"
 #include "symbols/elf_file.h"
 
 struct unread_folder {

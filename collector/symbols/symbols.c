@@ -1,9 +1,9 @@
 #include "symbols/symbols.h"
 
 #include <pthread.h>
-#include <signal.h>
 
 #include "base/memory.h"
+#include "base/threads.h"
 #include "profile/generated.h"
 #include "symbols/binary.h"
 #include "symbols/jit.h"
@@ -104,13 +104,8 @@ static void *open_queued(void *context)
 
 static void start_opener(struct symbols *symbols)
 {
-    sigset_t every_signal;
-    sigset_t previous;
-    sigfillset(&every_signal);
-    pthread_sigmask(SIG_SETMASK, &every_signal, &previous);
     symbols->must_stop = false;
-    symbols->has_opener = pthread_create(&symbols->opener, NULL, open_queued, symbols) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    symbols->has_opener = thread_start(&symbols->opener, open_queued, symbols) == 0;
 }
 
 static void stop_opener(struct symbols *symbols)

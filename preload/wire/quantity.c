@@ -15,7 +15,7 @@ static bool is_digit(char character)
 }
 
 /* Written out because strtod follows the target's locale. */
-bool settings_parse_quantity(const char *text, const struct settings_unit *units, uint64_t *result)
+bool quantity_parse(const char *text, const struct quantity_unit *units, uint64_t *result)
 {
     double digits = 0;
     double divisor = 1;
@@ -39,9 +39,9 @@ bool settings_parse_quantity(const char *text, const struct settings_unit *units
     return false;
 }
 
-bool settings_parse_size(const char *text, uint64_t *size_bytes)
+bool quantity_parse_size(const char *text, uint64_t *size_bytes)
 {
-    static const struct settings_unit units[] = {
+    static const struct quantity_unit units[] = {
         {"", 1},
         {"k", KIB},
         {"K", KIB},
@@ -51,14 +51,14 @@ bool settings_parse_size(const char *text, uint64_t *size_bytes)
         {"g", KIB * KIB * KIB},
         {NULL, 0},
     };
-    return settings_parse_quantity(text, units, size_bytes);
+    return quantity_parse(text, units, size_bytes);
 }
 
-bool settings_parse_time(const char *text, uint64_t *time_us)
+bool quantity_parse_time(const char *text, uint64_t *time_us)
 {
-    static const struct settings_unit units[] = {
+    static const struct quantity_unit units[] = {
         {"ms", SECOND_US / 1000}, {"", SECOND_US},          {"s", SECOND_US}, {"m", 60 * SECOND_US},
         {"h", 3600 * SECOND_US},  {"d", 86400 * SECOND_US}, {NULL, 0},
     };
-    return settings_parse_quantity(text, units, time_us);
+    return quantity_parse(text, units, time_us);
 }

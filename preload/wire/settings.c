@@ -18,9 +18,9 @@ static const uint64_t max_heap_mean_bytes = KIB * KIB * KIB;
 
 static bool parse_whole_number(const char *text, uint32_t most, uint32_t *number)
 {
-    static const struct settings_unit units[] = {{"", 1}, {NULL, 0}};
+    static const struct quantity_unit units[] = {{"", 1}, {NULL, 0}};
     uint64_t value;
-    if (strchr(text, '.') || !settings_parse_quantity(text, units, &value) || value > most)
+    if (strchr(text, '.') || !quantity_parse(text, units, &value) || value > most)
         return false;
     *number = (uint32_t)value;
     return true;
@@ -64,7 +64,7 @@ static bool parse_directory(struct settings *settings, const char *text)
 static bool parse_max_size(struct settings *settings, const char *text)
 {
     uint64_t size_bytes;
-    if (!settings_parse_size(text, &size_bytes) || size_bytes < min_file_bytes)
+    if (!quantity_parse_size(text, &size_bytes) || size_bytes < min_file_bytes)
         return false;
     settings->max_size_bytes = size_bytes;
     return true;
@@ -87,13 +87,13 @@ static bool parse_mode(struct settings *settings, const char *text)
 
 static bool parse_delay(struct settings *settings, const char *text)
 {
-    return settings_parse_time(text, &settings->delay_us);
+    return quantity_parse_time(text, &settings->delay_us);
 }
 
 static bool parse_duration(struct settings *settings, const char *text)
 {
     uint64_t duration_us;
-    if (!settings_parse_time(text, &duration_us) || !duration_us)
+    if (!quantity_parse_time(text, &duration_us) || !duration_us)
         return false;
     settings->duration_us = duration_us;
     return true;
@@ -101,10 +101,10 @@ static bool parse_duration(struct settings *settings, const char *text)
 
 static bool parse_session_rate(struct settings *settings, const char *text)
 {
-    static const struct settings_unit units[] = {
+    static const struct quantity_unit units[] = {
         {"", SETTINGS_ALL_SESSIONS}, {"%", SETTINGS_ALL_SESSIONS / 100}, {NULL, 0}};
     uint64_t sessions;
-    if (!settings_parse_quantity(text, units, &sessions) || sessions > SETTINGS_ALL_SESSIONS)
+    if (!quantity_parse(text, units, &sessions) || sessions > SETTINGS_ALL_SESSIONS)
         return false;
     settings->sessions = (uint32_t)sessions;
     return true;
@@ -169,7 +169,7 @@ static bool parse_heap(struct settings *settings, const char *text)
         settings->heap_mode = WIRE_HEAP_EXACT;
     } else if (strcmp(text, "off") == 0) {
         settings->heap_mode = WIRE_HEAP_OFF;
-    } else if (settings_parse_size(text, &mean_bytes) && mean_bytes > 0 &&
+    } else if (quantity_parse_size(text, &mean_bytes) && mean_bytes > 0 &&
                mean_bytes <= max_heap_mean_bytes) {
         settings->heap_mode = WIRE_HEAP_FIXED;
         settings->heap_mean_bytes = mean_bytes;

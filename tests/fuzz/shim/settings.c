@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
         REQUIRE(settings.heap_mode != WIRE_HEAP_FIXED || settings.heap_mean_bytes);
     }
     uint64_t time_us;
-    REQUIRE(!settings_parse_time(value, &time_us) || time_us <= INT64_MAX);
+    REQUIRE(!quantity_parse_time(value, &time_us) || time_us <= INT64_MAX);
     free(value);
     return 0;
 }

@@ -17,11 +17,11 @@ TEST(sizes_and_times_take_their_units)
                                            {"1h", 3600000000}, {"2d", 172800000000}};
     uint64_t value;
     for (size_t i = 0; i < LENGTH_OF(sizes); i++) {
-        assert_true(settings_parse_size(sizes[i].text, &value));
+        assert_true(quantity_parse_size(sizes[i].text, &value));
         assert_int_equal(value, sizes[i].value);
     }
     for (size_t i = 0; i < LENGTH_OF(times); i++) {
-        assert_true(settings_parse_time(times[i].text, &value));
+        assert_true(quantity_parse_time(times[i].text, &value));
         assert_int_equal(value, times[i].value);
     }
 }
@@ -32,8 +32,8 @@ TEST(anything_else_is_refused)
                                       "1.", "1e3", "1kk", "99999999999999999999"};
     uint64_t value;
     for (size_t i = 0; i < LENGTH_OF(bad); i++) {
-        assert_false(settings_parse_size(bad[i], &value));
-        assert_false(settings_parse_time(bad[i], &value));
+        assert_false(quantity_parse_size(bad[i], &value));
+        assert_false(quantity_parse_time(bad[i], &value));
     }
 }
 
