@@ -1,10 +1,7 @@
 #include "analysis/blame.h"
 
-#include <ctype.h>
-#include <string.h>
-
+#include "analysis/function_names.h"
 #include "base/memory.h"
-#include "base/strings.h"
 #include "profile/system.h"
 
 /* In a stripped library, an exported wrapper reaches malloc through a few unnamed functions. */
@@ -23,70 +20,6 @@ struct walk {
     uint32_t frame;
 };
 
-void blame_add_brief_name(struct text *text, const char *name)
-{
-    static const char *const noise[] = {"__cxx11::", "__1::", "(anonymous namespace)::"};
-    size_t start = text->length;
-    int depth = 0;
-    for (const char *next = name; *next; next++) {
-        for (size_t i = 0; i < LENGTH_OF(noise); i++) {
-            if (string_starts_with(next, noise[i]) && next[strlen(noise[i])])
-                next += strlen(noise[i]);
-        }
-        /* Rust's "<Type as Trait>::method" opens with a bracket, and so does "operator<". */
-        const char *kept = text_string(text) + start;
-        bool follows_name = next > name && (isalnum((unsigned char)next[-1]) || next[-1] == '_' ||
-                                            next[-1] == ')' || next[-1] == ']');
-        if (!depth && string_starts_with(next, "::<") && !string_starts_with(next, "::<impl")) {
-            next += strlen("::");
-            follows_name = true;
-        }
-        if (*next == '<' && (depth || (follows_name && !string_ends_with(kept, "operator"))))
-            depth++;
-        else if (!depth)
-            text_add_bytes(text, next, 1);
-        else if (*next == '>' && next[-1] != '-')
-            depth--;
-    }
-}
-
-/* "allocate", "checked_alloc" and "alloc_or_die", but not "allocate_node". */
-static bool is_checked_verb(const char *name)
-{
-    static const char *const prefixes[] = {"checked_", "safe_", "must_", "try_", "mem_", "my_"};
-    static const char *const verbs[] = {"reallocate", "allocate", "alloc"};
-    for (size_t i = 0; i < LENGTH_OF(prefixes); i++)
-        name = string_past(name, prefixes[i]);
-    for (size_t i = 0; i < LENGTH_OF(verbs); i++) {
-        if (strncasecmp(name, verbs[i], strlen(verbs[i])) != 0)
-            continue;
-        const char *rest = name + strlen(verbs[i]);
-        return !*rest || string_starts_with(rest, "_or_") || strcmp(rest, "_zeroed") == 0;
-    }
-    return false;
-}
-
-static bool is_wrapper_name(const char *full_name)
-{
-    static const char *const parts[] = {"malloc", "calloc",   "realloc", "zalloc",  "palloc",
-                                        "xalloc", "memalign", "strdup",  "strndup", "memdup"};
-    if (!strcasestr(full_name, "al") && !strcasestr(full_name, "dup"))
-        return false;
-    struct text brief = {0};
-    blame_add_brief_name(&brief, full_name);
-    const char *name = strrchr(text_string(&brief), ':');
-    name = name ? name + 1 : text_string(&brief);
-    bool is_wrapper = false;
-    for (size_t i = 0; i < LENGTH_OF(parts); i++) {
-        /* Not "preallocate" or "PublicAllocator". */
-        const char *found = strcasestr(name, parts[i]);
-        is_wrapper |= found && !string_starts_with(found + strlen(parts[i]), "at");
-    }
-    is_wrapper |= is_checked_verb(name);
-    text_free(&brief);
-    return is_wrapper;
-}
-
 struct blamer *blamer_new(const struct code *code, bool is_allocation)
 {
     struct blamer *blamer = memory_zeroed(1, sizeof *blamer);
@@ -97,7 +30,7 @@ struct blamer *blamer_new(const struct code *code, bool is_allocation)
     for (size_t i = 0; is_allocation && i < code->functions.count; i++) {
         const struct function *function = &code->functions.items[i];
         blamer->is_wrapper[i] = function->kind == FUNCTION_NAMED && !function->is_system &&
-                                is_wrapper_name(function->name);
+                                name_is_of_wrapper(function->name);
     }
     return blamer;
 }
@@ -113,7 +46,7 @@ void blamer_free(struct blamer *blamer)
 
 static struct walk walk_from(const struct code *code, uint32_t stack)
 {
-    const struct location *location = &code->locations.items[code->stacks.items[stack].location];
+    const struct location *location = code_innermost(code, stack);
     return (struct walk){
         stack, location->frame_count ? location->first_frame + location->frame_count - 1 : 0};
 }

@@ -18,7 +18,4 @@ void blamer_free(struct blamer *blamer);
 
 struct blame blamer_find(struct blamer *blamer, uint32_t stack);
 
-/* Adds a name without its template arguments and inline namespaces: "std::list::push_back". */
-void blame_add_brief_name(struct text *text, const char *name);
-
 #endif

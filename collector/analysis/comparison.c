@@ -3,7 +3,6 @@
 
 #include "analysis/imported.h"
 #include "analysis/matching.h"
-#include "analysis/warnings.h"
 #include "base/memory.h"
 #include "base/strings.h"
 

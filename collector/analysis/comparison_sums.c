@@ -2,22 +2,6 @@
 
 #include "base/memory.h"
 
-/* By node: whether it is its function's outermost call, so that recursion counts once. */
-static bool *find_outermost(const struct fold *tree)
-{
-    bool *is_outermost = memory_zeroed(tree->nodes.count, sizeof *is_outermost);
-    bool *is_open = memory_zeroed(tree->functions.count, sizeof *is_open);
-    size_t depth = 0;
-    for (uint32_t node = 0, next; (next = fold_next(tree, node, &depth)); node = next) {
-        for (; node != tree->nodes.items[next].parent; node = tree->nodes.items[node].parent)
-            is_open[tree->nodes.items[node].function] &= !is_outermost[node];
-        is_outermost[next] = !is_open[tree->nodes.items[next].function];
-        is_open[tree->nodes.items[next].function] = true;
-    }
-    free(is_open);
-    return is_outermost;
-}
-
 void tally_add(struct tally *sum, const struct tally *more)
 {
     for (enum side side = 0; side < SIDES; side++)
@@ -56,7 +40,7 @@ void comparison_sum_pairs(struct comparison *comparison)
     comparison->by_function = memory_zeroed(tree->functions.count, sizeof(struct tallies));
     struct tallies *nodes = memory_zeroed(tree->nodes.count, sizeof *nodes);
     struct tallies *functions = memory_zeroed(tree->functions.count, sizeof *functions);
-    bool *is_outermost = find_outermost(tree);
+    bool *is_outermost = fold_find_outermost(tree);
     const struct comparison_entry *entries = comparison->entries.items;
     for (size_t pair = 0, next = 0; pair < comparison->pair_count; pair++) {
         for (; next < comparison->entries.count && entries[next].pair == pair; next++)

@@ -6,14 +6,12 @@
 #include "analysis/imported.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
-#include "recording/wait_names.h"
 
 enum { MAX_SITES = 20 };
 
 static const char *label_of(const struct code *code, uint32_t stack)
 {
-    const struct location *location = &code->locations.items[code->stacks.items[stack].location];
-    return code->functions.items[code->frames.items[location->first_frame].function].name;
+    return code_function_at(code, code_innermost(code, stack))->name;
 }
 
 static void count_cpu_stacks(struct findings *findings, const struct code *code,
@@ -40,7 +38,7 @@ static void study_waits(struct findings *findings, const struct profile *profile
     findings->is_idle = idle_threads(profile, wall);
     for (size_t i = 0; i < wall->entries.count; i++) {
         const struct selected *entry = &wall->entries.items[i];
-        if (strcmp(profile->waits.items[entry->wait].action, WAIT_HIDDEN) == 0)
+        if (wait_is(&profile->waits.items[entry->wait], WAIT_HIDDEN))
             findings->hidden_wait_us += entry->cost.weight;
     }
 }

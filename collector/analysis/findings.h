@@ -6,13 +6,7 @@
 #include "analysis/jobs.h"
 #include "analysis/sites.h"
 #include "analysis/spans.h"
-
-struct warning {
-    const char *code; /* For scripts: "few-samples". */
-    char *cause;      /* Whole sentences, both. */
-    char *next_step;
-    uint32_t types; /* Bit 1 << type_id for each type that it bears on. */
-};
+#include "analysis/warning.h"
 
 struct type_findings {
     struct cost total;
@@ -54,6 +48,9 @@ char *findings_describe_ending(enum process_ending ending, int status);
  * and says nothing twice. Start *next at 0. Gives NULL after the last. */
 const struct warning *findings_next_warning(const struct findings *findings, uint32_t types,
                                             size_t *next);
+
+/* The same for leaks, starting with why some could have been missed. */
+const struct warning *findings_next_leak_warning(const struct findings *findings, size_t *next);
 
 /* For scripts: "static", "environment". NULL for none. */
 const char *findings_obstacle_name(enum obstacle obstacle);

@@ -2,9 +2,8 @@
 
 #include <string.h>
 
+#include "analysis/group_names.h"
 #include "base/memory.h"
-
-enum { MAX_GROUP_CHARACTERS = 120 };
 
 struct folder {
     const struct profile *profile;
@@ -64,38 +63,11 @@ static uint32_t node_of_stack(struct folder *folder, uint32_t root, uint32_t sta
     uint32_t node = stack ? folder->stack_nodes[stack] : root;
     while (folder->unplaced.count) {
         stack = folder->unplaced.items[--folder->unplaced.count];
-        node = descend(folder, node, &code->locations.items[code->stacks.items[stack].location]);
+        node = descend(folder, node, code_innermost(code, stack));
         folder->stack_nodes[stack] = node;
         folder->stack_roots[stack] = root;
     }
     return node;
-}
-
-uint32_t fold_foreign_namespace(const struct profile *profile, const struct process *process)
-{
-    bool is_foreign = process->pid_namespace != profile->processes.items[1].pid_namespace;
-    return is_foreign ? process->pid_namespace : 0;
-}
-
-char *fold_group_name(const struct profile *profile, enum grouping group_by,
-                      const struct thread *thread)
-{
-    const struct process *process = &profile->processes.items[thread->process];
-    struct text name = {0};
-    if (group_by == GROUP_PROCESS)
-        text_add_cut(&name, *process->command ? process->command : process->name,
-                     MAX_GROUP_CHARACTERS);
-    else
-        text_add(&name, thread->tid ? thread->name : "[no thread]");
-    bool is_of_thread = group_by != GROUP_PROCESS && thread->tid;
-    uint32_t id = is_of_thread ? thread->tid : process->pid;
-    bool is_inner = is_of_thread || process->pid == process->own_pid;
-    uint32_t pid_namespace = is_inner ? fold_foreign_namespace(profile, process) : 0;
-    if (pid_namespace)
-        text_format(&name, " (%u@%u)", id, pid_namespace);
-    else if (id)
-        text_format(&name, " (%u)", id);
-    return text_take(&name);
 }
 
 static uint32_t root_of_thread(struct folder *folder, uint32_t index)
@@ -106,7 +78,7 @@ static uint32_t root_of_thread(struct folder *folder, uint32_t index)
     uint32_t *node = map_at(&folder->groups,
                             folder->group_by == GROUP_PROCESS ? thread->process : thread->real, 0);
     if (*node == MAP_ABSENT) {
-        char *name = fold_group_name(folder->profile, folder->group_by, thread);
+        char *name = group_name(folder->profile, folder->group_by, thread);
         array_push(&folder->fold->group_names, name);
         struct function group = {.name = name, .file = "", .kind = FUNCTION_GROUP};
         *node = child_of(folder, 0, add_function(folder->fold, group), false);
@@ -186,6 +158,21 @@ uint32_t fold_next(const struct fold *fold, uint32_t node, size_t *depth)
     return nodes[node].next_sibling;
 }
 
+bool *fold_find_outermost(const struct fold *fold)
+{
+    bool *is_outermost = memory_zeroed(fold->nodes.count, sizeof *is_outermost);
+    bool *is_open = memory_zeroed(fold->functions.count, sizeof *is_open);
+    size_t depth = 0;
+    for (uint32_t node = 0, next; (next = fold_next(fold, node, &depth)); node = next) {
+        for (; node != fold->nodes.items[next].parent; node = fold->nodes.items[node].parent)
+            is_open[fold->nodes.items[node].function] &= !is_outermost[node];
+        is_outermost[next] = !is_open[fold->nodes.items[next].function];
+        is_open[fold->nodes.items[next].function] = true;
+    }
+    free(is_open);
+    return is_outermost;
+}
+
 static void sum_nodes(struct fold *fold)
 {
     for (size_t i = fold->nodes.count; i-- > 0;) {
@@ -198,21 +185,15 @@ static void sum_nodes(struct fold *fold)
 
 static void sum_functions(struct fold *fold)
 {
-    uint32_t *open_calls = memory_zeroed(fold->functions.count, sizeof *open_calls);
-    ARRAY(uint32_t) path = {0};
-    size_t depth = 0;
-    uint32_t index = 0;
-    do {
-        const struct fold_node *node = &fold->nodes.items[index];
-        while (path.count > depth)
-            open_calls[path.items[--path.count]]--;
-        array_push(&path, node->function);
-        cost_add(&fold->functions.items[node->function].self, &node->self);
-        if (!open_calls[node->function]++)
-            cost_add(&fold->functions.items[node->function].total, &node->total);
-    } while ((index = fold_next(fold, index, &depth)));
-    array_free(&path);
-    free(open_calls);
+    bool *is_outermost = fold_find_outermost(fold);
+    for (size_t i = 0; i < fold->nodes.count; i++) {
+        const struct fold_node *node = &fold->nodes.items[i];
+        struct fold_function *function = &fold->functions.items[node->function];
+        cost_add(&function->self, &node->self);
+        if (!i || is_outermost[i])
+            cost_add(&function->total, &node->total);
+    }
+    free(is_outermost);
 }
 
 struct fold *fold_new_from(const struct profile *profile, const struct selection *selection,

@@ -37,18 +37,13 @@ struct fold *fold_new_from(const struct profile *profile, const struct selection
                            enum grouping group_by);
 void fold_free(struct fold *fold);
 
-/* Another container may use the same ids, so names give its pid namespace. 0 for the first
- * process's. */
-uint32_t fold_foreign_namespace(const struct profile *profile, const struct process *process);
-
-/* The name of the root frame that a grouping gives to a thread, without an id if another tool's
- * file gives none. The caller frees it. */
-char *fold_group_name(const struct profile *profile, enum grouping group_by,
-                      const struct thread *thread);
-
 /* The node after this one, parents before children and siblings by name; 0 after the last.
  * Start from node 0 with a depth of 0. */
 uint32_t fold_next(const struct fold *fold, uint32_t node, size_t *depth);
+
+/* By node: whether it is its function's outermost call, so that recursion counts once. The root is
+ * not. The caller frees them. */
+bool *fold_find_outermost(const struct fold *fold);
 
 /* Indices of the functions but the root's, by self cost and then total. The caller frees them. */
 uint32_t *fold_rank_functions(const struct fold *fold);

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "recording/wait_names.h"
 
 /* An idle thread lives about as long as any in its process, and stays in one wait. */
 static const double min_life_share = 0.8;
@@ -19,16 +18,14 @@ struct habit {
 /* Waiting for something else in the program to finish or to send work. */
 static bool is_passive(const struct wait *wait)
 {
-    return strcmp(wait->action, WAIT_LOCK) == 0 || strcmp(wait->action, WAIT_CHILD) == 0 ||
-           strcmp(wait->action, WAIT_SIGNAL) == 0;
+    return wait_is(wait, WAIT_LOCK) || wait_is(wait, WAIT_CHILD) || wait_is(wait, WAIT_SIGNAL);
 }
 
 /* A wait that is a finding however long it lasts. */
 static bool is_held_up(const struct wait *wait)
 {
-    bool is_transfer =
-        wait->object_kind == WIRE_OBJECT_FILE ||
-        (wait->object_kind == WIRE_OBJECT_SOCKET && strcmp(wait->action, WAIT_ACCEPT) != 0);
+    bool is_transfer = wait->object_kind == WIRE_OBJECT_FILE ||
+                       (wait->object_kind == WIRE_OBJECT_SOCKET && !wait_is(wait, WAIT_ACCEPT));
     return wait->holder || is_transfer;
 }
 
@@ -39,7 +36,7 @@ static struct habit *find_habits(const struct profile *profile, const struct sel
         const struct selected *entry = &wall->entries.items[i];
         struct habit *habit = &habits[profile->threads.items[entry->thread].real];
         /* How long an idle thread queues when it wakes depends on the machine, not on it. */
-        bool is_queued = strcmp(profile->waits.items[entry->wait].action, WAIT_CPU) == 0;
+        bool is_queued = wait_is(&profile->waits.items[entry->wait], WAIT_CPU);
         if (is_queued)
             habit->queued_us += entry->cost.weight;
         else

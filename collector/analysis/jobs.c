@@ -32,24 +32,21 @@ static struct node *find_nodes(const struct profile *profile, const struct query
                                const uint32_t *order)
 {
     struct node *nodes = memory_zeroed(profile->processes.count, sizeof *nodes);
-    bool *keeps_thread = selection_threads(profile, query);
-    for (size_t i = 1; i < profile->threads.count; i++)
-        nodes[profile->threads.items[i].process].is_kept |= keeps_thread[i];
-    free(keeps_thread);
-
+    bool *keeps = selection_processes(profile, query);
     for (size_t i = profile->processes.count - 1; i-- > 0;) {
         const struct process *process = &profile->processes.items[order[i]];
         struct node *node = &nodes[order[i]];
-        node->is_kept &= process->end_us >= profile->start_us + query->from_us &&
-                         process->start_us < query_to_us(query, profile->start_us);
+        node->is_kept = keeps[order[i]] && process->end_us >= profile->start_us + query->from_us &&
+                        process->start_us < query_to_us(query, profile->start_us);
         node->cpu_us += process->cpu_us;
-        if (!node->is_kept || !process->parent || !nodes[process->parent].is_kept)
+        if (!node->is_kept || !process->parent || !keeps[process->parent])
             continue;
         node->parent = process->parent;
         nodes[node->parent].child_count++;
         nodes[node->parent].descendant_count += node->descendant_count + 1;
         nodes[node->parent].cpu_us += node->cpu_us;
     }
+    free(keeps);
     return nodes;
 }
 

@@ -3,9 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "analysis/blindness.h"
 #include "analysis/leak_memory.h"
 #include "analysis/leak_sites.h"
-#include "analysis/warnings.h"
 #include "base/memory.h"
 
 /* One process's part of the timeline. */
@@ -105,7 +105,7 @@ static struct warning find_gap(const struct leaks *leaks, const struct profile *
         unscanned = unscanned ? unscanned : process;
         count++;
     }
-    return warning_for_leak_gap(profile, leaks->processes.count, unscanned, count);
+    return blindness_to_leaks(profile, leaks->processes.count, unscanned, count);
 }
 
 struct leaks *leaks_new(const struct profile *profile, const struct query *query,
@@ -174,20 +174,4 @@ int64_t leaks_bytes(const struct leaks *leaks, enum verdict verdict)
     for (size_t i = 0; i < leaks->stacks[verdict].count; i++)
         bytes += leaks->stacks[verdict].items[i].cost.weight;
     return bytes;
-}
-
-const struct warning *leaks_next_warning(const struct leaks *leaks, const struct findings *findings,
-                                         size_t *next)
-{
-    if (!*next && leaks->gap.code) {
-        *next = 1;
-        return &leaks->gap;
-    }
-    for (*next += !*next; *next <= findings->warnings.count;) {
-        const struct warning *warning = &findings->warnings.items[(*next)++ - 1];
-        bool repeats_gap = leaks->gap.code && strcmp(warning->code, leaks->gap.code) == 0;
-        if (warning->types & (1U << TYPE_LOST | 1U << TYPE_GROWING) && !repeats_gap)
-            return warning;
-    }
-    return NULL;
 }

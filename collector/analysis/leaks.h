@@ -3,9 +3,10 @@
 #ifndef PROF_ANALYSIS_LEAKS_H
 #define PROF_ANALYSIS_LEAKS_H
 
-#include "analysis/findings.h"
 #include "analysis/growth.h"
+#include "analysis/sites.h"
 #include "analysis/suppressions.h"
+#include "analysis/warning.h"
 
 /* One line of code, from one caller, in every process where it has the same verdict. What cannot
  * be summed is that of the process where it holds most. */
@@ -77,10 +78,5 @@ void leaks_free(struct leaks *leaks);
 /* The number of sites with the verdict, and their live bytes. */
 size_t leaks_count(const struct leaks *leaks, enum verdict verdict);
 int64_t leaks_bytes(const struct leaks *leaks, enum verdict verdict);
-
-/* Steps through the gap, then the findings' warnings that bear on leaks. Start *next at 0. Gives
- * NULL after the last. */
-const struct warning *leaks_next_warning(const struct leaks *leaks, const struct findings *findings,
-                                         size_t *next);
 
 #endif

@@ -31,21 +31,15 @@ static void add_call(struct map *index, struct neighbours *match, const struct f
 static void add_outermost_calls(struct neighbourhood *found, const struct fold *fold,
                                 const uint32_t *rows)
 {
-    uint32_t *open_calls = memory_zeroed(fold->functions.count, sizeof *open_calls);
-    ARRAY(uint32_t) path = {0};
+    bool *is_outermost = fold_find_outermost(fold);
     struct map index = {0};
-    size_t depth = 0;
-    for (uint32_t at = 0; (at = fold_next(fold, at, &depth));) {
-        const struct fold_node *node = &fold->nodes.items[at];
-        while (path.count && path.count >= depth)
-            open_calls[path.items[--path.count]]--;
-        array_push(&path, node->function);
-        if (!open_calls[node->function]++ && rows[node->function])
+    for (size_t i = 1; i < fold->nodes.count; i++) {
+        const struct fold_node *node = &fold->nodes.items[i];
+        if (is_outermost[i] && rows[node->function])
             add_call(&index, &found->matches.items[rows[node->function] - 1], fold, node);
     }
     map_free(&index);
-    array_free(&path);
-    free(open_calls);
+    free(is_outermost);
 }
 
 static int compare_neighbours(const void *left, const void *right)

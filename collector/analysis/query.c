@@ -60,25 +60,27 @@ static void describe_each(struct text *flags, const char *flag, const struct rep
         describe(flags, flag, repeated->values[i]);
 }
 
-void query_describe(const struct query *query, struct text *flags)
+char *query_describe(const struct query *query)
 {
-    describe(flags, "process", query->process);
-    describe(flags, "thread", query->thread);
-    describe(flags, "span", query->span);
-    describe_each(flags, "tag", &query->tags);
+    struct text flags = {0};
+    describe(&flags, "process", query->process);
+    describe(&flags, "thread", query->thread);
+    describe(&flags, "span", query->span);
+    describe_each(&flags, "tag", &query->tags);
     if (query->from_us)
-        describe(flags, "from", units_time(query->from_us).text);
+        describe(&flags, "from", units_time(query->from_us).text);
     if (query->to_us)
-        describe(flags, "to", units_time(query->to_us).text);
-    describe_each(flags, "focus", &query->focus);
-    describe_each(flags, "ignore", &query->ignore);
-    describe_each(flags, "hide", &query->hide);
-    describe_each(flags, "rename", &query->rename);
+        describe(&flags, "to", units_time(query->to_us).text);
+    describe_each(&flags, "focus", &query->focus);
+    describe_each(&flags, "ignore", &query->ignore);
+    describe_each(&flags, "hide", &query->hide);
+    describe_each(&flags, "rename", &query->rename);
     for (size_t i = 0; i < PRESETS; i++)
-        describe(flags, "preset", query->presets[i] ? preset_names[i] : NULL);
-    describe(flags, "unmerged", query->splits_tiers ? "" : NULL);
+        describe(&flags, "preset", query->presets[i] ? preset_names[i] : NULL);
+    describe(&flags, "unmerged", query->splits_tiers ? "" : NULL);
     /* The command may hold a path or a secret. */
-    describe(flags, "map-frames", query->map_frames ? "" : NULL);
+    describe(&flags, "map-frames", query->map_frames ? "" : NULL);
+    return text_take(&flags);
 }
 
 static bool is_of_traces(const char *tag)

@@ -89,8 +89,8 @@ bool query_names_traces(const struct query *query);
 /* The name of what it groups by, or NULL. */
 const char *query_group_key(const struct query *query);
 
-/* Adds its flags as a user would give them, but for the type and the grouping. */
-void query_describe(const struct query *query, struct text *flags);
+/* Its flags as a user would give them, but for the type and the grouping. The caller frees it. */
+char *query_describe(const struct query *query);
 
 /* Whether it leaves out any process, thread, time or stack. */
 bool query_narrows(const struct query *query);

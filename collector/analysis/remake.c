@@ -10,7 +10,7 @@ void remake_list_frames(const struct code *code, uint32_t stack, struct indices 
     array_reserve(&frames->list, count);
     frames->list.count = count;
     for (uint32_t at = stack; at; at = code->stacks.items[at].parent) {
-        const struct location *location = &code->locations.items[code->stacks.items[at].location];
+        const struct location *location = code_innermost(code, at);
         for (uint32_t i = location->frame_count; i-- > 0;)
             frames->list.items[--count] = location->first_frame + i;
     }
@@ -52,7 +52,7 @@ static uint32_t rewrite_location(struct code *code, uint32_t index, const uint32
 
 static uint32_t leaf_function(const struct code *code, uint32_t stack)
 {
-    const struct location *leaf = &code->locations.items[code->stacks.items[stack].location];
+    const struct location *leaf = code_innermost(code, stack);
     return leaf->frame_count
                ? code->frames.items[leaf->first_frame + leaf->frame_count - 1].function
                : 0;

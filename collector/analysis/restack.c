@@ -40,7 +40,7 @@ static bool drop_stacks(struct profile *profile, const char *source, bool drops_
     bool ok = mark_functions(code, source, marked, error);
     moves[0] = drops_matches ? 0 : STACK_DROPPED;
     for (uint32_t i = 1; i < code->stacks.count; i++) {
-        const struct location *location = &code->locations.items[code->stacks.items[i].location];
+        const struct location *location = code_innermost(code, i);
         bool holds = (moves[code->stacks.items[i].parent] == STACK_DROPPED) == drops_matches;
         for (uint32_t frame = 0; frame < location->frame_count; frame++)
             holds |= marked[code->frames.items[location->first_frame + frame].function];

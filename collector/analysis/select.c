@@ -93,18 +93,13 @@ static void select_samples(struct selector *selector)
     }
 }
 
-static bool is_before_peak(const struct timeline *timeline, const struct heap_change *change)
-{
-    return change->peaks_before < timeline->heaps.items[change->heap].peak_count;
-}
-
 bool *selection_highest_heaps(const struct profile *profile)
 {
     const struct timeline *timeline = &profile->timeline;
     int64_t *peak_bytes = memory_zeroed(timeline->heaps.count, sizeof *peak_bytes);
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
-        if (!(change->effects & HEAP_MAPPED) && is_before_peak(timeline, change))
+        if (!(change->effects & HEAP_MAPPED) && timeline_is_before_peak(timeline, change))
             peak_bytes[change->heap] += heap_change_sign(change) * change->bytes;
     }
     bool *is_highest = memory_zeroed(timeline->heaps.count, sizeof *is_highest);
@@ -132,7 +127,7 @@ static int sign_of(const struct selector *selector, const struct heap_change *ch
         !selector->keeps_thread[change->thread] || !is_in_range(selector, change->birth_us))
         return 0;
     if (selector->is_highest)
-        return selector->is_highest[change->heap] && is_before_peak(timeline, change)
+        return selector->is_highest[change->heap] && timeline_is_before_peak(timeline, change)
                    ? heap_change_sign(change)
                    : 0;
     if (!selector->type->is_live)

@@ -3,23 +3,10 @@
 #ifndef PROF_ANALYSIS_SELECT_H
 #define PROF_ANALYSIS_SELECT_H
 
+#include "analysis/cost.h"
 #include "analysis/groundwork.h"
 #include "analysis/query.h"
 #include "profile/profile.h"
-
-/* In the unit of the query's type. */
-struct cost {
-    int64_t weight;
-    int64_t samples;
-    double variance; /* Adds up as weights do; selection_error() turns it into an error. */
-};
-
-struct selected {
-    uint32_t thread;
-    uint32_t stack;
-    uint32_t wait;
-    struct cost cost; /* Its weight is above 0. */
-};
 
 struct selection {
     enum type_id type;
@@ -40,14 +27,10 @@ double selection_error(enum type_id type, const struct cost *part, const struct 
 /* Whether each of the profile's threads passes the query. The caller frees it. */
 bool *selection_threads(const struct profile *profile, const struct query *query);
 
+/* The same for each process: whether any of its threads does. */
+bool *selection_processes(const struct profile *profile, const struct query *query);
+
 /* By heap: whether its peak is the highest of its process's. The caller frees it. */
 bool *selection_highest_heaps(const struct profile *profile);
-
-static inline void cost_add(struct cost *sum, const struct cost *more)
-{
-    sum->weight += more->weight;
-    sum->samples += more->samples;
-    sum->variance += more->variance;
-}
 
 #endif

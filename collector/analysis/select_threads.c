@@ -92,3 +92,13 @@ bool *selection_threads(const struct profile *profile, const struct query *query
     free(keeps_process);
     return keeps;
 }
+
+bool *selection_processes(const struct profile *profile, const struct query *query)
+{
+    bool *keeps_thread = selection_threads(profile, query);
+    bool *keeps = memory_zeroed(profile->processes.count, sizeof *keeps);
+    for (size_t i = 1; i < profile->threads.count; i++)
+        keeps[profile->threads.items[i].process] |= keeps_thread[i];
+    free(keeps_thread);
+    return keeps;
+}

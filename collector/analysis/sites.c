@@ -6,7 +6,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/strings.h"
-#include "recording/wait_names.h"
 
 /* What a site's stacks can disagree on. Each is settled by weight. */
 enum topic { TOPIC_LINE, TOPIC_VIA, TOPIC_CALLER, TOPIC_OBJECT, TOPIC_HOLDER, TOPICS };
@@ -61,16 +60,11 @@ static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64
         *lead = ballot;
 }
 
-static bool is_queued(const struct wait *wait)
-{
-    return strcmp(wait->action, WAIT_CPU) == 0;
-}
-
 /* Running spreads over a function's lines, but each wait or allocation is a line's own. */
 static uint32_t tally_for(struct finder *finder, const struct frame *frame, uint32_t wait_index)
 {
     const struct wait *wait = &finder->profile->waits.items[wait_index];
-    bool by_line = !finder->type->sample_kinds || (wait_index && !is_queued(wait));
+    bool by_line = !finder->type->sample_kinds || (wait_index && !wait_is(wait, WAIT_CPU));
     uint64_t key = hash_pair(map_pair(wait->label, wait->lock), by_line * frame->line);
     uint32_t *index = map_at(&finder->tally_index, key, frame->function);
     if (*index == MAP_ABSENT) {
@@ -110,7 +104,7 @@ static void count_entry(struct finder *finder, const struct selected *entry, str
 /* The object of a wait for a child is its pid. NULL if the profile has no such process. */
 static const char *child_command(const struct profile *profile, const struct wait *wait)
 {
-    if (strcmp(wait->action, WAIT_CHILD) != 0)
+    if (!wait_is(wait, WAIT_CHILD))
         return NULL;
     unsigned long pid = strtoul(wait->object, NULL, DECIMAL);
     for (size_t i = 1; i < profile->processes.count; i++) {
@@ -128,7 +122,7 @@ static char *describe_wait(const struct profile *profile, const struct tally *ta
     uint32_t holder = profile->waits.items[tally->leads[TOPIC_HOLDER].witness].holder;
     if (!object->witness)
         return memory_copy_string("running");
-    if (is_queued(wait))
+    if (wait_is(wait, WAIT_CPU))
         return memory_copy_string("waiting for a core");
 
     struct text on = {0};

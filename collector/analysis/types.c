@@ -1,6 +1,6 @@
 #include "analysis/types.h"
 
-#include "profile/timeline.h"
+#include "profile/profile.h"
 
 const struct type type_table[TYPE_COUNT] = {
     [TYPE_CPU] = {"cpu", "CPU", "time on a core", UNIT_MICROSECONDS, SAMPLE_CPU, .is_live = false},
@@ -36,3 +36,19 @@ const struct type type_table[TYPE_COUNT] = {
     [TYPE_EVENTS_4] = {"events-4", "Events 4", "the fourth event that an imported file counts",
                        UNIT_COUNT, SAMPLE_EVENT << 3, .is_optional = true},
 };
+
+static bool is_sampled_in(const struct type *type, const struct process *process)
+{
+    if (!type->sample_kinds)
+        return process->heap_mode != WIRE_HEAP_OFF;
+    return type->sample_kinds == SAMPLE_CPU ? process->cpu_hz : process->wall_hz;
+}
+
+bool type_is_sampled(const struct type *type, const struct profile *profile)
+{
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        if (is_sampled_in(type, &profile->processes.items[i]))
+            return true;
+    }
+    return false;
+}

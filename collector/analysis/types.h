@@ -41,4 +41,9 @@ struct type {
 
 extern const struct type type_table[TYPE_COUNT];
 
+struct profile;
+
+/* Whether any process had the sampler on that the type needs. */
+bool type_is_sampled(const struct type *type, const struct profile *profile);
+
 #endif

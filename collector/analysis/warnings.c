@@ -1,20 +1,10 @@
-/* Making, freeing and stepping through warnings. The warnings_*.c files say what they are. */
+/* Adds to the findings' warnings, and steps through them. The warnings_*.c files say what they are.
+ */
 #include "analysis/warnings.h"
 
+#include "analysis/leaks.h"
+
 #include <string.h>
-
-#include "base/memory.h"
-
-struct warning warning_make(const char *code, uint32_t types, char *cause, const char *next_step)
-{
-    return (struct warning){code, cause, memory_copy_string(next_step), types};
-}
-
-void warning_free(struct warning *warning)
-{
-    free(warning->cause);
-    free(warning->next_step);
-}
 
 void warnings_add(struct findings *findings, const char *code, uint32_t types, char *cause,
                   const char *next_step)
@@ -40,6 +30,22 @@ const struct warning *findings_next_warning(const struct findings *findings, uin
             is_wanted = !(earlier->types & types) || strcmp(earlier->cause, warning->cause) != 0;
         }
         if (is_wanted)
+            return warning;
+    }
+    return NULL;
+}
+
+const struct warning *findings_next_leak_warning(const struct findings *findings, size_t *next)
+{
+    const struct leaks *leaks = findings->groundwork.leaks;
+    if (!*next && leaks->gap.code) {
+        *next = 1;
+        return &leaks->gap;
+    }
+    for (*next += !*next; *next <= findings->warnings.count;) {
+        const struct warning *warning = &findings->warnings.items[(*next)++ - 1];
+        bool repeats_gap = leaks->gap.code && strcmp(warning->code, leaks->gap.code) == 0;
+        if (warning->types & (1U << TYPE_LOST | 1U << TYPE_GROWING) && !repeats_gap)
             return warning;
     }
     return NULL;

@@ -1,7 +1,6 @@
 /* `prof compare`: two commands, run in turn. */
 #include <unistd.h>
 
-#include "analysis/warnings.h"
 #include "base/memory.h"
 #include "cli/bench.h"
 #include "cli/commands.h"

@@ -7,7 +7,6 @@
 #include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
-#include "formats/page_overview.h"
 
 bool comparing_check(const struct options *options, struct error *error)
 {
@@ -63,7 +62,7 @@ static bool write_to(FILE *out, const char *name, const struct comparison *compa
     const struct format *format = output_format(options->format, options->output);
     struct report fitted = {0};
     terminal_fit_report(&fitted, fileno(out));
-    char *filter = page_overview_filter(&options->query);
+    char *filter = query_describe(&options->query);
     struct comparison_report report = {comparison, &options->query, filter, options->limit,
                                        fitted.colour};
     bool ok = comparison_format_named(format->name)->write(out, &report, error) &&

@@ -204,15 +204,9 @@ static const char *why_empty(const struct top_view *view)
 {
     if (view->fold->total.weight)
         return "No function passes the filter.";
-    bool is_sampled = view->profile->processes.count < 2;
-    uint32_t kinds = type_table[view->query.type].sample_kinds;
-    for (size_t i = 1; i < view->profile->processes.count; i++) {
-        const struct process *process = &view->profile->processes.items[i];
-        is_sampled |= kinds & SAMPLE_CPU ? process->cpu_hz != 0
-                      : kinds            ? process->wall_hz != 0
-                                         : process->heap_mode != WIRE_HEAP_OFF;
-    }
-    if (!is_sampled)
+    const struct type *type = &type_table[view->query.type];
+    uint32_t kinds = type->sample_kinds;
+    if (view->profile->processes.count > 1 && !type_is_sampled(type, view->profile))
         return kinds ? "Not sampled: see --cpu-hz and --wall-hz."
                      : "Not sampled: the program was started with PROF_HEAP=off.";
     return kinds & SAMPLE_CPU ? "No CPU time seen. The wall view shows what it waits for."

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/fold.h"
+#include "analysis/group_names.h"
 
 static uint32_t number_function(struct catalogue *catalogue, uint32_t function)
 {
@@ -67,7 +67,7 @@ static uint32_t group_place(struct catalogue *catalogue, uint32_t thread)
     uint32_t place = id_map_get(&catalogue->group_places, group);
     if (place == MAP_ABSENT) {
         const struct profile *profile = catalogue->profile;
-        char *name = fold_group_name(profile, catalogue->group_by, &profile->threads.items[thread]);
+        char *name = group_name(profile, catalogue->group_by, &profile->threads.items[thread]);
         place = label_place(catalogue, name, FUNCTION_GROUP);
         id_map_set(&catalogue->group_places, group, place);
         free(name);

@@ -63,17 +63,14 @@ static void put_sites(json_t *root, const struct report *report, const struct si
 static void put_processes(json_t *root, const struct report *report)
 {
     const struct profile *profile = report->profile;
-    bool *keeps_thread = selection_threads(profile, report->query);
-    bool *keeps = memory_zeroed(profile->processes.count, sizeof *keeps);
-    for (size_t i = 1; i < profile->threads.count; i++)
-        keeps[profile->threads.items[i].process] |= keeps_thread[i];
+    bool *keeps = selection_processes(profile, report->query);
+
     json_t *array = put_array(root, "processes");
     for (size_t i = 1; i < profile->processes.count; i++) {
         if (keeps[i] && json_array_size(array) < limited(report, profile->processes.count))
             append_process(array, profile, &profile->processes.items[i]);
     }
     free(keeps);
-    free(keeps_thread);
 }
 
 static void put_warnings(json_t *root, const struct report *report)

@@ -30,8 +30,7 @@ static void put_stack(json_t *object, const struct code *code, uint32_t stack)
 {
     json_t *names = put_array(object, "stack");
     for (; stack; stack = code->stacks.items[stack].parent) {
-        const struct location *location =
-            &code->locations.items[code->stacks.items[stack].location];
+        const struct location *location = code_innermost(code, stack);
         for (size_t i = location->frame_count; i--;) {
             uint32_t function = code->frames.items[location->first_frame + i].function;
             json_array_append_new(
@@ -152,7 +151,7 @@ void leaks_json_write(FILE *out, const struct report *report, const struct leaks
     put(root, "scanned", json_boolean(!leaks->gap.code));
     json_t *warnings = put_array(root, "warnings");
     const struct warning *warning;
-    for (size_t next = 0; (warning = leaks_next_warning(leaks, report->findings, &next));)
+    for (size_t next = 0; (warning = findings_next_leak_warning(report->findings, &next));)
         append_warning(warnings, warning);
     leaks_json_put_totals(root, leaks);
     put_hidden(root, "suppressed", &leaks->suppressed);

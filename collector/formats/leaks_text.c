@@ -266,6 +266,6 @@ void leaks_text_write(FILE *out, const struct report *report, const struct leaks
     else
         summary_write_headline(out, report);
     const struct warning *warning;
-    for (size_t next = 0; (warning = leaks_next_warning(leaks, report->findings, &next));)
+    for (size_t next = 0; (warning = findings_next_leak_warning(report->findings, &next));)
         summary_write_warning(out, report, warning);
 }

@@ -28,18 +28,11 @@ bool page_overview_has_tab(const struct report *report, enum type_id type)
            type == report->query->type || report->findings->types[type].total.weight;
 }
 
-char *page_overview_filter(const struct query *query)
-{
-    struct text flags = {0};
-    query_describe(query, &flags);
-    return text_take(&flags);
-}
-
 static json_t *describe_run(const struct report *report)
 {
     const struct findings *findings = report->findings;
     const struct profile *profile = report->profile;
-    char *filter = page_overview_filter(report->query);
+    char *filter = query_describe(report->query);
     json_t *run = json_pack("{ss ss ss ss sI sI sI}", "command", findings->command, "headline",
                             findings->headline, "filter", filter, "type",
                             type_table[report->query->type].name, "startUnixUs",

@@ -11,9 +11,6 @@
 void page_overview_add(struct page_pack *pack, struct page_code *tables,
                        const struct report *report, bool all_types);
 
-/* The flags that narrow the query, such as "--thread gc", or "". The caller frees it. */
-char *page_overview_filter(const struct query *query);
-
 /* The table for the costs of one type. Its columns are thread, stack, wait, weight, samples and
  * variance. */
 struct page_table *page_costs_table(struct page_pack *pack, enum type_id type);

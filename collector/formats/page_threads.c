@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "analysis/fold.h"
+#include "analysis/group_names.h"
 #include "base/memory.h"
 
 static const struct page_column process_columns[] = {
@@ -49,7 +49,7 @@ static void add_processes(struct page_threads *tables)
         page_table_add(table, process->pid, process->parent, name, command,
                        process->start_us - profile->start_us, process->end_us - profile->start_us,
                        process->cpu_us, process->ending, process->status, process->own_pid,
-                       fold_foreign_namespace(profile, process));
+                       group_foreign_namespace(profile, process));
     }
 }
 
@@ -169,7 +169,7 @@ static const struct function *group_of(struct page_threads *tables, uint32_t ind
         &tables->groups[group_by == GROUP_PROCESS ? thread->process : thread->real];
     if (group->name)
         return group;
-    char *name = fold_group_name(profile, group_by, thread);
+    char *name = group_name(profile, group_by, thread);
     *group = (struct function){.name = names_raw(&tables->group_names, name, strlen(name)),
                                .file = "",
                                .kind = FUNCTION_GROUP};
@@ -185,14 +185,6 @@ uint32_t page_threads_stack(struct page_threads *tables, uint32_t thread, uint32
     return page_code_stack(tables->code, root, stack);
 }
 
-static const char *lock_name(const struct code *code, uint32_t lock)
-{
-    const struct location *location = &code->locations.items[lock];
-    if (!location->frame_count)
-        return "";
-    return code->functions.items[code->frames.items[location->first_frame].function].name;
-}
-
 uint32_t page_threads_wait(struct page_threads *tables, uint32_t index)
 {
     if (index && !tables->wait_rows[index]) {
@@ -200,7 +192,9 @@ uint32_t page_threads_wait(struct page_threads *tables, uint32_t index)
         const struct wait *wait = &profile->waits.items[index];
         int64_t action = page_pack_string(tables->pack, wait->action);
         int64_t object = page_pack_string(tables->pack, wait->object);
-        int64_t lock = page_pack_string(tables->pack, lock_name(&profile->code, wait->lock));
+        const struct location *variable = &profile->code.locations.items[wait->lock];
+        int64_t lock =
+            page_pack_string(tables->pack, code_function_at(&profile->code, variable)->name);
         tables->wait_rows[index] =
             page_table_add(tables->waits, action, object, wait->object_kind, lock, wait->holder);
     }

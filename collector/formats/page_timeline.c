@@ -198,8 +198,7 @@ static void add_heap_changes(struct page_pack *pack, struct page_threads *thread
     array_sort(&timeline->heap_changes, by_time_then_birth);
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
-        bool is_in_peak = is_highest[change->heap] &&
-                          change->peaks_before < timeline->heaps.items[change->heap].peak_count;
+        bool is_in_peak = is_highest[change->heap] && timeline_is_before_peak(timeline, change);
         page_table_add(table, change->time_us - zero_us, change->birth_us - zero_us, change->thread,
                        page_threads_stack(threads, change->thread, change->stack), change->heap,
                        change->effects, is_in_peak, change->bytes,

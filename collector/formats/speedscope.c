@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "analysis/fold.h"
+#include "analysis/group_names.h"
 #include "base/memory.h"
 #include "formats/catalogue.h"
 #include "formats/quoted.h"
@@ -33,7 +33,7 @@ static char *profile_name(const struct writer *writer, const struct step *first)
     const struct process *process = &profile->processes.items[thread->process];
     if (!thread->tid && !process->pid)
         return memory_copy_string(*thread->name ? thread->name : title);
-    return fold_group_name(profile, GROUP_THREAD, thread);
+    return group_name(profile, GROUP_THREAD, thread);
 }
 
 static const struct selected *entry_of(const struct writer *writer, const struct step *step)

@@ -2,7 +2,7 @@
 
 #include <ctype.h>
 
-#include "analysis/blame.h"
+#include "analysis/function_names.h"
 #include "analysis/imported.h"
 #include "base/strings.h"
 #include "formats/summary_jobs.h"
@@ -33,7 +33,7 @@ const char *summary_style(const struct report *report, const char *code)
 static void add_name(struct text *text, const char *name, size_t max_characters)
 {
     struct text brief = {0};
-    blame_add_brief_name(&brief, name);
+    name_add_brief(&brief, name);
     text_add_cut(text, text_string(&brief), max_characters);
     text_free(&brief);
 }

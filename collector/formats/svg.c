@@ -48,7 +48,7 @@ static void add_heading(struct svg_picture *picture, const struct report *report
     struct text title = {0};
     text_format(&title, "%s: ", type_table[type].title);
     text_add_cut(&title, findings->command, TITLE_CHARACTERS);
-    char *filter = page_overview_filter(report->query);
+    char *filter = query_describe(report->query);
     svg_picture_add_heading(picture, text_string(&title), findings->headline, filter);
     free(filter);
     text_free(&title);

@@ -83,8 +83,7 @@ static uint32_t location_of(struct folded *folded, const char *name, size_t leng
     uint32_t location = importer_location(folded->importer, &frame, 1);
     /* The names as they were interned lie closer together than they do in the file. */
     const struct code *code = &folded->importer->profile->code;
-    uint32_t function = code->frames.items[code->locations.items[location].first_frame].function;
-    const char *interned = code->functions.items[function].name;
+    const char *interned = code_function_at(code, &code->locations.items[location])->name;
     bool is_same = strlen(interned) == length && memcmp(interned, name, length) == 0;
     *recent = (struct spelling){is_same ? interned : name, (uint32_t)length, location};
     return location;

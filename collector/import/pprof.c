@@ -190,13 +190,13 @@ static void read_sample(struct pprof *reader, struct cursor message)
     size_t count = 0;
     for (struct field field; !importer->failed && fields_next(&message, &field);) {
         struct cursor *in = &field.bytes;
-        while (field.number == SAMPLE_LOCATIONS && in->next < in->end && !importer->failed) {
+        while (field.number == SAMPLE_LOCATIONS && cursor_has_more(in) && !importer->failed) {
             uint32_t location = pprof_index_location(&reader->index, cursor_number(in));
             array_push(&reader->path, location);
             if (reader->path.count > IMPORT_MAX_DEPTH)
                 importer_exceed(importer, IMPORT_MAX_DEPTH, "frames in a stack");
         }
-        while (field.number == SAMPLE_VALUES && in->next < in->end)
+        while (field.number == SAMPLE_VALUES && cursor_has_more(in))
             values[count++ % MAX_COLUMNS] = (double)(int64_t)cursor_number(in);
         if (field.number == SAMPLE_LABEL)
             read_label(reader, *in, &owner);

@@ -5,6 +5,7 @@
 
 #include "recording/file.h"
 #include "recording/own_records.h"
+#include "recording/own_symbols.h"
 
 /* Part of the size limit is kept for the command's ending and the symbols. */
 enum { RESERVED_SHARE = 4, MAX_RESERVED_BYTES = 16 << 20 };

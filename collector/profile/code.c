@@ -158,7 +158,7 @@ uint32_t code_stack(struct code *code, uint32_t parent, uint32_t location)
 uint32_t code_call(struct code *code, uint32_t parent, uint32_t module, uint64_t address)
 {
     uint32_t first = code->stacks.items[parent].first_callee;
-    const struct location *known = &code->locations.items[code->stacks.items[first].location];
+    const struct location *known = code_innermost(code, first);
     /* Outside every module, a label's location could have the same address. */
     if (module && known->module == module && known->address == address && !known->is_data)
         return first;
@@ -172,8 +172,11 @@ uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *lab
 
 const char *code_variable_name(const struct code *code, uint32_t index)
 {
-    const struct location *location = &code->locations.items[index];
-    const struct function *variable =
-        &code->functions.items[code->frames.items[location->first_frame].function];
-    return location->frame_count && variable->kind == FUNCTION_NAMED ? variable->name : NULL;
+    const struct function *variable = code_function_at(code, &code->locations.items[index]);
+    return variable->kind == FUNCTION_NAMED ? variable->name : NULL;
+}
+
+uint32_t code_unknown_function(struct code *code)
+{
+    return code_function(code, (struct function){.name = LABEL_UNKNOWN, .kind = FUNCTION_LABEL});
 }

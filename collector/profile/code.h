@@ -164,6 +164,24 @@ uint32_t code_call(struct code *code, uint32_t parent, uint32_t module, uint64_t
 /* The stack with a label added as its innermost location. */
 uint32_t code_labelled_stack(struct code *code, uint32_t parent, const char *label);
 
+/* Borrowed until a location is next added. */
+static inline const struct location *code_innermost(const struct code *code, uint32_t stack)
+{
+    return &code->locations.items[code->stacks.items[stack].location];
+}
+
+/* The function that holds a location, and not one that is inlined there. Blank if it has no frames
+ * yet. */
+static inline const struct function *code_function_at(const struct code *code,
+                                                      const struct location *location)
+{
+    uint32_t frame = location->frame_count ? location->first_frame : 0;
+    return &code->functions.items[code->frames.items[frame].function];
+}
+
+/* What stands for code that has no name. */
+uint32_t code_unknown_function(struct code *code);
+
 /* The name of the global variable at a location; NULL if it has none. */
 const char *code_variable_name(const struct code *code, uint32_t index);
 

@@ -25,8 +25,7 @@ bool generated_owns(const struct module *module)
 
 bool generated_is_named(const struct code *code, const struct location *location)
 {
-    uint32_t function = code->frames.items[location->first_frame].function;
-    return location->frame_count && code->functions.items[function].kind != FUNCTION_LABEL;
+    return code_function_at(code, location)->kind != FUNCTION_LABEL;
 }
 
 void generated_split_tiers(struct code *code)

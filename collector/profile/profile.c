@@ -69,10 +69,12 @@ void profile_add_sample(struct profile *profile, const struct sample *sample)
         timeline_add_sample(&profile->timeline, sample);
 }
 
-const char *wait_object_noun(enum wire_object_kind kind)
+void profile_add_unsampled(struct profile *profile, struct sample sample)
 {
-    static const char *const nouns[] = {"", "file", "pipe", "socket", "terminal"};
-    return kind < LENGTH_OF(nouns) ? nouns[kind] : "";
+    sample.stack = code_labelled_stack(&profile->code, 0, LABEL_UNSAMPLED);
+    sample.variance = (float)sample.weight_us * (float)sample.weight_us;
+    if (sample.weight_us)
+        profile_add_sample(profile, &sample);
 }
 
 static uint64_t hash_wait(const struct wait *wait)
@@ -115,6 +117,12 @@ void profile_cover(struct profile *profile, int64_t time_us)
             profile->start_unix_us -= profile->start_us - time_us;
         profile->start_us = time_us;
     }
+}
+
+void profile_date(struct profile *profile, int64_t time_us, int64_t unix_us)
+{
+    if (!profile->start_unix_us)
+        profile->start_unix_us = unix_us - (time_us - profile->start_us);
 }
 
 const char *profile_command(struct profile *profile, const char *arguments, size_t length)

@@ -84,7 +84,7 @@ static inline struct key heap_key(const struct timeline *timeline, void *item, i
 {
     struct heap_change *change = item;
     round_heap_change(timeline, change, shift);
-    bool is_in_peak = change->peaks_before < timeline->heaps.items[change->heap].peak_count;
+    bool is_in_peak = timeline_is_before_peak(timeline, change);
     return (struct key){{(uint64_t)change->time_us, (uint64_t)change->birth_us,
                          map_pair(change->thread, change->stack),
                          map_pair(change->heap, change->effects << 1 | is_in_peak)}};

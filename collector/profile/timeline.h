@@ -124,6 +124,12 @@ static inline int heap_change_sign(const struct heap_change *change)
     return ((change->effects & HEAP_ADDS) != 0) - ((change->effects & HEAP_REMOVES) != 0);
 }
 
+static inline bool timeline_is_before_peak(const struct timeline *timeline,
+                                           const struct heap_change *change)
+{
+    return change->peaks_before < timeline->heaps.items[change->heap].peak_count;
+}
+
 /* Keeps the samples and heap changes of one range exact, however coarse the grain gets. Call it
  * before adding any. An open end is INT64_MIN or INT64_MAX. */
 void timeline_cut_at(struct timeline *timeline, int64_t from_us, int64_t to_us);

@@ -10,7 +10,7 @@
 #include "base/numbers.h"
 #include "wire/wire.h"
 
-enum { VARINT_MAX_SHIFT = 63 };
+enum { VARINT_MAX_SHIFT = 63, MAX_STATUS = 0xff };
 
 /* About 140 years, and 64 PiB: far above real use, and far below overflow. */
 #define MAX_TIME_US (UINT64_C(1) << 52)
@@ -34,6 +34,11 @@ static inline struct cursor cursor_over(const void *start, size_t size_bytes)
     return (struct cursor){.next = start, .end = (const uint8_t *)start + size_bytes};
 }
 
+static inline bool cursor_has_more(const struct cursor *in)
+{
+    return in->next < in->end;
+}
+
 static inline uint64_t cursor_fail(struct cursor *in)
 {
     in->failed = true;
@@ -44,7 +49,7 @@ static inline uint64_t cursor_fail(struct cursor *in)
 static inline uint64_t cursor_number(struct cursor *in)
 {
     uint64_t value = 0;
-    for (int shift = 0; in->next < in->end && shift <= VARINT_MAX_SHIFT; shift += VARINT_BITS) {
+    for (int shift = 0; cursor_has_more(in) && shift <= VARINT_MAX_SHIFT; shift += VARINT_BITS) {
         uint8_t byte = *in->next++;
         value |= (uint64_t)(byte & ~VARINT_MORE) << shift;
         if (!(byte & VARINT_MORE))
@@ -62,6 +67,12 @@ static inline uint64_t cursor_at_most(struct cursor *in, uint64_t limit)
 static inline uint32_t cursor_u32(struct cursor *in)
 {
     return (uint32_t)cursor_at_most(in, UINT32_MAX);
+}
+
+/* An exit status, or the number of a signal. */
+static inline int cursor_status(struct cursor *in)
+{
+    return (int)cursor_at_most(in, MAX_STATUS);
 }
 
 /* A duration, a size or a count. */

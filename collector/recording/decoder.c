@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "recording/digest.h"
 #include "recording/own_records.h"
+#include "recording/own_symbols.h"
 #include "recording/streams.h"
 
 /* Leaves room for the record that passes it, so that no sum of weights can overflow. */
@@ -116,7 +117,7 @@ static int64_t count_entries(const struct decoder *decoder, const struct stream 
 /* A large stream's table of stacks outgrows the caches, and a CPU record would wait for it. */
 static void prefetch_stacks(const struct stream *stream, struct cursor ahead)
 {
-    for (int i = 0; i < PREFETCHED_RECORDS && ahead.next < ahead.end; i++) {
+    for (int i = 0; i < PREFETCHED_RECORDS && cursor_has_more(&ahead); i++) {
         uint64_t kind = cursor_number(&ahead);
         struct cursor fields = cursor_part(&ahead, WIRE_CHUNK_MAX_BYTES);
         if (kind != WIRE_CPU)
@@ -133,7 +134,7 @@ static bool read_records(struct decoder *decoder, uint32_t index, struct cursor 
     uint32_t symbol_module = 0;
     in->base_us = (int64_t)cursor_at_most(in, MAX_TIME_US) + decoder->time_shift_us;
     decoder->profile->losses.bad_records += in->failed;
-    for (size_t count = 0; in->next < in->end; count++) {
+    for (size_t count = 0; cursor_has_more(in); count++) {
         if (count % PREFETCHED_RECORDS == 0)
             prefetch_stacks(decoder->streams.list.items[index], *in);
         uint64_t kind = cursor_number(in);

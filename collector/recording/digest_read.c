@@ -1,10 +1,9 @@
 #include <math.h>
 
+#include "recording/common_fields.h"
 #include "recording/digest.h"
-#include "recording/stream.h"
 
 enum {
-    MAX_STATUS = 255,
     SAMPLED_KINDS = SAMPLE_CPU | SAMPLE_RUNNING | SAMPLE_WAITING,
     EVERY_EFFECT = HEAP_COUNTS | HEAP_ADDS | HEAP_REMOVES | HEAP_BRIEF | HEAP_MAPPED,
     MAX_DEPTH = 2 * WIRE_STACK_MAX_FRAMES
@@ -49,21 +48,20 @@ static void read_start(struct digest_reader *reader, struct cursor *in)
     reader->start_us = start_us;
     profile_cover(profile, start_us);
     profile_cover(profile, end_us);
-    if (!profile->start_unix_us)
-        profile->start_unix_us = start_unix_us - (start_us - profile->start_us);
+    profile_date(profile, start_us, start_unix_us);
 }
 
 static void read_module(struct digest_reader *reader, struct cursor *in)
 {
     uint32_t flags = cursor_u32(in);
-    define(reader, DIGEST_TABLE_MODULES, stream_read_module_identity(reader->profile, in, flags));
+    define(reader, DIGEST_TABLE_MODULES, field_read_module(reader->profile, in, flags));
 }
 
 static uint32_t read_script_location(struct profile *profile, struct cursor *in)
 {
-    struct function function = {.name = stream_read_name(profile, in)};
+    struct function function = {.name = field_read_name(profile, in)};
     function.language = cursor_number(in) == WIRE_LANGUAGE_PYTHON ? LANGUAGE_PYTHON : LANGUAGE_JIT;
-    function.file = stream_read_name(profile, in);
+    function.file = field_read_name(profile, in);
     function.line = cursor_u32(in);
     struct frame frame = {.file = function.file, .line = cursor_u32(in)};
     frame.function = code_function(&profile->code, function);
@@ -79,7 +77,7 @@ static void read_location(struct digest_reader *reader, struct cursor *in)
         return;
     }
     if (kind == DIGEST_LABEL) {
-        const char *label = stream_read_name(reader->profile, in);
+        const char *label = field_read_name(reader->profile, in);
         define(reader, DIGEST_TABLE_LOCATIONS, code_label(code, label));
         return;
     }
@@ -103,8 +101,8 @@ static void read_stack(struct digest_reader *reader, struct cursor *in)
 static void read_context(struct digest_reader *reader, struct cursor *in)
 {
     uint32_t parent = read_index(reader, DIGEST_TABLE_CONTEXTS, in);
-    const char *key = stream_read_name(reader->profile, in);
-    const char *value = stream_read_name(reader->profile, in);
+    const char *key = field_read_name(reader->profile, in);
+    const char *value = field_read_name(reader->profile, in);
     define(reader, DIGEST_TABLE_CONTEXTS,
            *key || *value ? context_add(reader->profile, parent, key, value) : parent);
 }
@@ -131,10 +129,10 @@ static void read_process(struct digest_reader *reader, struct cursor *in)
     process.gates = cursor_u32(in);
     process.has_opened_gate = cursor_number(in);
     process.ending = cursor_at_most(in, PROCESS_DIED);
-    process.status = (int)cursor_at_most(in, MAX_STATUS);
-    process.name = stream_read_name(profile, in);
-    process.command = stream_read_name(profile, in);
-    process.pid_namespace = in->next < in->end ? cursor_u32(in) : 0;
+    process.status = cursor_status(in);
+    process.name = field_read_name(profile, in);
+    process.command = field_read_name(profile, in);
+    process.pid_namespace = cursor_has_more(in) ? cursor_u32(in) : 0;
     if (in->failed)
         return;
     profile_cover(profile, process.start_us);
@@ -150,7 +148,7 @@ static void read_process(struct digest_reader *reader, struct cursor *in)
 static void read_thread(struct digest_reader *reader, struct cursor *in)
 {
     struct profile *profile = reader->profile;
-    bool is_role = in->next < in->end && *in->next;
+    bool is_role = cursor_has_more(in) && *in->next;
     uint32_t context = read_index(reader, DIGEST_TABLE_CONTEXTS, in);
     uint32_t owner =
         read_needed(reader, is_role ? DIGEST_TABLE_THREADS : DIGEST_TABLE_PROCESSES, in);
@@ -165,13 +163,13 @@ static void read_thread(struct digest_reader *reader, struct cursor *in)
     struct thread *thread = array_last(&profile->threads);
     thread->start_us = cursor_time(in);
     thread->end_us = cursor_time(in);
-    thread->name = stream_read_name(profile, in);
+    thread->name = field_read_name(profile, in);
 }
 
 static void read_wait(struct digest_reader *reader, struct cursor *in)
 {
-    struct wait wait = {.action = stream_read_name(reader->profile, in)};
-    wait.object = stream_read_name(reader->profile, in);
+    struct wait wait = {.action = field_read_name(reader->profile, in)};
+    wait.object = field_read_name(reader->profile, in);
     wait.object_kind = cursor_at_most(in, WIRE_OBJECT_OTHER);
     wait.lock = read_index(reader, DIGEST_TABLE_LOCATIONS, in);
     wait.holder = read_index(reader, DIGEST_TABLE_THREADS, in);
@@ -269,7 +267,7 @@ void digest_read_record(struct digest_reader *reader, uint64_t kind, struct curs
     }
     do
         rows[kind].read(reader, in);
-    while (rows[kind].is_list && in->next < in->end);
+    while (rows[kind].is_list && cursor_has_more(in));
 }
 
 void digest_reader_free(struct digest_reader *reader)

@@ -1,17 +1,18 @@
 #include <math.h>
 
 #include "profile/generated.h"
+#include "recording/common_fields.h"
 #include "recording/digest.h"
 #include "recording/own_records.h"
+#include "recording/own_symbols.h"
 
-enum { FULL_RECORD_BYTES = 1 << 14, FULL_PAYLOAD_BYTES = WIRE_CHUNK_MAX_BYTES / 4 };
+enum { FULL_RECORD_BYTES = 1 << 14 };
 
 static void end_record(struct encoder *out, enum digest_record_kind kind)
 {
     if (out->fields.length)
         encoder_record(out, kind);
-    if (out->payload.length >= FULL_PAYLOAD_BYTES)
-        encoder_chunk(out, 0);
+    encoder_chunk_if_full(out);
 }
 
 /* For the records that hold a list. */
@@ -40,7 +41,7 @@ static void write_locations(struct encoder *out, const struct code *code)
 {
     for (size_t i = 1; i < code->modules.count; i++) {
         encoder_number(out, code->modules.items[i].flags);
-        own_write_module_identity(out, &code->modules.items[i]);
+        field_write_module(out, &code->modules.items[i]);
         end_record(out, DIGEST_MODULE);
     }
     for (size_t i = 1; i < code->locations.count; i++) {

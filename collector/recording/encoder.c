@@ -81,6 +81,12 @@ void encoder_chunk(struct encoder *out, uint8_t flags)
     free(packed);
 }
 
+void encoder_chunk_if_full(struct encoder *out)
+{
+    if (out->payload.length >= WIRE_CHUNK_MAX_BYTES / 4)
+        encoder_chunk(out, 0);
+}
+
 void encoder_free(struct encoder *out)
 {
     text_free(&out->fields);

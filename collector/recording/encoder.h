@@ -31,6 +31,9 @@ void encoder_record(struct encoder *out, uint32_t kind);
 /* Ends the chunk, if it has a record. The caller keeps payloads within WIRE_CHUNK_MAX_BYTES. */
 void encoder_chunk(struct encoder *out, uint8_t flags);
 
+/* Ends it once it is a quarter of that, which leaves room for any one record. */
+void encoder_chunk_if_full(struct encoder *out);
+
 void encoder_free(struct encoder *out);
 
 #endif

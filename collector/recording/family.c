@@ -3,10 +3,9 @@
 #include <stdlib.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/strings.h"
 #include "recording/decoder.h"
-
-enum { MAX_STATUS = 255 };
 
 /* What the events say of one process. */
 struct life {
@@ -25,48 +24,6 @@ struct settler {
     uint32_t process;
     const struct family_event *program; /* No stream has started since. */
 };
-
-void family_read_program(struct family *family, struct profile *profile, uint32_t reporter,
-                         struct cursor *in)
-{
-    struct family_event event = {FAMILY_PROGRAM, .reporter = reporter, .time_us = cursor_time(in)};
-    event.pid = cursor_u32(in);
-    event.flags = cursor_u32(in);
-    struct bytes path = cursor_string(in);
-    struct bytes arguments = cursor_string(in);
-    if (in->failed)
-        return;
-    event.raw_path = names_raw(&profile->code.names, path.start, path.length);
-    event.command = profile_command(profile, arguments.start, arguments.length);
-    array_push(&family->events, event);
-}
-
-void family_read_reaped(struct family *family, uint32_t reporter, struct cursor *in)
-{
-    struct family_event event = {FAMILY_REAPED, .reporter = reporter, .time_us = cursor_time(in)};
-    event.pid = cursor_u32(in);
-    event.ending = cursor_at_most(in, 1) ? PROCESS_KILLED : PROCESS_EXITED;
-    event.status = (int)cursor_at_most(in, MAX_STATUS);
-    event.cpu_us = cursor_amount(in);
-    if (!in->failed)
-        array_push(&family->events, event);
-}
-
-void family_read_obstacle(struct family *family, struct profile *profile, struct cursor *in)
-{
-    struct bytes path = cursor_string(in);
-    uint64_t obstacle = cursor_number(in);
-    if (!in->failed && obstacle && obstacle < OBSTACLES)
-        *map_at(&family->obstacles,
-                (uintptr_t)names_raw(&profile->code.names, path.start, path.length), 0) =
-            (uint32_t)obstacle;
-}
-
-void family_free(struct family *family)
-{
-    array_free(&family->events);
-    map_free(&family->obstacles);
-}
 
 static enum obstacle obstacle_of(const struct family *family, const struct family_event *program)
 {
@@ -208,21 +165,16 @@ static void add_unseen_cpu(struct profile *profile, uint32_t index, const struct
     profile->amount_total += (double)unseen_us;
     process->cpu_us += unseen_us;
     /* Exiting comes after the shim's last word. */
-    int64_t end_us = process->end_us + unseen_us < profile->end_us ? process->end_us + unseen_us
-                                                                   : profile->end_us;
+    int64_t end_us = lesser(process->end_us + unseen_us, profile->end_us);
+    struct sample exiting = {.start_us = greater(end_us - unseen_us, process->start_us),
+                             .end_us = end_us,
+                             .weight_us = unseen_us,
+                             .thread = thread,
+                             .kinds = SAMPLE_CPU | (process->wall_hz ? SAMPLE_RUNNING : 0)};
     if (process->obstacle)
         process->missing_cpu_us = unseen_us;
     else if (process->cpu_hz && !process->gates)
-        profile_add_sample(
-            profile,
-            &(struct sample){.start_us = end_us - unseen_us > process->start_us ? end_us - unseen_us
-                                                                                : process->start_us,
-                             .end_us = end_us,
-                             .weight_us = unseen_us,
-                             .variance = (float)unseen_us * (float)unseen_us,
-                             .thread = thread,
-                             .stack = code_labelled_stack(&profile->code, 0, LABEL_UNSAMPLED),
-                             .kinds = SAMPLE_CPU | (process->wall_hz ? SAMPLE_RUNNING : 0)});
+        profile_add_unsampled(profile, exiting);
 }
 
 /* Children come before their parents, whose figures include theirs. */

@@ -1,5 +1,5 @@
-/* The records that the collector adds to a recording: the command as seen from outside, and
- * symbols. docs/recording-format.md gives their fields. Writers finish their chunks. */
+/* The records that the collector adds to a recording: the command and its processes as seen from
+ * outside. docs/recording-format.md gives their fields. Writers finish their chunks. */
 #ifndef PROF_RECORDING_OWN_RECORDS_H
 #define PROF_RECORDING_OWN_RECORDS_H
 
@@ -57,22 +57,10 @@ void own_write_note(struct encoder *out, enum wire_note note, const char *detail
 /* Writes what was learnt from the files of programs that were not profiled. */
 void own_write_obstacles(struct encoder *out, const struct profile *profile);
 
-/* The fields that name a module: its build id and path. */
-void own_write_module_identity(struct encoder *out, const struct module *module);
-
-/* Writes the locations that were read from binaries and are not stored yet, and marks them so. */
-void own_write_symbols(struct encoder *out, struct code *code);
-
 void own_read_launch(struct profile *profile, struct cursor *in, struct launch *launch);
 void own_read_launch_end(struct profile *profile, struct cursor *in, struct launch *launch);
 struct own_ending_record own_read_ending(struct cursor *in);
 void own_read_title(struct profile *profile, struct cursor *in);
 void own_read_note(struct profile *profile, struct cursor *in);
-
-/* Gives the module that the chunk's next symbols belong to; 0 on failure. */
-uint32_t own_read_symbol_module(struct profile *profile, struct cursor *in);
-
-/* Unless it `replaces`, a symbol that was already read is kept. */
-void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module, bool replaces);
 
 #endif

@@ -1,9 +1,8 @@
 /* A stream's settings, clocks and ending. */
 #include "recording/stream.h"
 
+#include "base/numbers.h"
 #include "recording/own_records.h"
-
-enum { EXIT_STATUS_MASK = 0xff };
 
 static struct process *process_of(const struct stream *stream)
 {
@@ -23,15 +22,13 @@ static void settle_cpu(struct stream *stream)
     struct cpu_account *cpu = &stream->cpu;
     if (stream->cpu_hz && cpu->unclaimed_us > 0) {
         struct sample sample = {
-            .start_us = cpu->since_us < stream->status_us ? cpu->since_us : stream->status_us,
+            .start_us = lesser(cpu->since_us, stream->status_us),
             .end_us = stream->status_us,
             .weight_us = cpu->unclaimed_us,
-            .variance = (float)cpu->unclaimed_us * (float)cpu->unclaimed_us,
             .thread = stream->unknown_thread,
-            .stack = code_labelled_stack(&stream->profile->code, 0, LABEL_UNSAMPLED),
             .kinds = SAMPLE_CPU | (stream->wall_hz ? SAMPLE_RUNNING : 0),
         };
-        profile_add_sample(stream->profile, &sample);
+        profile_add_unsampled(stream->profile, sample);
     }
     /* Records that came after the last status are ahead of the clock, which will catch up. */
     if (!stream->cpu_hz || cpu->unclaimed_us > 0)
@@ -82,11 +79,11 @@ void stream_read_settings(struct stream *stream, struct cursor *in)
     uint32_t wall_hz = cursor_u32(in);
     uint32_t heap_mode = cursor_u32(in);
     uint32_t gates = 0;
-    if (in->next < in->end)
+    if (cursor_has_more(in))
         cursor_number(in); /* The mean gap between heap samples. */
-    if (in->next < in->end)
+    if (cursor_has_more(in))
         gates = cursor_u32(in);
-    bool has_asked_for_map = in->next < in->end && cursor_number(in);
+    bool has_asked_for_map = cursor_has_more(in) && cursor_number(in);
     if (in->failed)
         return;
     if (has_asked_for_map) {
@@ -182,7 +179,7 @@ void stream_read_end(struct stream *stream, struct cursor *in)
     stream->is_ended = true;
     struct process *process = process_of(stream);
     process->ending = reason < LENGTH_OF(endings) ? endings[reason] : PROCESS_LEFT;
-    process->status = (int)(status & EXIT_STATUS_MASK);
+    process->status = (int)(status & MAX_STATUS);
     if (process->ending != PROCESS_EXECED)
         stream_settle(stream);
 }

@@ -70,12 +70,6 @@ struct wall_account *stream_use_account(struct stream *stream, uint32_t id);
 /* Reads the id that a frame or a label is to have. */
 uint32_t stream_read_frame_id(struct cursor *in);
 
-/* Reads a string as interned clean text. */
-const char *stream_read_name(struct profile *profile, struct cursor *in);
-
-/* Reads a build id and a path, and gives their module; 0 on failure. */
-uint32_t stream_read_module_identity(struct profile *profile, struct cursor *in, uint32_t flags);
-
 /* In stream_definitions.c. */
 void stream_read_module(struct stream *stream, struct cursor *in);
 void stream_read_frame(struct stream *stream, struct cursor *in);

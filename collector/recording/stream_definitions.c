@@ -3,27 +3,9 @@
 
 #include "base/numbers.h"
 #include "profile/generated.h"
+#include "recording/common_fields.h"
 
 enum { MAX_FRAME_ID = (1 << 24) - 1 };
-
-const char *stream_read_name(struct profile *profile, struct cursor *in)
-{
-    struct bytes name = cursor_string(in);
-    return names_clean(&profile->code.names, name.start, name.length);
-}
-
-uint32_t stream_read_module_identity(struct profile *profile, struct cursor *in, uint32_t flags)
-{
-    struct cursor build_id = cursor_part(in, WIRE_BUILD_ID_MAX_BYTES);
-    struct bytes path = cursor_string(in);
-    if (in->failed)
-        return 0;
-    char *hex = hex_from_bytes(build_id.next, (size_t)(build_id.end - build_id.next));
-    const char *raw_path = names_raw(&profile->code.names, path.start, path.length);
-    uint32_t module = code_module(&profile->code, raw_path, hex, flags);
-    free(hex);
-    return module;
-}
 
 void stream_read_module(struct stream *stream, struct cursor *in)
 {
@@ -32,7 +14,7 @@ void stream_read_module(struct stream *stream, struct cursor *in)
     cursor_number(in); /* Frames come with the bias taken off, so it and the range go unused. */
     cursor_number(in);
     cursor_number(in);
-    uint32_t module = stream_read_module_identity(stream->profile, in, flags);
+    uint32_t module = field_read_module(stream->profile, in, flags);
     if (!module || !id)
         return;
     id_map_set(&stream->modules, id, module);
@@ -98,8 +80,8 @@ void stream_read_script_function(struct stream *stream, struct cursor *in)
     uint32_t id = cursor_u32(in);
     struct function function = {
         .language = cursor_number(in) == WIRE_LANGUAGE_PYTHON ? LANGUAGE_PYTHON : LANGUAGE_JIT};
-    function.name = stream_read_name(stream->profile, in);
-    function.file = stream_read_name(stream->profile, in);
+    function.name = field_read_name(stream->profile, in);
+    function.file = field_read_name(stream->profile, in);
     function.line = cursor_u32(in);
     if (!in->failed)
         id_map_set(&stream->script_functions, id, code_function(&stream->profile->code, function));
@@ -115,8 +97,7 @@ void stream_read_script_frame(struct stream *stream, struct cursor *in)
     if (in->failed)
         return;
     if (frame.function == MAP_ABSENT)
-        frame.function =
-            code_function(code, (struct function){.name = LABEL_UNKNOWN, .kind = FUNCTION_LABEL});
+        frame.function = code_unknown_function(code);
     frame.file = code->functions.items[frame.function].file;
     uint32_t parent = begin_frame(stream, id, parent_id);
     id_map_set(&stream->stacks, id, code_stack(code, parent, code_named_location(code, &frame, 1)));
@@ -157,7 +138,7 @@ void stream_read_thread(struct stream *stream, struct cursor *in)
     uint32_t id = cursor_u32(in);
     uint32_t tid = cursor_u32(in);
     int64_t start_us = cursor_time(in);
-    const char *name = stream_read_name(stream->profile, in);
+    const char *name = field_read_name(stream->profile, in);
     if (in->failed || !id)
         return;
     uint32_t *index = map_at(&stream->accounts_by_id, id, 0);

@@ -1,4 +1,5 @@
 /* The records that label cost: spans, tags and traces. */
+#include "recording/common_fields.h"
 #include "recording/stream.h"
 
 #include <string.h>
@@ -16,8 +17,8 @@ void stream_read_label(struct stream *stream, struct cursor *in)
     uint32_t id = stream_read_frame_id(in);
     uint32_t parent_id = cursor_u32(in);
     uint64_t kind = cursor_number(in);
-    const char *key = stream_read_name(profile, in);
-    const char *value = stream_read_name(profile, in);
+    const char *key = field_read_name(profile, in);
+    const char *value = field_read_name(profile, in);
 
     if (in->failed)
         return;
@@ -38,8 +39,8 @@ void stream_read_trace(struct stream *stream, struct cursor *in)
         profile->losses.untraced_samples++;
         return;
     }
-    const char *trace_id = stream_read_name(profile, in);
-    stream->span_id = stream_read_name(profile, in);
+    const char *trace_id = field_read_name(profile, in);
+    stream->span_id = field_read_name(profile, in);
     stream->trace_id = in->failed ? NULL : trace_id;
 }
 
@@ -55,7 +56,7 @@ static const char *trimmed_name(struct profile *profile, const char *start, cons
 void stream_read_tags(struct stream *stream, struct cursor *in)
 {
     struct profile *profile = stream->profile;
-    const char *tag = stream_read_name(profile, in);
+    const char *tag = field_read_name(profile, in);
     if (in->failed)
         return;
     stream->tags = 0;

@@ -21,10 +21,12 @@ static void cover_thread(struct stream *stream, uint32_t index, int64_t time_us)
 static void add_running(struct stream *stream, struct sample sample)
 {
     sample.start_us = sample.end_us - sample.weight_us;
+    if (!sample.stack) {
+        profile_add_unsampled(stream->profile, sample);
+        return;
+    }
     sample.variance = (float)sample.weight_us * (float)sample.weight_us;
-    sample.count = sample.stack != 0;
-    if (!sample.stack)
-        sample.stack = code_labelled_stack(&stream->profile->code, 0, LABEL_UNSAMPLED);
+    sample.count = 1;
     if (sample.weight_us)
         profile_add_sample(stream->profile, &sample);
 }
@@ -60,7 +62,7 @@ void stream_read_cpu(struct stream *stream, struct cursor *in)
 void stream_read_cpu_run(struct stream *stream, struct cursor *in)
 {
     int64_t first_us = in->base_us;
-    for (int i = 0; i < WIRE_RUN_MAX_SAMPLES && in->next < in->end; i++) {
+    for (int i = 0; i < WIRE_RUN_MAX_SAMPLES && cursor_has_more(in); i++) {
         uint32_t thread_id = cursor_u32(in);
         uint32_t stack_id = cursor_u32(in);
         int64_t weight_us = cursor_amount(in);

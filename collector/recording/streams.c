@@ -1,6 +1,7 @@
 #include "recording/streams.h"
 
 #include "base/memory.h"
+#include "recording/common_fields.h"
 #include "recording/own_records.h"
 
 static struct stream *latest_stream_of(const struct streams *streams, uint32_t pid,
@@ -114,9 +115,9 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
     record.parent_stream_id = cursor_number(in);
     uint32_t uid = cursor_u32(in);
     uint32_t cores = cursor_u32(in);
-    const char *name = stream_read_name(profile, in);
+    const char *name = field_read_name(profile, in);
     struct bytes arguments = cursor_string(in);
-    record.pid_namespace = in->next < in->end ? cursor_u32(in) : 0;
+    record.pid_namespace = cursor_has_more(in) ? cursor_u32(in) : 0;
     if (in->failed)
         return;
 
@@ -136,8 +137,7 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
     stream->is_heap_changed = false;
     scan_clear(&stream->open_scan);
     stream_cover(stream, record.now_us);
-    if (!profile->start_unix_us)
-        profile->start_unix_us = record.start_unix_us - (record.start_us - profile->start_us);
+    profile_date(profile, record.start_us, record.start_unix_us);
     struct process *process = &profile->processes.items[stream->process];
     process->program_start_us = record.start_us;
     process->program_start_unix_us = record.start_unix_us;
@@ -191,7 +191,7 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
     else if (kind < LENGTH_OF(readers) && readers[kind])
         readers[kind](stream, in);
 
-    if (kind == WIRE_END && in->next < in->end && process->ending == PROCESS_EXITED)
+    if (kind == WIRE_END && cursor_has_more(in) && process->ending == PROCESS_EXITED)
         array_push(&streams->family.events,
                    (struct family_event){FAMILY_EXITED, process->pid, stream->process,
                                          .time_us = process->end_us, .cpu_us = cursor_amount(in)});

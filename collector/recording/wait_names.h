@@ -4,15 +4,6 @@
 
 #include "profile/profile.h"
 
-/* The actions that other code looks for. */
-#define WAIT_LOCK "lock"
-#define WAIT_CHILD "child"
-#define WAIT_SIGNAL "signal"
-#define WAIT_ACCEPT "accept"
-#define WAIT_CPU "cpu"
-#define WAIT_UNKNOWN "unknown"
-#define WAIT_HIDDEN "unknown, hidden by the kernel"
-
 /* The interned action of a system call. call_number is the call's plus one, or 0 for none. */
 const char *wait_action(struct profile *profile, uint32_t call_number);
 

@@ -7,7 +7,6 @@
 #include "analysis/restack.h"
 #include "base/memory.h"
 #include "formats/comparison_format.h"
-#include "formats/page_overview.h"
 #include "formats/pprof.h"
 #include "serve/http_routes.h"
 
@@ -188,7 +187,7 @@ bool route_diff(struct exchange *exchange, struct question *question)
     bool ok = exchange_begin_turn(exchange) && add_sides(comparison, exchange, question);
     if (ok) {
         comparison_finish(comparison);
-        char *filter = page_overview_filter(&question->query);
+        char *filter = query_describe(&question->query);
         struct comparison_report report = {.comparison = comparison,
                                            .query = &question->query,
                                            .filter = filter,

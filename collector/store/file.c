@@ -56,7 +56,7 @@ static void read_store_chunk(struct reading *reading, const struct chunk *chunk)
 {
     struct cursor in = chunk_payload(chunk, reading->expanded);
     cursor_number(&in); /* The base time, which is 0. */
-    while (in.next < in.end) {
+    while (cursor_has_more(&in)) {
         uint64_t kind = cursor_number(&in);
         struct cursor fields = cursor_part(&in, WIRE_CHUNK_MAX_BYTES);
         read_store_record(reading, kind, &fields);

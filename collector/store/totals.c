@@ -222,7 +222,7 @@ void totals_read(struct totals *totals, struct cursor *in, const struct store_se
     uint32_t column_count = cursor_u32(in);
     if (!cell.grain_us || !labels_match(cell.labels, selection))
         return;
-    while (in->next < in->end) {
+    while (cursor_has_more(in)) {
         uint64_t most_steps = (MAX_TIME_US - (uint64_t)cell.start_us) / (uint64_t)cell.grain_us;
         cell.start_us += (int64_t)cursor_at_most(in, most_steps) * cell.grain_us;
         for (size_t column = 0; column < column_count && !in->failed; column++) {

@@ -139,7 +139,6 @@ void jit_follow(struct jit *jit)
 void jit_resolve(struct jit *jit)
 {
     struct code *code = &jit->profile->code;
-    const struct function unknown = {.name = LABEL_UNKNOWN, .kind = FUNCTION_LABEL};
     take_in_new(jit);
     bool *is_held = memory_zeroed(jit->sources.count, sizeof *is_held);
     for (size_t i = 0; i < jit->held.count; i++)
@@ -155,7 +154,7 @@ void jit_resolve(struct jit *jit)
             struct location *location = &code->locations.items[source->unnamed.items[i]];
             location->is_stored = true; /* So that a later reader can still try. */
             if (!location->frame_count)
-                code_add_frame(code, source->unnamed.items[i], code_function(code, unknown), "", 0);
+                code_add_frame(code, source->unnamed.items[i], code_unknown_function(code), "", 0);
         }
         if (!is_held[index])
             perf_map_file_close(&source->file);

@@ -257,10 +257,9 @@ void symbols_resolve(struct symbols *symbols)
         note_trouble(symbols->profile, TROUBLE_DEBUGINFOD, debuginfod_failure(symbols->servers));
 
     /* What is left is in a module whose definition was lost. */
-    const struct function unknown = {.name = LABEL_UNKNOWN, .kind = FUNCTION_LABEL};
     for (uint32_t i = 1; i < code->locations.count; i++) {
         if (!code->locations.items[i].frame_count)
-            code_add_frame(code, i, code_function(code, unknown), "", 0);
+            code_add_frame(code, i, code_unknown_function(code), "", 0);
     }
     free(next);
     free(first);

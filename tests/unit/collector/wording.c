@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/blame.h"
+#include "analysis/function_names.h"
 #include "base/memory.h"
 #include "base/suggest.h"
 #include "profile/command_line.h"
@@ -113,7 +114,7 @@ static void tables_leave_out_template_arguments(void **state)
     };
     for (size_t i = 0; i < LENGTH_OF(cases); i++) {
         struct text text = {0};
-        blame_add_brief_name(&text, cases[i][0]);
+        name_add_brief(&text, cases[i][0]);
         assert_string_equal(text_string(&text), cases[i][1]);
         text_free(&text);
     }

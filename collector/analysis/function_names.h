@@ -1,0 +1,13 @@
+/* What can be told from a function's name alone. */
+#ifndef PROF_ANALYSIS_FUNCTION_NAMES_H
+#define PROF_ANALYSIS_FUNCTION_NAMES_H
+
+#include "base/text.h"
+
+/* Adds a name without its template arguments and inline namespaces: "std::list::push_back". */
+void name_add_brief(struct text *text, const char *name);
+
+/* Whether it only passes a request for memory on, as xmalloc does. */
+bool name_is_of_wrapper(const char *full_name);
+
+#endif

@@ -1,0 +1,16 @@
+/* The fields that the records of the shim, of the collector and of a digest have in common. */
+#ifndef PROF_RECORDING_COMMON_FIELDS_H
+#define PROF_RECORDING_COMMON_FIELDS_H
+
+#include "profile/profile.h"
+#include "recording/cursor.h"
+#include "recording/encoder.h"
+
+/* Reads a string as interned clean text. */
+const char *field_read_name(struct profile *profile, struct cursor *in);
+
+/* Reads a build id and a path, and gives their module; 0 on failure. */
+uint32_t field_read_module(struct profile *profile, struct cursor *in, uint32_t flags);
+void field_write_module(struct encoder *out, const struct module *module);
+
+#endif
