@@ -1,7 +1,6 @@
 #include "analysis/blindness.h"
 
 #include "analysis/warnings.h"
-#include "base/memory.h"
 
 static struct warning explain_no_process(const struct profile *profile)
 {

@@ -1,7 +1,5 @@
 #include "analysis/imported.h"
 
-#include "base/memory.h"
-
 bool imported_is_all(const struct profile *profile)
 {
     return profile->imports.count && profile->imports.count == profile->recording_count;

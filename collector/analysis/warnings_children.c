@@ -2,7 +2,6 @@
 #include <stdlib.h>
 
 #include "analysis/warnings.h"
-#include "base/memory.h"
 
 enum { MAX_NAMED_PROGRAMS = 3, MAX_NAME_CHARACTERS = 40 };
 

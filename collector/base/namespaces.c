@@ -51,7 +51,7 @@ struct identity namespaces_identify(pid_t pid)
     return (struct identity){namespaces_number(pid, "pid"), innermost_pid(pid)};
 }
 
-void guests_read(struct guests *guests)
+static void guests_read(struct guests *guests)
 {
     if (guests->is_read)
         return;

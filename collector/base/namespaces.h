@@ -41,8 +41,6 @@ bool namespaces_is_foreign(uint32_t pid_namespace);
 
 struct identity namespaces_identify(pid_t pid);
 
-void guests_read(struct guests *guests);
-
 /* The pid of that process; 0 if it is out of sight. Reads the list when it is first needed. */
 pid_t guests_find(struct guests *guests, struct identity identity);
 

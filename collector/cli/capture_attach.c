@@ -3,7 +3,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "cli/terminal.h"
 #include "ingest/signals.h"
 

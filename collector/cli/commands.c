@@ -1,5 +1,7 @@
 #include "cli/commands.h"
 
+#include "cli/flags.h"
+
 #include <string.h>
 
 const struct command command_table[] = {

@@ -2,7 +2,7 @@
 #ifndef PROF_CLI_COMMANDS_H
 #define PROF_CLI_COMMANDS_H
 
-#include "cli/options.h"
+#include "cli/flag.h"
 
 enum { STATUS_GATE_FAILED = 1, STATUS_ERROR = 2, MAX_FLAG_FAMILIES = 8 };
 
@@ -43,19 +43,5 @@ int diff_run(const struct options *options);
 int compare_run(const struct options *options);
 int serve_run(const struct options *options);
 int doctor_run(const struct options *options);
-
-/* Both write to stdout. */
-void help_write_overview(void);
-void help_write_command(const struct command *command, const struct flags *flags);
-
-/* False, with nothing written, if no family of flags has that name. */
-bool help_write_topic(const char *name);
-
-/* A command's man page, or with NULL that of prof itself. */
-void manual_write(const struct command *command);
-
-/* The words that the last of these could become, each with a tab and its meaning. None means that a
- * file's name is wanted. */
-void completion_write(char *const *words, size_t count);
 
 #endif

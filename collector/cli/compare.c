@@ -2,9 +2,9 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/bench.h"
 #include "cli/commands.h"
 #include "cli/comparing.h"
+#include "cli/runner.h"
 #include "cli/status_line.h"
 #include "cli/terminal.h"
 #include "ingest/child.h"
@@ -20,17 +20,17 @@ static void show_progress(struct status_line *line, size_t run, size_t run_count
 }
 
 /* The sides take turns to go first, so that neither gains from a drift or from a warm cache. */
-static bool run_pair(struct bench *bench, struct comparison *comparison, struct error *error)
+static bool run_pair(struct runner *runner, struct comparison *comparison, struct error *error)
 {
     struct loaded pair[SIDES] = {0};
     bool ok = true;
     for (size_t turn = 0; ok && turn < SIDES; turn++) {
         size_t side = (turn + comparison->pair_count) % SIDES;
-        ok = bench_run(bench, bench->options->operands.items[side], &pair[side], error);
+        ok = runner_run(runner, runner->options->operands.items[side], &pair[side], error);
     }
     if (ok) {
-        char *before = bench_label(pair[SIDE_BEFORE].profile);
-        char *after = bench_label(pair[SIDE_AFTER].profile);
+        char *before = runner_label(pair[SIDE_BEFORE].profile);
+        char *after = runner_label(pair[SIDE_AFTER].profile);
         comparing_add(comparison, pair, (const char *[]){before, after});
         free(before);
         free(after);
@@ -40,21 +40,21 @@ static bool run_pair(struct bench *bench, struct comparison *comparison, struct 
     return ok;
 }
 
-static bool run_pairs(struct bench *bench, struct comparison *comparison, struct error *error)
+static bool run_pairs(struct runner *runner, struct comparison *comparison, struct error *error)
 {
-    const struct options *options = bench->options;
+    const struct options *options = runner->options;
     size_t run_count = options->run_count ? options->run_count : DEFAULT_RUNS;
     struct status_line line = {0};
     bool ok = true;
     while (ok && comparison->pair_count < run_count) {
         if (!options->settings.quiet && terminal_is_capable(STDERR_FILENO))
             show_progress(&line, comparison->pair_count, run_count);
-        ok = run_pair(bench, comparison, error);
+        ok = run_pair(runner, comparison, error);
     }
     status_line_hide(&line);
-    if (!bench_interruption()) {
+    if (!runner_interruption()) {
         if (!ok)
-            bench_say_errors(bench);
+            runner_say_errors(runner);
         return ok;
     }
     if (comparison->pair_count < 2) {
@@ -74,16 +74,16 @@ int compare_run(const struct options *options)
     if (!rate || !*rate)
         setenv("PROF_CPU_HZ", COMPARE_CPU_HZ, true);
     struct comparison *comparison = comparison_new(options->comparing);
-    struct bench bench;
+    struct runner runner;
     struct error error;
-    bool ok = bench_open(&bench, options, &error) && comparing_check(options, &error) &&
-              run_pairs(&bench, comparison, &error) &&
+    bool ok = runner_open(&runner, options, &error) && comparing_check(options, &error) &&
+              run_pairs(&runner, comparison, &error) &&
               comparing_present(comparison, options, &error);
     int status = ok ? 0 : terminal_fail(&error, STATUS_ERROR);
     if (ok && comparison->fails_gate)
         status = STATUS_GATE_FAILED;
-    bench_close(&bench);
+    runner_close(&runner);
     comparison_free(comparison);
     /* A gate that was cut short has not passed. */
-    return bench_interruption() ? STATUS_SIGNAL_BASE + bench_interruption() : status;
+    return runner_interruption() ? STATUS_SIGNAL_BASE + runner_interruption() : status;
 }

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/strings.h"
-#include "cli/filters.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
 
@@ -60,11 +59,9 @@ static bool write_to(FILE *out, const char *name, const struct comparison *compa
                      const struct options *options, struct error *error)
 {
     const struct format *format = output_format(options->format, options->output);
-    struct report fitted = {0};
-    terminal_fit_report(&fitted, fileno(out));
     char *filter = query_describe(&options->query);
     struct comparison_report report = {comparison, &options->query, filter, options->limit,
-                                       fitted.colour};
+                                       terminal_has_colour(fileno(out))};
     bool ok = comparison_format_named(format->name)->write(out, &report, error) &&
               output_flush(out, name, error);
     free(filter);

@@ -6,6 +6,7 @@
 #include "base/suggest.h"
 #include "base/units.h"
 #include "cli/comparing.h"
+#include "cli/flags.h"
 
 enum { FEWEST_RUNS = 2, MOST_RUNS = 10000 };
 
@@ -21,13 +22,6 @@ static const char *read_number(const char *text, double least, double most, doub
     return is_plain && *number >= least && *number <= most ? end : NULL;
 }
 
-static bool refuse(const struct flag *flag, const char *value, const char *wanted,
-                   struct error *error)
-{
-    error_set(error, "--%s cannot be '%s'", flag->name, value);
-    return error_advise(error, "Give %s.", wanted);
-}
-
 static bool apply_per(const struct flag *flag, const char *value, struct options *options,
                       struct error *error)
 {
@@ -36,8 +30,8 @@ static bool apply_per(const struct flag *flag, const char *value, struct options
     rest = rest && *rest == ':' ? read_number(rest + 1, least_work, most_work, &work[SIDE_AFTER])
                                 : NULL;
     return (rest && !*rest) ||
-           refuse(flag, value, "the work done before and after, both above 0, such as 1000:1250",
-                  error);
+           flag_refuse(flag, value,
+                       "the work done before and after, both above 0, such as 1000:1250", error);
 }
 
 static bool apply_normalize(const struct flag *flag, const char *value, struct options *options,
@@ -55,7 +49,7 @@ static bool apply_runs(const struct flag *flag, const char *value, struct option
 {
     double runs;
     if (!has_only_digits(value) || !read_number(value, FEWEST_RUNS, MOST_RUNS, &runs))
-        return refuse(flag, value, "a whole number from 2 to 10000", error);
+        return flag_refuse(flag, value, "a whole number from 2 to 10000", error);
     options->run_count = (size_t)runs;
     return true;
 }
@@ -68,7 +62,7 @@ static bool apply_gate(const struct flag *flag, const char *value, struct option
     options->comparing.has_gate = true;
     options->comparing.gate_share = percent / PERCENT;
     return (rest && strcmp(rest, "%") == 0) ||
-           refuse(flag, value, "a percentage with its sign, such as 3%", error);
+           flag_refuse(flag, value, "a percentage with its sign, such as 3%", error);
 }
 
 static bool apply_format(const struct flag *flag, const char *value, struct options *options,

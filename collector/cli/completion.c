@@ -1,6 +1,6 @@
 /* What a shell can complete a word with, made from the tables of commands, flags and formats. */
 #include "base/strings.h"
-#include "cli/commands.h"
+#include "cli/help.h"
 
 #include <string.h>
 

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "base/units.h"
 #include "cli/commands.h"
 #include "cli/output.h"
@@ -92,15 +91,14 @@ static void write_verdict(const struct checkup *checkup, bool has_operand)
 /* The worst come last, next to the prompt. What passed before `first_shown` is left out. */
 static void write_text(const struct checkup *checkup, size_t first_shown)
 {
-    struct report screen = {0};
-    terminal_fit_report(&screen, STDOUT_FILENO);
+    bool has_colour = terminal_has_colour(STDOUT_FILENO);
     for (enum check_level level = CHECK_OK; level <= CHECK_PROBLEM; level++) {
         for (size_t i = level == CHECK_OK ? first_shown : 0; i < checkup->checks.count; i++) {
             const struct check *check = &checkup->checks.items[i];
             if (check->level != level)
                 continue;
-            printf("%s%-*s%s%s\n", screen.colour ? levels[level].style : "", LEVEL_COLUMNS,
-                   levels[level].name, screen.colour ? STYLE_PLAIN : "", check->cause);
+            printf("%s%-*s%s%s\n", has_colour ? levels[level].style : "", LEVEL_COLUMNS,
+                   levels[level].name, has_colour ? STYLE_PLAIN : "", check->cause);
             if (*check->next_step)
                 printf("%*s%s\n", LEVEL_COLUMNS, "", check->next_step);
         }
@@ -116,7 +114,7 @@ int doctor_run(const struct options *options)
     doctor_check_machine(&checkup);
     size_t machine_count = checkup.checks.count;
     bool ok = !has_operand || check_operand(&checkup, options, &error);
-    if (ok && options->format == format_named("json")) {
+    if (ok && options_want_json(options)) {
         write_json(&checkup);
     } else if (ok) {
         write_text(&checkup, has_operand ? machine_count : 0);

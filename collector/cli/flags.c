@@ -1,10 +1,9 @@
 /* The families of flags, made from the tables of settings, queries and formats. */
-#include "cli/options.h"
+#include "cli/flags.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/suggest.h"
 
@@ -13,10 +12,8 @@ static bool apply_setting(const struct flag *flag, const char *value, struct opt
                           struct error *error)
 {
     const struct setting *setting = flag->row;
-    if (!setting->parse(&options->settings, value)) {
-        error_set(error, "--%s cannot be '%s'", flag->name, value);
-        return error_advise(error, "Give %s.", setting->expected);
-    }
+    if (!setting->parse(&options->settings, value))
+        return flag_refuse(flag, value, setting->expected, error);
     setenv(setting->variable, value, true);
     return true;
 }
@@ -85,14 +82,8 @@ void flags_add_output(struct flags *flags)
 static bool apply_format(const struct flag *flag, const char *value, struct options *options,
                          struct error *error)
 {
-    const char **names = memory_zeroed(format_table_length, sizeof *names);
-    for (size_t i = 0; i < format_table_length; i++)
-        names[i] = format_table[i].name;
-    size_t chosen;
-    bool ok = suggest_choose(flag->name, value, names, format_table_length, &chosen, error);
-    options->format = ok ? &format_table[chosen] : NULL;
-    free(names);
-    return ok;
+    (void)flag;
+    return format_choose(value, &options->format, error);
 }
 
 static bool apply_limit(const struct flag *flag, const char *value, struct options *options,
@@ -102,8 +93,7 @@ static bool apply_limit(const struct flag *flag, const char *value, struct optio
     options->limit = strtoul(value, NULL, DECIMAL);
     if (options->limit && !errno && has_only_digits(value))
         return true;
-    error_set(error, "--%s cannot be '%s'", flag->name, value);
-    return error_advise(error, "Give a whole number from 1 up.");
+    return flag_refuse(flag, value, "a whole number from 1 up", error);
 }
 
 void flags_add_format(struct flags *flags)
@@ -137,31 +127,6 @@ void flags_add_text_or_json(struct flags *flags)
                                            .apply = apply_text_or_json});
 }
 
-static void *field_of(const struct flag *flag, struct options *options)
-{
-    return (char *)options + *(const size_t *)flag->row;
-}
-
-bool flag_apply_text(const struct flag *flag, const char *value, struct options *options,
-                     struct error *error)
-{
-    *(const char **)field_of(flag, options) = value;
-    return value[strspn(value, " \t\n")] ||
-           error_set(error, "--%s needs a value, %s", flag->name, flag->value_name);
-}
-
-bool flag_apply_time(const struct flag *flag, const char *value, struct options *options,
-                     struct error *error)
-{
-    uint64_t duration_us;
-    if (quantity_parse_time(value, &duration_us) && duration_us) {
-        *(int64_t *)field_of(flag, options) = (int64_t)duration_us;
-        return true;
-    }
-    error_set(error, "--%s cannot be '%s'", flag->name, value);
-    return error_advise(error, "Give a time above 0, such as 500ms, 30s or 2m.");
-}
-
 void flags_add_duration(struct flags *flags)
 {
     static const size_t duration_us = offsetof(struct options, duration_us);
@@ -188,15 +153,6 @@ void flags_add_pid(struct flags *flags)
                                            .apply = apply_pid});
 }
 
-bool flag_apply_switch(const struct flag *flag, const char *value, struct options *options,
-                       struct error *error)
-{
-    (void)value;
-    (void)error;
-    *(bool *)field_of(flag, options) = true;
-    return true;
-}
-
 void flags_add_page(struct flags *flags)
 {
     static const size_t embeds_source = offsetof(struct options, embeds_source);
@@ -219,20 +175,6 @@ void flags_add_common(struct flags *flags)
     array_push(&flags->list,
                (struct flag){
                    .name = "help", .letter = 'h', .apply = flag_apply_switch, .row = &wants_help});
-}
-
-void flags_add_some(struct flags *flags, void (*add_family)(struct flags *flags),
-                    const char *const *names)
-{
-    struct flags family = {0};
-    add_family(&family);
-    for (; *names; names++) {
-        for (size_t i = 0; i < family.list.count; i++) {
-            if (strcmp(family.list.items[i].name, *names) == 0)
-                array_push(&flags->list, family.list.items[i]);
-        }
-    }
-    array_free(&family.list);
 }
 
 void flags_add_attach(struct flags *flags)
@@ -263,4 +205,15 @@ void flags_add_ps(struct flags *flags)
 void flags_add_doctor(struct flags *flags)
 {
     flags_add_some(flags, flags_add_settings, (const char *[]){"output", "cpu-hz", "dir", NULL});
+}
+
+void flags_add_limit(struct flags *flags)
+{
+    flags_add_some(flags, flags_add_format, (const char *[]){"limit", NULL});
+}
+
+void flags_add_json(struct flags *flags)
+{
+    flags_add_text_or_json(flags);
+    flags_add_limit(flags);
 }

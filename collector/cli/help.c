@@ -1,6 +1,7 @@
 /* Help, made from the tables of commands, flags, types and formats. */
+#include "cli/help.h"
 #include "base/memory.h"
-#include "cli/commands.h"
+#include "cli/flags.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* The flags of the HTTP side of `prof serve`. */
-#include "cli/options.h"
+#include "cli/flags.h"
 
 static bool apply_listen(const struct flag *flag, const char *value, struct options *options,
                          struct error *error)
@@ -53,6 +53,5 @@ static const struct flag http_flag_table[] = {
 
 void flags_add_http(struct flags *flags)
 {
-    for (size_t i = 0; i < LENGTH_OF(http_flag_table); i++)
-        array_push(&flags->list, http_flag_table[i]);
+    flags_add_table(flags, http_flag_table, LENGTH_OF(http_flag_table));
 }

@@ -4,7 +4,7 @@
 #include "analysis/leaks.h"
 #include "base/memory.h"
 #include "base/suggest.h"
-#include "cli/options.h"
+#include "cli/flags.h"
 
 static bool apply_fail_on(const struct flag *flag, const char *value, struct options *options,
                           struct error *error)

@@ -6,6 +6,7 @@
 #include "base/strings.h"
 #include "base/suggest.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "cli/store_query.h"
 #include "cli/terminal.h"
 

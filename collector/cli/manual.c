@@ -1,5 +1,5 @@
 /* The man pages, made from the tables of commands, flags and settings. */
-#include "cli/commands.h"
+#include "cli/help.h"
 
 static void write_text(const char *text)
 {

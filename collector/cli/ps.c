@@ -1,17 +1,16 @@
 /* `prof ps`: the processes that can be attached to. */
-#include <jansson.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "cli/commands.h"
 #include "cli/output.h"
 #include "cli/terminal.h"
+#include "formats/json_parts.h"
 #include "formats/table.h"
 #include "ingest/attachables.h"
 #include "ingest/diagnosis.h"
 
-enum { SCHEMA = 1, INDENT = 2, COLUMNS_BEFORE_COMMAND = 48, MIN_COMMAND_CHARACTERS = 30 };
+enum { COLUMNS_BEFORE_COMMAND = 48, MIN_COMMAND_CHARACTERS = 30 };
 
 struct listing {
     struct attachables found;
@@ -31,50 +30,44 @@ static void warn_of_none(struct listing *listing)
     text_free(&settings);
 }
 
-static json_t *json_clean(const char *raw)
-{
-    struct text clean = {0};
-    text_add_clean(&clean, raw, strlen(raw));
-    json_t *string = json_string(text_string(&clean));
-    text_free(&clean);
-    return string;
-}
-
-static json_t *json_of_process(const struct procfs_process *process, bool show_secrets)
+static void append_attachable(json_t *array, const struct procfs_process *process,
+                              bool show_secrets)
 {
     struct text user = {0};
     struct text command = {0};
     procfs_add_user(&user, process->uid);
     procfs_add_command(&command, process, show_secrets);
-    json_t *object = json_pack(
-        "{si si so sI ss sI sI sb ss si sI sb}", "pid", process->pid, "parent_pid",
-        process->parent_pid, "name", json_clean(process->name), "uid", (json_int_t)process->uid,
-        "user", text_string(&user), "uptime_us", (json_int_t)process->age_us, "resident_bytes",
-        (json_int_t)process->resident_bytes, "stopped", process->is_stopped, "command",
-        text_string(&command), "own_pid", process->identity.own_pid, "pid_namespace",
-        (json_int_t)process->identity.pid_namespace, "in_sight", !process->is_out_of_sight);
+    json_t *object = append_object(array);
+    put_number(object, "pid", process->pid);
+    put_number(object, "parent_pid", process->parent_pid);
+    put_clean(object, "name", process->name);
+    put_number(object, "uid", process->uid);
+    put_clean(object, "user", text_string(&user));
+    put_number(object, "uptime_us", process->age_us);
+    put_number(object, "resident_bytes", process->resident_bytes);
+    put(object, "stopped", json_boolean(process->is_stopped));
+    put_clean(object, "command", text_string(&command));
+    put_number(object, "own_pid", process->identity.own_pid);
+    put_number(object, "pid_namespace", process->identity.pid_namespace);
+    put(object, "in_sight", json_boolean(!process->is_out_of_sight));
     text_free(&user);
     text_free(&command);
-    return memory_checked(object);
 }
 
 static void write_json(const struct listing *listing)
 {
-    json_t *processes = json_array();
-    json_t *warnings = json_array();
+    json_t *root = json_document_new();
+    json_t *warnings = put_array(root, "warnings");
+    if (listing->warning_code) {
+        json_t *warning = append_object(warnings);
+        put_string(warning, "code", listing->warning_code);
+        put_clean(warning, "cause", listing->warning.cause);
+        put_clean(warning, "next_step", listing->warning.next_step);
+    }
+    json_t *processes = put_array(root, "processes");
     for (size_t i = 0; i < listing->found.list.count; i++)
-        json_array_append_new(
-            processes, json_of_process(&listing->found.list.items[i], listing->show_secrets));
-    if (listing->warning_code)
-        json_array_append_new(warnings,
-                              json_pack("{ss so so}", "code", listing->warning_code, "cause",
-                                        json_clean(listing->warning.cause), "next_step",
-                                        json_clean(listing->warning.next_step)));
-    json_t *root = memory_checked(
-        json_pack("{si so so}", "schema", SCHEMA, "warnings", warnings, "processes", processes));
-    json_dumpf(root, stdout, JSON_INDENT(INDENT));
-    putchar('\n');
-    json_decref(root);
+        append_attachable(processes, &listing->found.list.items[i], listing->show_secrets);
+    json_document_finish(root, stdout);
 }
 
 static void add_row(struct table *table, const struct procfs_process *process, bool show_secrets,
@@ -99,18 +92,17 @@ static void write_text(const struct listing *listing)
         terminal_fail(&listing->warning, 0);
     if (!listing->found.list.count)
         return;
-    struct report screen = {0};
-    terminal_fit_report(&screen, STDOUT_FILENO);
-    size_t room = screen.columns > COLUMNS_BEFORE_COMMAND + MIN_COMMAND_CHARACTERS
-                      ? screen.columns - COLUMNS_BEFORE_COMMAND
+    size_t columns = terminal_columns(STDOUT_FILENO);
+    size_t room = columns > COLUMNS_BEFORE_COMMAND + MIN_COMMAND_CHARACTERS
+                      ? columns - COLUMNS_BEFORE_COMMAND
                       : MIN_COMMAND_CHARACTERS;
     struct table table = {.column_count = LENGTH_OF(headings)};
     for (size_t i = 0; i < LENGTH_OF(headings); i++)
         table_add(&table, headings[i]);
     for (size_t i = 0; i < listing->found.list.count; i++)
         add_row(&table, &listing->found.list.items[i], listing->show_secrets,
-                screen.columns ? room : SIZE_MAX);
-    table_finish(&table, stdout, screen.colour);
+                columns ? room : SIZE_MAX);
+    table_finish(&table, stdout, terminal_has_colour(STDOUT_FILENO));
 }
 
 int ps_run(const struct options *options)
@@ -120,7 +112,7 @@ int ps_run(const struct options *options)
         listing.warning_code = "unfit-folder";
     else if (!listing.found.list.count)
         warn_of_none(&listing);
-    if (options->format == format_named("json"))
+    if (options_want_json(options))
         write_json(&listing);
     else
         write_text(&listing);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "cli/flags.h"
 #include "cli/terminal.h"
 
 #define USUAL_INTERVAL "15s"
@@ -19,19 +20,12 @@ static const char *const loss_names[PUSH_LOSSES] = {
     [PUSH_LOSS_SHUTDOWN] = "lost at shutdown",
 };
 
-static bool refuse(const struct flag *flag, const char *value, const char *expected,
-                   struct error *error)
-{
-    error_set(error, "--%s cannot be '%s'", flag->name, value);
-    return error_advise(error, "Give %s.", expected);
-}
-
 static bool apply_interval(const struct flag *flag, const char *value, struct options *options,
                            struct error *error)
 {
     return (flag_apply_time(flag, value, options, error) &&
             options->push.every_us % SECOND_US == 0 && options->push.every_us <= MAX_INTERVAL_US) ||
-           refuse(flag, value, "whole seconds, from 1s to 10m", error);
+           flag_refuse(flag, value, "whole seconds, from 1s to 10m", error);
 }
 
 static bool apply_backlog(const struct flag *flag, const char *value, struct options *options,
@@ -39,7 +33,7 @@ static bool apply_backlog(const struct flag *flag, const char *value, struct opt
 {
     return (quantity_parse_size(value, &options->push.backlog_bytes) &&
             options->push.backlog_bytes) ||
-           refuse(flag, value, "a size above 0, such as 32M", error);
+           flag_refuse(flag, value, "a size above 0, such as 32M", error);
 }
 
 static bool apply_series(const struct flag *flag, const char *value, struct options *options,
@@ -47,7 +41,7 @@ static bool apply_series(const struct flag *flag, const char *value, struct opti
 {
     size_t count = options->push.max_series = strtoul(value, NULL, DECIMAL);
     return (count && count <= MAX_SERIES && has_only_digits(value)) ||
-           refuse(flag, value, "a whole number from 1 to 4997", error);
+           flag_refuse(flag, value, "a whole number from 1 to 4997", error);
 }
 
 static const struct flag pushing_flags[] = {
@@ -67,8 +61,7 @@ static const struct flag pushing_flags[] = {
 
 void flags_add_pushing(struct flags *flags)
 {
-    for (size_t i = 0; i < LENGTH_OF(pushing_flags); i++)
-        array_push(&flags->list, pushing_flags[i]);
+    flags_add_table(flags, pushing_flags, LENGTH_OF(pushing_flags));
 }
 
 static void add_count(struct text *line, size_t count, const char *what)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "cli/options.h"
+#include "cli/flags.h"
 
 enum { MAX_TITLE_CHARACTERS = 200 };
 
@@ -50,8 +50,7 @@ static const struct flag running_flags[] = {
 
 void flags_add_running(struct flags *flags)
 {
-    for (size_t i = 0; i < LENGTH_OF(running_flags); i++)
-        array_push(&flags->list, running_flags[i]);
+    flags_add_table(flags, running_flags, LENGTH_OF(running_flags));
 }
 
 void flags_add_results(struct flags *flags)

@@ -51,14 +51,6 @@ static void stop_parts(struct server *server)
     pushing_finish(server->pusher);
 }
 
-static void put_clean(json_t *root, const char *key, const char *raw)
-{
-    struct text clean = {0};
-    text_add_clean(&clean, raw, strlen(raw));
-    put_string(root, key, text_string(&clean));
-    text_free(&clean);
-}
-
 static void announce_as_json(const struct server *server)
 {
     json_t *root = json_document_new();
@@ -114,7 +106,7 @@ static bool settle(struct server *server, struct error *error)
     free(shims);
     server->folder = store_query_folder(server->options, error);
     server->store = (struct store_settings){server->folder, (int64_t)keep_us, (int64_t)size_bytes,
-                                            serve_report};
+                                            serve_say_problem};
     return server->folder && find_group(asked->group, &server->group, error);
 }
 

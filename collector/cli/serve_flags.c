@@ -1,4 +1,4 @@
-#include "cli/options.h"
+#include "cli/flags.h"
 #include "cli/store_query.h"
 
 enum { SMALLEST_STORE_BYTES = 256 << 10 };
@@ -10,8 +10,7 @@ static bool apply_max_size(const struct flag *flag, const char *value, struct op
     if (quantity_parse_size(value, size_bytes) && *size_bytes >= SMALLEST_STORE_BYTES &&
         *size_bytes <= INT64_MAX)
         return true;
-    error_set(error, "--%s cannot be '%s'", flag->name, value);
-    return error_advise(error, "Give a size of 256k or more, such as 500M or 10G.");
+    return flag_refuse(flag, value, "a size of 256k or more, such as 500M or 10G", error);
 }
 
 static bool apply_since(const struct flag *flag, const char *value, struct options *options,
@@ -53,12 +52,10 @@ static const struct flag store_flags[] = {
 
 void flags_add_serve(struct flags *flags)
 {
-    for (size_t i = 0; i < LENGTH_OF(serve_flags); i++)
-        array_push(&flags->list, serve_flags[i]);
+    flags_add_table(flags, serve_flags, LENGTH_OF(serve_flags));
 }
 
 void flags_add_store(struct flags *flags)
 {
-    for (size_t i = 0; i < LENGTH_OF(store_flags); i++)
-        array_push(&flags->list, store_flags[i]);
+    flags_add_table(flags, store_flags, LENGTH_OF(store_flags));
 }

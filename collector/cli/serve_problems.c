@@ -9,7 +9,7 @@
 
 enum { QUIET_US = 60 * SECOND_US, MOST_SAID = 32 };
 
-void serve_report(const struct error *problem)
+void serve_say_problem(const struct error *problem)
 {
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     static uint64_t said[MOST_SAID];

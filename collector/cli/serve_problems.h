@@ -5,6 +5,6 @@
 #include "base/error.h"
 
 /* For any thread. A problem that lasts is said once a minute, and a flood of them is cut short. */
-void serve_report(const struct error *problem);
+void serve_say_problem(const struct error *problem);
 
 #endif

@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/units.h"
-#include "cli/options.h"
+#include "cli/flags.h"
 #include "cli/terminal.h"
 
 #define CLEAR_LINE "\r\033[K"

@@ -41,10 +41,20 @@ bool terminal_is_capable(int descriptor)
     return isatty(descriptor) && kind && *kind && strcmp(kind, "dumb") != 0;
 }
 
-void terminal_fit_report(struct report *report, int descriptor)
+bool terminal_has_colour(int descriptor)
 {
     const char *no_colour = getenv("NO_COLOR");
+    return terminal_is_capable(descriptor) && !(no_colour && *no_colour);
+}
+
+size_t terminal_columns(int descriptor)
+{
     struct winsize size;
-    report->colour = terminal_is_capable(descriptor) && !(no_colour && *no_colour);
-    report->columns = ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+void terminal_fit_report(struct report *report, int descriptor)
+{
+    report->colour = terminal_has_colour(descriptor);
+    report->columns = terminal_columns(descriptor);
 }

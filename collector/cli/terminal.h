@@ -16,6 +16,11 @@ void terminal_say_warnings(const struct report *report);
 /* A terminal that takes escape codes. */
 bool terminal_is_capable(int descriptor);
 
+bool terminal_has_colour(int descriptor);
+
+/* 0 if it is not a terminal. */
+size_t terminal_columns(int descriptor);
+
 /* Sets the report's colour and width for where it will be written. */
 void terminal_fit_report(struct report *report, int descriptor);
 

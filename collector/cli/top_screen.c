@@ -88,12 +88,11 @@ struct top_screen *top_screen_new(struct top_view *view, struct error *error)
     keypad(stdscr, true);
     set_escdelay(ESCAPE_DELAY_MS);
     curs_set(0);
-    struct report fitted = {0};
-    terminal_fit_report(&fitted, STDOUT_FILENO);
     struct top_screen *screen = memory_zeroed(1, sizeof *screen);
     *screen = (struct top_screen){.terminal = terminal, .view = view};
-    screen->has_colour = fitted.colour && has_colors() && start_color() == OK &&
-                         use_default_colors() == OK && init_pair(ACCENT_PAIR, COLOR_CYAN, -1) == OK;
+    screen->has_colour = terminal_has_colour(STDOUT_FILENO) && has_colors() &&
+                         start_color() == OK && use_default_colors() == OK &&
+                         init_pair(ACCENT_PAIR, COLOR_CYAN, -1) == OK;
     return screen;
 }
 

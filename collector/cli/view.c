@@ -59,7 +59,7 @@ static void write_json(const struct report *report, const char *page)
     json_t *warnings = put_array(root, "warnings");
     const struct warning *warning;
     for (size_t next = 0;
-         json_array_size(warnings) < limited(report, SIZE_MAX) &&
+         json_array_size(warnings) < report_limited(report, SIZE_MAX) &&
          (warning = findings_next_warning(report->findings, 1U << report->query->type, &next));)
         append_warning(warnings, warning);
     json_document_finish(root, stdout);

@@ -1,4 +1,4 @@
-/* The views of calls that --callers and --reverse ask for, in text and JSON. */
+/* The view that --callers asks for, in text and JSON. */
 #ifndef PROF_FORMATS_CALLS_H
 #define PROF_FORMATS_CALLS_H
 
@@ -12,8 +12,5 @@ bool calls_write_neighbours(FILE *out, const struct report *report, const struct
                             struct error *error);
 bool calls_put_neighbours(json_t *root, const struct report *report, const struct fold *fold,
                           struct error *error);
-
-/* The costliest leaves, each followed by its heaviest chain of callers. */
-void calls_write_leaves_first(FILE *out, const struct report *report, const struct fold *fold);
 
 #endif

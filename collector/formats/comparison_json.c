@@ -29,13 +29,6 @@ static void put_change(json_t *object, struct change change)
     put_string(object, "verdict", change_verdict_names[change.verdict]);
 }
 
-static json_t *put_object(json_t *object, const char *key)
-{
-    json_t *value = json_object();
-    put(object, key, value);
-    return value;
-}
-
 static void put_sides(json_t *root, const struct comparison *comparison)
 {
     json_t *sides = put_object(root, "sides");

@@ -2,9 +2,9 @@
 
 #include <string.h>
 
-#include "analysis/fold.h"
 #include "analysis/imported.h"
 #include "base/strings.h"
+#include "base/suggest.h"
 #include "formats/callgrind.h"
 #include "formats/cpuprofile.h"
 #include "formats/folded.h"
@@ -78,6 +78,15 @@ const struct format *format_named(const char *name)
     return NULL;
 }
 
+bool format_choose(const char *name, const struct format **format, struct error *error)
+{
+    const char *names[LENGTH_OF(format_table)];
+    for (size_t i = 0; i < LENGTH_OF(names); i++)
+        names[i] = format_table[i].name;
+    *format = format_named(name);
+    return suggest_choose("format", name, names, LENGTH_OF(names), &(size_t){0}, error);
+}
+
 /* "tree.json" counts as ending in ".tree.json". */
 static bool has_extension(const char *name, const char *extension)
 {
@@ -120,17 +129,4 @@ enum arrangement format_arrangement(const struct format *format)
         return ARRANGE_PAGE;
     return format == format_named("text") || format == format_named("json") ? ARRANGE_TABLES
                                                                             : ARRANGE_STACKS;
-}
-
-struct selection *report_selection(const struct report *report)
-{
-    return selection_new_from(report->profile, report->query, &report->findings->groundwork);
-}
-
-struct fold *report_fold(const struct report *report)
-{
-    const struct selection *known = report->findings->selection;
-    return known->type == report->query->type
-               ? fold_new_from(report->profile, known, report->query->group_by)
-               : fold_new(report->profile, report->query);
 }

@@ -5,23 +5,10 @@
 #include <stdio.h>
 
 #include "analysis/arrange.h"
-#include "analysis/findings.h"
 #include "analysis/query.h"
 #include "base/error.h"
+#include "formats/report.h"
 #include "profile/profile.h"
-
-/* All that a writer is given. It makes the folds that it needs. */
-struct report {
-    const struct profile *profile; /* With its symbols resolved. */
-    const struct query *query;
-    const struct findings *findings; /* For that query. */
-    const char *recording;           /* The file's path as clean text, for suggesting commands. */
-    size_t limit;                    /* The most rows to list; 0 for the format's default. */
-    size_t columns;                  /* The terminal's width; 0 when it is not one. */
-    bool colour;
-    bool embeds_source;        /* In a page. */
-    const struct leaks *leaks; /* For `prof leaks`; otherwise NULL. */
-};
 
 enum { FORMAT_MAX_EXTENSIONS = 4 };
 
@@ -38,12 +25,6 @@ struct format {
     bool (*write)(FILE *out, const struct report *report, struct error *error);
 };
 
-/* The call tree for the report's query. The caller frees it. */
-struct fold *report_fold(const struct report *report);
-
-/* The costs that the report's query picks. The caller frees them. */
-struct selection *report_selection(const struct report *report);
-
 /* What to call a type in another tool's format: its name, or that of the event that it counts. */
 const char *format_type_name(const struct profile *profile, enum type_id type);
 
@@ -53,6 +34,9 @@ extern const size_t format_table_length;
 /* Each gives NULL when no format fits. */
 const struct format *format_named(const char *name);
 const struct format *format_for_path(const char *path);
+
+/* Fails with an error that lists the formats. */
+bool format_choose(const char *name, const struct format **format, struct error *error);
 
 /* What arrange_apply() must do for it. */
 enum arrangement format_arrangement(const struct format *format);

@@ -3,7 +3,6 @@
 #include "analysis/fold.h"
 #include "analysis/imported.h"
 #include "analysis/threshold.h"
-#include "base/memory.h"
 #include "formats/calls.h"
 #include "formats/json_parts.h"
 
@@ -25,7 +24,7 @@ static bool put_functions(json_t *root, const struct report *report, struct erro
     put_number(root, "function_count", (int64_t)fold->functions.count - 1);
     json_t *array = put_array(root, "functions");
     size_t count = fold->functions.count - 1;
-    for (size_t i = 0; i < count && json_array_size(array) < limited(report, count); i++) {
+    for (size_t i = 0; i < count && json_array_size(array) < report_limited(report, count); i++) {
         const struct fold_function *row = &fold->functions.items[ranked[i]];
         if (threshold_hides(report->query, row->total.weight, fold->total.weight))
             continue;
@@ -50,7 +49,7 @@ static bool put_functions(json_t *root, const struct report *report, struct erro
 static void put_sites(json_t *root, const struct report *report, const struct sites *sites)
 {
     json_t *array = put_array(root, "sites");
-    for (size_t i = 0; i < limited(report, sites->top.count); i++) {
+    for (size_t i = 0; i < report_limited(report, sites->top.count); i++) {
         const struct site *site = &sites->top.items[i];
         json_t *object = append_object(array);
         put_site(object, &report->profile->code, site);
@@ -67,7 +66,7 @@ static void put_processes(json_t *root, const struct report *report)
 
     json_t *array = put_array(root, "processes");
     for (size_t i = 1; i < profile->processes.count; i++) {
-        if (keeps[i] && json_array_size(array) < limited(report, profile->processes.count))
+        if (keeps[i] && json_array_size(array) < report_limited(report, profile->processes.count))
             append_process(array, profile, &profile->processes.items[i]);
     }
     free(keeps);
@@ -98,14 +97,14 @@ static void put_jobs(json_t *root, const struct report *report)
     put_number(root, "command_count", (int64_t)jobs->command_count);
     put_number(root, "cores", jobs->cores);
     json_t *array = put_array(root, "jobs");
-    for (size_t i = 0; i < limited(report, jobs->list.count); i++)
+    for (size_t i = 0; i < report_limited(report, jobs->list.count); i++)
         put_number(append_job(array, report->profile, &jobs->list.items[i]), "cpu_us",
                    jobs->list.items[i].cpu_us);
     array = put_array(root, "alone");
-    for (size_t i = 0; i < limited(report, jobs->alone.count); i++)
+    for (size_t i = 0; i < report_limited(report, jobs->alone.count); i++)
         append_job(array, report->profile, &jobs->alone.items[i]);
     array = put_array(root, "programs");
-    for (size_t i = 0; i < limited(report, jobs->programs.count); i++) {
+    for (size_t i = 0; i < report_limited(report, jobs->programs.count); i++) {
         json_t *object = append_object(array);
         put_string(object, "name", jobs->programs.items[i].name);
         put_number(object, "cpu_us", jobs->programs.items[i].cpu_us);

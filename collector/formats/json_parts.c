@@ -41,7 +41,7 @@ void put_string(json_t *object, const char *key, const char *value)
 void put_place(json_t *object, const char *file, uint32_t line)
 {
     put_string(object, "file", file);
-    put(object, "line", line ? json_integer(line) : json_null());
+    put_if(object, "line", line, line);
 }
 
 void put_error(json_t *object, const char *key, double error)
@@ -57,16 +57,30 @@ json_t *put_array(json_t *object, const char *key)
     return array;
 }
 
+json_t *put_object(json_t *object, const char *key)
+{
+    json_t *value = json_object();
+    put(object, key, value);
+    return value;
+}
+
+void put_if(json_t *object, const char *key, bool is_known, int64_t value)
+{
+    put(object, key, is_known ? json_integer(value) : json_null());
+}
+
+void put_clean(json_t *object, const char *key, const char *raw)
+{
+    char *clean = string_cleaned(raw);
+    put(object, key, json_string(clean));
+    free(clean);
+}
+
 json_t *append_object(json_t *array)
 {
     json_t *object = memory_checked(json_object());
     json_array_append_new(array, object);
     return object;
-}
-
-size_t limited(const struct report *report, size_t count)
-{
-    return report->limit && report->limit < count ? report->limit : count;
 }
 
 json_t *append_process(json_t *array, const struct profile *profile, const struct process *process)
@@ -84,8 +98,7 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
     json_t *object = append_object(array);
     put_number(object, "pid", process->pid);
     put_number(object, "parent_pid", process->parent_pid);
-    put(object, "pid_namespace",
-        process->pid_namespace ? json_integer(process->pid_namespace) : json_null());
+    put_if(object, "pid_namespace", process->pid_namespace, process->pid_namespace);
     put_string(object, "name", process->name);
     put_string(object, "command", process->command);
     put_number(object, "start_us", process->start_us - profile->start_us);
@@ -96,7 +109,7 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
     put_string(object, "unprofiled", findings_obstacle_name(process->obstacle));
     put_number(object, "missing_cpu_us", process->missing_cpu_us);
     put_string(object, "ending", endings[process->ending]);
-    put(object, "status", has_status ? json_integer(process->status) : json_null());
+    put_if(object, "status", has_status, process->status);
     static const char *const only_recorded[] = {
         "parent_pid",          "start_us",      "end_us", "cpu_us", "profiler_cpu_us",
         "peak_resident_bytes", "missing_cpu_us"};

@@ -5,18 +5,6 @@
 #include "base/memory.h"
 #include "formats/json_parts.h"
 
-static json_t *put_object(json_t *object, const char *key)
-{
-    json_t *inner = json_object();
-    put(object, key, inner);
-    return inner;
-}
-
-static void put_if(json_t *object, const char *key, bool is_known, int64_t value)
-{
-    put(object, key, is_known ? json_integer(value) : json_null());
-}
-
 static void put_growth(json_t *object, const struct judgement *judgement, int64_t period_us)
 {
     bool is_known = period_us >= GROWTH_MIN_PERIOD_US;
@@ -136,7 +124,7 @@ static void put_short_lived(json_t *root, const struct report *report)
 {
     const struct sites *sites = &report->findings->types[TYPE_SHORT_LIVED].sites;
     json_t *array = put_array(root, "short_lived");
-    for (size_t i = 0; i < limited(report, sites->top.count); i++) {
+    for (size_t i = 0; i < report_limited(report, sites->top.count); i++) {
         json_t *object = append_object(array);
         put_site(object, &report->profile->code, &sites->top.items[i]);
         put_number(object, "bytes", sites->top.items[i].cost.weight);
@@ -157,11 +145,11 @@ void leaks_json_write(FILE *out, const struct report *report, const struct leaks
     put_hidden(root, "suppressed", &leaks->suppressed);
     put_hidden(root, "built_in_suppressed", &leaks->built_in);
     json_t *sites = put_array(root, "sites");
-    for (size_t i = 0; i < limited(report, leaks->sites.count); i++)
+    for (size_t i = 0; i < report_limited(report, leaks->sites.count); i++)
         append_site(sites, report->profile, &leaks->sites.items[i]);
     put_short_lived(root, report);
     json_t *processes = put_array(root, "processes");
-    for (size_t i = 0; i < limited(report, leaks->processes.count); i++)
+    for (size_t i = 0; i < report_limited(report, leaks->processes.count); i++)
         append_judged_process(processes, report->profile, &leaks->processes.items[i]);
     json_document_finish(root, out);
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "formats/summary.h"
+#include "formats/summary_parts.h"
 #include "formats/table.h"
 
 enum {

@@ -91,8 +91,7 @@ static json_t *describe_leaks(struct page_code *tables, const struct report *rep
         json_t *site = describe_site(tables, &report->profile->code, &leak->place);
         put_string(site, "verdict", verdict_names[judgement->verdict]);
         put_string(site, "reason", judgement->reason);
-        put(site, "rate",
-            judgement->has_trend ? json_integer(llround(judgement->rate)) : json_null());
+        put_if(site, "rate", judgement->has_trend, llround(judgement->rate));
         put(site, "holder", json_string(leak->holder ? leak->holder : ""));
         json_array_append_new(sites, site);
     }

@@ -4,10 +4,11 @@
 #include "analysis/imported.h"
 #include "analysis/threshold.h"
 #include "formats/calls.h"
+#include "formats/leaves_first.h"
 #include "formats/summary.h"
+#include "formats/summary_parts.h"
 #include "formats/table.h"
 #include "profile/command_line.h"
-#include <ctype.h>
 
 enum { SITE_ROWS = 5, FUNCTION_ROWS = 15, FUNCTION_ROWS_AFTER_SUMMARY = 10, FUNCTION_COLUMNS = 6 };
 
@@ -34,10 +35,7 @@ static void write_groups(FILE *out, const struct report *report, const struct fo
     struct table table = {.column_count = 3};
     table_add(&table, "TOTAL");
     table_add(&table, "SHARE");
-    struct text *heading = table_cell(&table);
-    text_add(heading, query_group_key(report->query));
-    for (size_t i = 0; i < heading->length; i++)
-        heading->bytes[i] = (char)toupper((unsigned char)heading->bytes[i]);
+    table_add_capitals(&table, query_group_key(report->query));
     for (size_t i = 0; i < groups.count && i < max_rows; i++) {
         add_cost(&table, fold, &groups.items[i].total);
         table_add(&table, groups.items[i].function.name);
@@ -96,14 +94,14 @@ static bool write_tables(FILE *out, const struct report *report, size_t usual_ro
 {
     const struct query *query = report->query;
     struct fold *fold = report_fold(report);
-    size_t max_rows = report->limit ? report->limit : usual_rows;
+    size_t max_rows = report_rows(report, usual_rows);
     bool ok = true;
     if (fold->total.weight && query_group_key(query))
         write_groups(out, report, fold, max_rows);
     if (query->callers)
         ok = calls_write_neighbours(out, report, fold, error);
     else if (fold->total.weight && query->is_reversed)
-        calls_write_leaves_first(out, report, fold);
+        leaves_first_write(out, report, fold);
     else if (fold->total.weight)
         write_functions(out, report, fold, max_rows);
     fold_free(fold);
@@ -143,7 +141,7 @@ bool plain_write(FILE *out, const struct report *report, struct error *error)
     }
     summary_write_headline(out, report);
     if (!is_of_calls)
-        summary_write_sites(out, report, query->type, report->limit ? report->limit : SITE_ROWS);
+        summary_write_sites(out, report, query->type, report_rows(report, SITE_ROWS));
     bool ok = write_tables(out, report, FUNCTION_ROWS, error);
     summary_write_warnings(out, report, 1U << query->type);
     write_other_types(out, report);

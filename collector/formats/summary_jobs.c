@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "formats/summary.h"
+#include "formats/summary_parts.h"
 #include "formats/table.h"
 
 enum {
@@ -36,8 +36,7 @@ static void write_longest(FILE *out, const struct report *report)
     table_add(&table, "CPU");
     table_add(&table, "COMMAND");
     text_format(table_cell(&table), "0%*s", BAR_CELLS + 1, length.text);
-    for (size_t i = 0; i < jobs->list.count && i < (report->limit ? report->limit : JOB_ROWS);
-         i++) {
+    for (size_t i = 0; i < jobs->list.count && i < report_rows(report, JOB_ROWS); i++) {
         const struct job *job = &jobs->list.items[i];
         table_add(&table, units_time(job->end_us - job->start_us).text);
         table_add(&table, units_time(job->cpu_us).text);

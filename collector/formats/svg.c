@@ -1,6 +1,5 @@
 #include "formats/svg.h"
 
-#include "base/memory.h"
 #include "formats/page_assets.h"
 #include "formats/page_overview.h"
 

@@ -2,6 +2,8 @@
 
 #include "base/memory.h"
 
+#include <ctype.h>
+
 enum { COLUMN_GAP = 2 };
 
 struct text *table_cell(struct table *table)
@@ -13,6 +15,13 @@ struct text *table_cell(struct table *table)
 void table_add(struct table *table, const char *text)
 {
     text_add(table_cell(table), text);
+}
+
+void table_add_capitals(struct table *table, const char *text)
+{
+    struct text *cell = table_cell(table);
+    for (; *text; text++)
+        text_format(cell, "%c", toupper((unsigned char)*text));
 }
 
 void table_finish(struct table *table, FILE *out, bool colour)

@@ -23,6 +23,7 @@ struct table {
 struct text *table_cell(struct table *table);
 
 void table_add(struct table *table, const char *text);
+void table_add_capitals(struct table *table, const char *text);
 
 /* Writes the table and frees it. */
 void table_finish(struct table *table, FILE *out, bool colour);

@@ -9,7 +9,6 @@
 
 #include "base/memory.h"
 #include "base/strings.h"
-#include "base/text.h"
 
 enum {
     PRIVATE_MODE = S_IRUSR | S_IWUSR,

@@ -8,7 +8,6 @@
 #include "base/numbers.h"
 #include "base/proc_files.h"
 #include "base/strings.h"
-#include "ingest/procfs.h"
 
 #define SOCKET_LINK "socket:["
 

@@ -9,7 +9,6 @@
 #include <unistd.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
 #include "base/numbers.h"
 #include "base/proc_files.h"
 #include "profile/command_line.h"

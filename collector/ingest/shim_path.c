@@ -11,7 +11,6 @@
 #include "base/array.h"
 #include "base/memory.h"
 #include "base/strings.h"
-#include "base/text.h"
 #include "ingest/listener.h"
 
 enum { READABLE_FOLDER = S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH };

@@ -8,7 +8,6 @@
 
 #include "base/strings.h"
 #include "recording/decoder.h"
-#include "recording/own_records.h"
 #include "recording/own_symbols.h"
 
 enum { READ_BYTES = 256 * 1024 };

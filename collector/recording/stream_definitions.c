@@ -1,7 +1,6 @@
 /* The records that give ids their meaning: modules, frames and threads. */
 #include "recording/stream.h"
 
-#include "base/numbers.h"
 #include "profile/generated.h"
 #include "recording/common_fields.h"
 

@@ -29,7 +29,8 @@ struct visit {
     bool has_bad_parameter;
 };
 
-char *http_escape(const char *text)
+/* The text as a part of an address, or as a cookie's value. The caller frees it. */
+static char *http_escape(const char *text)
 {
     struct text escaped = {0};
     for (const unsigned char *next = (const unsigned char *)text; *next; next++) {

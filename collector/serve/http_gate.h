@@ -20,7 +20,4 @@ enum MHD_Result http_gate_answer(const struct http_gate *gate, struct MHD_Connec
 
 int http_socket_of(struct MHD_Connection *connection);
 
-/* The text as a part of an address, or as a cookie's value. The caller frees it. */
-char *http_escape(const char *text);
-
 #endif

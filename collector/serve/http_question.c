@@ -81,15 +81,7 @@ static bool parse_label(const struct parsing *parsing)
 
 static bool parse_format(const struct parsing *parsing)
 {
-    ARRAY(const char *) names = {0};
-    for (size_t i = 0; i < format_table_length; i++)
-        array_push(&names, format_table[i].name);
-    size_t chosen;
-    bool ok =
-        suggest_choose("format", parsing->value, names.items, names.count, &chosen, parsing->error);
-    parsing->question->format = format_named(parsing->value);
-    array_free(&names);
-    return ok;
+    return format_choose(parsing->value, &parsing->question->format, parsing->error);
 }
 
 static bool parse_limit(const struct parsing *parsing)

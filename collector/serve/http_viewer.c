@@ -2,7 +2,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/memory.h"
 #include "formats/json_parts.h"
 #include "formats/page_assets.h"
 #include "serve/http_routes.h"

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "profile/generated.h"
+#include "store/owners.h"
 
 /* Bounds the memory of a long range. */
 enum { CONDENSE_AT = 1 << 22 };

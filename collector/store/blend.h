@@ -30,21 +30,4 @@ void blend_finish(struct blend *blend, size_t most_entries);
 /* In condense.c. As blend_finish() does; no total changes. */
 void store_condense(struct profile *profile, size_t most_entries);
 
-/* In owners.c: the blend's indices for those of one file's profile. Each gives 0 for what is
- * not selected. */
-struct owners {
-    struct blend *blend;
-    const struct profile *source;
-    uint32_t *processes;
-    uint32_t *services; /* By process: the context that gives it a `service`, if it lacks one. */
-    uint32_t *threads;
-    uint32_t *waits;
-    struct map contexts;
-};
-
-struct owners owners_start(struct blend *blend, const struct profile *source);
-uint32_t owners_thread(struct owners *owners, uint32_t thread);
-uint32_t owners_wait(struct owners *owners, uint32_t wait);
-void owners_free(struct owners *owners);
-
 #endif

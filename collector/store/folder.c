@@ -13,7 +13,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/strings.h"
-#include "base/text.h"
 #include "recording/encoder.h"
 
 #define VERSION_FILE "version"

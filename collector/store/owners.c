@@ -1,9 +1,9 @@
-/* Finds one file's processes, threads, labels and waits among those of a blend. */
+#include "store/owners.h"
+
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "store/blend.h"
 
 /* Past these, the processes that have ended and the threads are told apart only by name. */
 enum { MOST_PROCESSES = 2048, MOST_THREADS = 16384 };

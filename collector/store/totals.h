@@ -1,11 +1,10 @@
-/* Each type's totals, by set of labels and by bucket of time: all that a chart needs.
- * A *label set* is lines of `key=value`, sorted, each ended by a newline. */
+/* Each type's totals, by set of labels and by bucket of time: all that a chart needs. */
 #ifndef PROF_STORE_TOTALS_H
 #define PROF_STORE_TOTALS_H
 
 #include "recording/cursor.h"
 #include "recording/encoder.h"
-#include "store/reader.h"
+#include "store/labels.h"
 
 /* The order is stored. The last three are in bytes or blocks, times the seconds they were live. */
 enum total_column {
@@ -37,14 +36,6 @@ struct totals {
 
 /* TOTAL_COLUMNS for a type that has none. */
 enum total_column totals_column(enum type_id type);
-
-/* Its tag `service`, or else its name. */
-const char *labels_service(const struct profile *profile, uint32_t process);
-void labels_of_process(struct text *labels, const struct profile *profile, uint32_t process);
-
-/* Empty if the set lacks the key. */
-struct bytes labels_value(const char *labels, const char *key);
-bool labels_match(const char *labels, const struct store_selection *selection);
 
 /* For a journal's profile, as store_file_read() leaves it. */
 void totals_add_profile(struct totals *totals, const struct profile *profile);

@@ -8,93 +8,9 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "store/blend.h"
 
 /* A period's last journal may begin, or be on its way, this long after the period. */
 enum { SETTLING_US = 5 * SECOND_US, FEWEST_PERIODS_KEPT = 8 };
-
-static void inherit(struct store_head *head, struct totals *totals, const struct store_head *part)
-{
-    for (size_t i = 0; i < part->sources.list.count; i++) {
-        if (part->sources.list.items[i].level != STORE_JOURNAL)
-            array_push(&head->sources.list, part->sources.list.items[i]);
-    }
-    for (size_t i = 0; i < part->totals.count; i++) {
-        struct cursor in = cursor_over(part->totals.items[i].bytes, part->totals.items[i].length);
-        totals_read(totals, &in, NULL);
-    }
-}
-
-static void discard(struct upkeep *upkeep, const struct store_file *file)
-{
-    if (store_file_remove(upkeep->settings->folder, file) && file->level != STORE_JOURNAL)
-        store_index_remove(&upkeep->index, file->id);
-}
-
-static bool add_source(struct upkeep *upkeep, struct blend *blend, struct store_head *head,
-                       struct totals *totals, const struct store_file *file, struct error *error)
-{
-    const char *folder = upkeep->settings->folder;
-    bool is_journal = file->level == STORE_JOURNAL;
-    struct store_head part = {0};
-    enum store_outcome outcome =
-        is_journal ? STORE_READ : store_head_read(folder, file, &part, error);
-    if (outcome == STORE_READ)
-        outcome = blend_add(blend, folder, file, is_journal ? totals : NULL, error);
-    if (outcome == STORE_READ) {
-        array_push(&head->sources.list, *file);
-        inherit(head, totals, &part);
-    } else if (outcome != STORE_FAILED) {
-        upkeep->settings->report(error);
-        discard(upkeep, file);
-    }
-    store_head_free(&part);
-    return outcome != STORE_FAILED;
-}
-
-static bool publish(struct upkeep *upkeep, struct store_head *head, struct totals *totals,
-                    struct profile *profile, struct error *error)
-{
-    const char *folder = upkeep->settings->folder;
-    head->file.start_us = profile->start_us;
-    head->file.end_us = profile->end_us;
-    store_symbols_resolve(&upkeep->symbols, profile);
-    if (!store_slice_write(folder, head, totals, profile, error))
-        return false;
-    struct store_head written;
-    bool ok = store_head_read(folder, &head->file, &written, error) == STORE_READ;
-    if (ok)
-        store_index_add(&upkeep->index, &written);
-    store_head_free(&written);
-    ok = ok && store_index_check(&upkeep->index, error);
-    if (ok)
-        store_symbols_remove_maps(profile);
-    else
-        store_file_remove(folder, &head->file);
-    return ok;
-}
-
-/* The sources are of one level, and newest first. */
-static bool make_slice(struct upkeep *upkeep, const char *service,
-                       const struct store_files *sources, struct error *error)
-{
-    enum store_level level = sources->list.items[0].level + 1;
-    struct store_head head = {.file = {.id = store_new_id(), .level = level},
-                              .service = memory_copy_string(service)};
-    struct totals totals = {.grain_us = store_levels[level].totals_grain_us};
-    struct blend blend =
-        blend_start(&(struct store_selection){.wants_traces = level == STORE_MINUTE});
-    bool ok = true;
-    for (size_t i = 0; ok && i < sources->list.count; i++)
-        ok = add_source(upkeep, &blend, &head, &totals, &sources->list.items[i], error);
-    blend_finish(&blend, store_levels[level].most_entries);
-    if (ok && head.sources.list.count)
-        ok = publish(upkeep, &head, &totals, blend.profile, error);
-    profile_free(blend.profile);
-    totals_free(&totals);
-    store_head_free(&head);
-    return ok;
-}
 
 /* Intake holds a lock on a journal from before its first byte until after its last. */
 static bool is_closed(const char *folder, const struct store_file *journal)
@@ -143,7 +59,7 @@ static void add_to_batch(struct upkeep *upkeep, struct batches *batches,
         upkeep->settings->report(&problem);
     }
     if (outcome == STORE_DAMAGED)
-        discard(upkeep, journal);
+        upkeep_discard(upkeep, journal);
     profile_free(profile);
 }
 
@@ -169,7 +85,7 @@ bool upkeep_seal(struct upkeep *upkeep, struct error *error)
         if (!is_closed(upkeep->settings->folder, journal))
             continue;
         if (store_index_covers(&upkeep->index, journal->id))
-            discard(upkeep, journal);
+            upkeep_discard(upkeep, journal);
         else
             add_to_batch(upkeep, &batches, journal);
     }
@@ -178,9 +94,9 @@ bool upkeep_seal(struct upkeep *upkeep, struct error *error)
     for (size_t i = batches.list.count; i--;) {
         struct batch *batch = &batches.list.items[i];
         bool is_made = store_index_check(&upkeep->index, error) &&
-                       make_slice(upkeep, batch->service, &batch->journals, error);
+                       upkeep_make_slice(upkeep, batch->service, &batch->journals, error);
         for (size_t j = 0; is_made && j < batch->journals.list.count; j++)
-            discard(upkeep, &batch->journals.list.items[j]);
+            upkeep_discard(upkeep, &batch->journals.list.items[j]);
         ok &= is_made;
         array_free(&batch->journals.list);
     }
@@ -237,65 +153,9 @@ bool upkeep_roll_up(struct upkeep *upkeep, bool *did_any, struct error *error)
         char *service = find_period(upkeep, level, &parts);
         *did_any = parts.list.count > 0;
         if (*did_any)
-            ok = make_slice(upkeep, service, &parts, error);
+            ok = upkeep_make_slice(upkeep, service, &parts, error);
         free(service);
         array_free(&parts.list);
     }
     return ok;
-}
-
-/* Gives the bytes that it freed, and stops once they are wanted_bytes. */
-static int64_t remove_slices(struct upkeep *upkeep, const char *sql, const int64_t key[2],
-                             int64_t wanted_bytes)
-{
-    struct store_files slices = {0};
-    store_index_files(&upkeep->index, store_index_query(&upkeep->index, sql, key, 2), &slices);
-    int64_t freed_bytes = 0;
-    for (size_t i = 0; i < slices.list.count && freed_bytes < wanted_bytes; i++) {
-        discard(upkeep, &slices.list.items[i]);
-        freed_bytes += slices.list.items[i].size_bytes;
-    }
-    array_free(&slices.list);
-    return freed_bytes;
-}
-
-static void trim_to_size(struct upkeep *upkeep)
-{
-    struct store_index *index = &upkeep->index;
-    const int64_t no_key[2] = {0};
-    int64_t most_bytes = upkeep->settings->max_size_bytes;
-    int64_t used_bytes =
-        store_index_number(index,
-                           "SELECT (SELECT total(size_bytes) FROM slices) + page_count * page_size"
-                           " FROM pragma_page_count, pragma_page_size",
-                           0);
-    /* Journals soon shrink, and a flood of them must not push out all that is stored. */
-    int64_t excess_bytes = used_bytes + lesser(upkeep->journal_bytes, most_bytes / 4) - most_bytes;
-    if (excess_bytes <= 0)
-        return;
-    int64_t detail_bytes = store_index_number(
-        index, "SELECT total(size_bytes) FROM slices WHERE " STORE_IS_COVERED, 0);
-    excess_bytes -= remove_slices(upkeep,
-                                  "SELECT " STORE_FILE_COLUMNS " FROM slices"
-                                  " WHERE " STORE_IS_COVERED " ORDER BY level, end_us",
-                                  no_key, lesser(excess_bytes, detail_bytes - most_bytes / 2));
-    remove_slices(upkeep, "SELECT " STORE_FILE_COLUMNS " FROM slices ORDER BY end_us, level",
-                  no_key, excess_bytes);
-}
-
-/* A slice's parts always go before it does, or they would be counted in its place. */
-void upkeep_trim(struct upkeep *upkeep)
-{
-    const struct store_settings *settings = upkeep->settings;
-    int64_t now_us = clock_unix_us();
-    for (enum store_level level = STORE_MINUTE; level < STORE_LEVELS; level++) {
-        remove_slices(upkeep,
-                      "SELECT " STORE_FILE_COLUMNS " FROM slices WHERE level = ?1 AND end_us < ?2",
-                      (int64_t[]){level, now_us - settings->keep_us}, INT64_MAX);
-        remove_slices(upkeep,
-                      "SELECT " STORE_FILE_COLUMNS " FROM slices WHERE level = ?1 AND end_us < ?2"
-                      " AND " STORE_IS_COVERED,
-                      (int64_t[]){level, now_us - store_levels[level].covered_keep_us}, INT64_MAX);
-    }
-    trim_to_size(upkeep);
 }

@@ -23,4 +23,9 @@ bool upkeep_roll_up(struct upkeep *upkeep, bool *did_any, struct error *error);
 /* Removes slices that are past their time, and then the oldest until the store fits. */
 void upkeep_trim(struct upkeep *upkeep);
 
+/* The steps that those share. The sources are of one level, and newest first. */
+bool upkeep_make_slice(struct upkeep *upkeep, const char *service,
+                       const struct store_files *sources, struct error *error);
+void upkeep_discard(struct upkeep *upkeep, const struct store_file *file);
+
 #endif

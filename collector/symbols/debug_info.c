@@ -7,7 +7,6 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/strings.h"
-#include "base/text.h"
 #include "symbols/ranges.h"
 
 enum { MAX_NESTING = 256, FIRST_VERSION_WITH_FILE_ZERO = 5 };

@@ -10,7 +10,6 @@
 #include "base/array.h"
 #include "base/memory.h"
 #include "base/strings.h"
-#include "base/text.h"
 
 static void cut_suffixes(char *symbol)
 {

@@ -12,8 +12,6 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/text.h"
-#include "base/units.h"
 
 /* A mapped file that is overwritten in place takes us down with SIGBUS, so only files that are too
  * large to copy are mapped. */

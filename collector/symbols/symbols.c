@@ -120,11 +120,6 @@ static void stop_opener(struct symbols *symbols)
     symbols->has_opener = false;
 }
 
-const struct root *symbols_root_of(struct symbols *symbols, uint32_t process)
-{
-    return roots_of(&symbols->roots, process);
-}
-
 void symbols_own_perf_maps(struct symbols *symbols)
 {
     jit_own_maps(symbols->jit);

@@ -27,10 +27,6 @@ void symbols_use_debuginfod(struct symbols *symbols, debuginfod_progress *show_p
  * slow part into the run, and keeps the names of a binary that the run goes on to delete. */
 void symbols_prepare(struct symbols *symbols);
 
-/* The files as one of the profile's processes sees them; NULL if they are out of sight. It works
- * after the process has ended if symbols_prepare() was called while it ran. Borrowed. */
-const struct root *symbols_root_of(struct symbols *symbols, uint32_t process);
-
 /* Makes this the one that removes the perf maps which shims asked for, once it has read them. */
 void symbols_own_perf_maps(struct symbols *symbols);
 

@@ -1,7 +1,7 @@
 /* Runs a shell command under the shim, again and again from the same state, with its output
- * hidden. A process has one bench at a time. */
-#ifndef PROF_CLI_BENCH_H
-#define PROF_CLI_BENCH_H
+ * hidden. A process has one runner at a time. */
+#ifndef PROF_CLI_RUNNER_H
+#define PROF_CLI_RUNNER_H
 
 #include <signal.h>
 #include <sys/resource.h>
@@ -9,7 +9,7 @@
 #include "cli/load.h"
 
 /* What prof was started with, which collecting changes and each command must get again. */
-struct bench {
+struct runner {
     const struct options *options;
     sigset_t mask;
     struct sigaction on_broken_pipe;
@@ -22,20 +22,20 @@ struct bench {
     struct options reading;
 };
 
-/* From here on Ctrl-C only sets bench_interruption(). Close it whether or not it succeeds. */
-bool bench_open(struct bench *bench, const struct options *options, struct error *error);
-void bench_close(struct bench *bench);
+/* From here on Ctrl-C only sets runner_interruption(). Close it whether or not it succeeds. */
+bool runner_open(struct runner *runner, const struct options *options, struct error *error);
+void runner_close(struct runner *runner);
 
 /* The signal that asked for an end, or 0. */
-int bench_interruption(void);
+int runner_interruption(void);
 
 /* Fails if the command does, or is interrupted. Free `loaded` either way. */
-bool bench_run(struct bench *bench, char *command, struct loaded *loaded, struct error *error);
+bool runner_run(struct runner *runner, char *command, struct loaded *loaded, struct error *error);
 
 /* Repeats the end of what the last command wrote on stderr. */
-void bench_say_errors(const struct bench *bench);
+void runner_say_errors(const struct runner *runner);
 
 /* The command as it may be shown, with its secrets masked. The caller frees it. */
-char *bench_label(const struct profile *profile);
+char *runner_label(const struct profile *profile);
 
 #endif

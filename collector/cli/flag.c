@@ -1,9 +1,69 @@
-#include "cli/options.h"
+#include "cli/flag.h"
 
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/suggest.h"
+
+bool flag_refuse(const struct flag *flag, const char *value, const char *wanted,
+                 struct error *error)
+{
+    error_set(error, "--%s cannot be '%s'", flag->name, value);
+    return error_advise(error, "Give %s.", wanted);
+}
+
+static void *field_of(const struct flag *flag, struct options *options)
+{
+    return (char *)options + *(const size_t *)flag->row;
+}
+
+bool flag_apply_text(const struct flag *flag, const char *value, struct options *options,
+                     struct error *error)
+{
+    *(const char **)field_of(flag, options) = value;
+    return value[strspn(value, " \t\n")] ||
+           error_set(error, "--%s needs a value, %s", flag->name, flag->value_name);
+}
+
+bool flag_apply_time(const struct flag *flag, const char *value, struct options *options,
+                     struct error *error)
+{
+    uint64_t duration_us;
+    if (quantity_parse_time(value, &duration_us) && duration_us) {
+        *(int64_t *)field_of(flag, options) = (int64_t)duration_us;
+        return true;
+    }
+    return flag_refuse(flag, value, "a time above 0, such as 500ms, 30s or 2m", error);
+}
+
+bool flag_apply_switch(const struct flag *flag, const char *value, struct options *options,
+                       struct error *error)
+{
+    (void)value;
+    (void)error;
+    *(bool *)field_of(flag, options) = true;
+    return true;
+}
+
+void flags_add_some(struct flags *flags, void (*add_family)(struct flags *flags),
+                    const char *const *names)
+{
+    struct flags family = {0};
+    add_family(&family);
+    for (; *names; names++) {
+        for (size_t i = 0; i < family.list.count; i++) {
+            if (strcmp(family.list.items[i].name, *names) == 0)
+                array_push(&flags->list, family.list.items[i]);
+        }
+    }
+    array_free(&family.list);
+}
+
+void flags_add_table(struct flags *flags, const struct flag *table, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        array_push(&flags->list, table[i]);
+}
 
 static const struct flag *find_flag(const struct flags *flags, const char *argument)
 {
@@ -73,20 +133,4 @@ bool options_parse(struct options *options, const struct flags *flags, char **ar
     array_push(&options->operands, NULL);
     options->operands.count--;
     return query_check(&options->query, error);
-}
-
-void flags_add_limit(struct flags *flags)
-{
-    flags_add_some(flags, flags_add_format, (const char *[]){"limit", NULL});
-}
-
-void flags_add_json(struct flags *flags)
-{
-    flags_add_text_or_json(flags);
-    flags_add_limit(flags);
-}
-
-bool options_want_json(const struct options *options)
-{
-    return options->format == format_named("json");
 }

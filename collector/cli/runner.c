@@ -1,4 +1,4 @@
-#include "cli/bench.h"
+#include "cli/runner.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -23,12 +23,12 @@ static void note_interruption(int number)
     interruption = number;
 }
 
-int bench_interruption(void)
+int runner_interruption(void)
 {
     return interruption;
 }
 
-static bool name_recording(struct bench *bench)
+static bool name_recording(struct runner *runner)
 {
     char *path = memory_format("%s/prof-compare-XXXXXX", listener_temporary_folder());
     int descriptor = mkostemp(path, O_CLOEXEC);
@@ -37,28 +37,28 @@ static bool name_recording(struct bench *bench)
         return false;
     }
     close(descriptor);
-    bench->recording = path;
-    bench->reading = comparing_side(bench->options, &bench->recording);
+    runner->recording = path;
+    runner->reading = comparing_side(runner->options, &runner->recording);
     return true;
 }
 
-bool bench_open(struct bench *bench, const struct options *options, struct error *error)
+bool runner_open(struct runner *runner, const struct options *options, struct error *error)
 {
     const char *preloads = getenv("LD_PRELOAD");
-    *bench = (struct bench){.options = options,
-                            .preloads = preloads ? memory_copy_string(preloads) : NULL,
-                            .nowhere = open("/dev/null", O_RDWR | O_CLOEXEC),
-                            .errors = tmpfile()};
-    if (bench->nowhere < 0 || !bench->errors || !name_recording(bench)) {
+    *runner = (struct runner){.options = options,
+                              .preloads = preloads ? memory_copy_string(preloads) : NULL,
+                              .nowhere = open("/dev/null", O_RDWR | O_CLOEXEC),
+                              .errors = tmpfile()};
+    if (runner->nowhere < 0 || !runner->errors || !name_recording(runner)) {
         error_set(error, "cannot make a temporary file: %s", strerror(errno));
         return error_advise(error, "Set TMPDIR to a folder that you can write.");
     }
-    fcntl(fileno(bench->errors), F_SETFD, FD_CLOEXEC);
-    fcntl(fileno(bench->errors), F_SETFL, O_APPEND);
-    sigprocmask(SIG_BLOCK, NULL, &bench->mask);
-    sigaction(SIGPIPE, NULL, &bench->on_broken_pipe);
-    sigaction(SIGXFSZ, NULL, &bench->on_full_file);
-    getrlimit(RLIMIT_NOFILE, &bench->files);
+    fcntl(fileno(runner->errors), F_SETFD, FD_CLOEXEC);
+    fcntl(fileno(runner->errors), F_SETFL, O_APPEND);
+    sigprocmask(SIG_BLOCK, NULL, &runner->mask);
+    sigaction(SIGPIPE, NULL, &runner->on_broken_pipe);
+    sigaction(SIGXFSZ, NULL, &runner->on_full_file);
+    getrlimit(RLIMIT_NOFILE, &runner->files);
     for (const int *number = capture_ending_signals; *number; number++) {
         struct sigaction action;
         if (sigaction(*number, NULL, &action) == 0 && action.sa_handler != SIG_IGN)
@@ -69,31 +69,31 @@ bool bench_open(struct bench *bench, const struct options *options, struct error
     return true;
 }
 
-void bench_close(struct bench *bench)
+void runner_close(struct runner *runner)
 {
-    if (bench->errors)
-        fclose(bench->errors);
-    if (bench->nowhere >= 0)
-        close(bench->nowhere);
-    if (bench->recording)
-        unlink(bench->recording);
-    free(bench->recording);
-    free(bench->preloads);
+    if (runner->errors)
+        fclose(runner->errors);
+    if (runner->nowhere >= 0)
+        close(runner->nowhere);
+    if (runner->recording)
+        unlink(runner->recording);
+    free(runner->recording);
+    free(runner->preloads);
 }
 
-static void restore(const struct bench *bench)
+static void restore(const struct runner *runner)
 {
-    sigaction(SIGPIPE, &bench->on_broken_pipe, NULL);
-    sigaction(SIGXFSZ, &bench->on_full_file, NULL);
-    setrlimit(RLIMIT_NOFILE, &bench->files);
-    if (bench->preloads)
-        setenv("LD_PRELOAD", bench->preloads, true);
+    sigaction(SIGPIPE, &runner->on_broken_pipe, NULL);
+    sigaction(SIGXFSZ, &runner->on_full_file, NULL);
+    setrlimit(RLIMIT_NOFILE, &runner->files);
+    if (runner->preloads)
+        setenv("LD_PRELOAD", runner->preloads, true);
     else
         unsetenv("LD_PRELOAD");
-    sigprocmask(SIG_SETMASK, &bench->mask, NULL);
+    sigprocmask(SIG_SETMASK, &runner->mask, NULL);
 }
 
-char *bench_label(const struct profile *profile)
+char *runner_label(const struct profile *profile)
 {
     const char *command = profile->launch.command ? profile->launch.command : "";
     command = string_past(command, SHELL " -c ");
@@ -105,7 +105,7 @@ char *bench_label(const struct profile *profile)
 
 static bool refuse_run(const struct profile *profile, struct error *error)
 {
-    char *label = bench_label(profile);
+    char *label = runner_label(profile);
     char *ending = findings_describe_ending(profile->launch.ending, profile->launch.status);
     error_set(error, "`%s` failed: %s", label, ending);
     free(ending);
@@ -115,16 +115,16 @@ static bool refuse_run(const struct profile *profile, struct error *error)
         "A run that fails may have done other work. Fix it, or end the command with `|| true`.");
 }
 
-bool bench_run(struct bench *bench, char *command, struct loaded *loaded, struct error *error)
+bool runner_run(struct runner *runner, char *command, struct loaded *loaded, struct error *error)
 {
     *loaded = (struct loaded){0};
-    if (interruption || ftruncate(fileno(bench->errors), 0) != 0)
+    if (interruption || ftruncate(fileno(runner->errors), 0) != 0)
         return error_set(error, "cannot start a run: %s", strerror(interruption ? EINTR : errno));
-    struct options options = *bench->options;
+    struct options options = *runner->options;
     options.operands.items = (char *[]){SHELL, "-c", command, NULL};
     options.settings.quiet = true;
-    const int streams[] = {bench->nowhere, bench->nowhere, fileno(bench->errors)};
-    struct capture capture = {.options = &options, .output = bench->recording, .streams = streams};
+    const int streams[] = {runner->nowhere, runner->nowhere, fileno(runner->errors)};
+    struct capture capture = {.options = &options, .output = runner->recording, .streams = streams};
     bool ok = capture_command(&capture, error);
     if (ok && capture.recorder.has_failed) {
         *error = capture.recorder.failure;
@@ -134,17 +134,17 @@ bool bench_run(struct bench *bench, char *command, struct loaded *loaded, struct
     if (capture.interruption)
         interruption = capture.interruption;
     capture_free(&capture);
-    restore(bench);
-    ok = ok && !interruption && loaded_read(loaded, &bench->reading, SAMPLE_TIMES_UNUSED, error);
-    restore(bench);
+    restore(runner);
+    ok = ok && !interruption && loaded_read(loaded, &runner->reading, SAMPLE_TIMES_UNUSED, error);
+    restore(runner);
     return ok;
 }
 
-void bench_say_errors(const struct bench *bench)
+void runner_say_errors(const struct runner *runner)
 {
     char tail[ERROR_TAIL_BYTES + 1] = "";
-    off_t start = lseek(fileno(bench->errors), 0, SEEK_END) - ERROR_TAIL_BYTES;
-    if (pread(fileno(bench->errors), tail, ERROR_TAIL_BYTES, start > 0 ? start : 0) <= 0)
+    off_t start = lseek(fileno(runner->errors), 0, SEEK_END) - ERROR_TAIL_BYTES;
+    if (pread(fileno(runner->errors), tail, ERROR_TAIL_BYTES, start > 0 ? start : 0) <= 0)
         return;
     char *rest = NULL;
     for (char *line = strtok_r(tail, "\n", &rest); line; line = strtok_r(NULL, "\n", &rest)) {

@@ -1,10 +1,8 @@
 /* What the user asked of `prof serve`, and of the commands that read its store. */
-#ifndef PROF_CLI_SERVE_FLAGS_H
-#define PROF_CLI_SERVE_FLAGS_H
+#ifndef PROF_CLI_STORE_OPTIONS_H
+#define PROF_CLI_STORE_OPTIONS_H
 
 #include <stdint.h>
-
-struct flags;
 
 #define SERVE_USUAL_KEEP "7d"
 #define SERVE_USUAL_SIZE "2G"
@@ -20,8 +18,5 @@ struct store_options {
     int64_t since_us; /* Unix time. */
     int64_t until_us;
 };
-
-void flags_add_serve(struct flags *flags);
-void flags_add_store(struct flags *flags);
 
 #endif

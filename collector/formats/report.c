@@ -1,0 +1,16 @@
+#include "formats/report.h"
+
+#include "analysis/fold.h"
+
+struct selection *report_selection(const struct report *report)
+{
+    return selection_new_from(report->profile, report->query, &report->findings->groundwork);
+}
+
+struct fold *report_fold(const struct report *report)
+{
+    const struct selection *known = report->findings->selection;
+    return known->type == report->query->type
+               ? fold_new_from(report->profile, known, report->query->group_by)
+               : fold_new(report->profile, report->query);
+}
