@@ -1,31 +1,32 @@
 // The page's entry: loads the data, puts the parts together, and updates them when the state changes.
 import { afterPaint, element, symbolButton, withCode } from "./base/dom.js";
+import { MILLISECOND_US } from "./base/format.js";
 import { loadProfile } from "./model/profile.js";
+import { modesOf } from "./state/modes.js";
 import { Store } from "./state/store.js";
-import { modesOf, viewer } from "./state/view.js";
+import { otherTheme, watchSystemTheme } from "./state/theme.js";
+import { viewer } from "./state/view.js";
 import { overTime } from "./time/over-time.js";
 import { loadTimeline } from "./time/timeline.js";
 import { breadcrumbs } from "./ui/breadcrumbs.js";
 import { caption } from "./ui/caption.js";
 import { chips } from "./ui/chips.js";
-import { movingCommands } from "./ui/commands.js";
 import { exportMenu } from "./ui/export-menu.js";
+import { filterMenu } from "./ui/filter-menu.js";
 import { bindKeys, keysDialog } from "./ui/keys.js";
+import { movingCommands } from "./ui/moving-keys.js";
 import { overview } from "./ui/overview.js";
 import { sidePanel } from "./ui/panel.js";
 import { searchBox } from "./ui/search-box.js";
 import { selectors } from "./ui/selectors.js";
-import { filterMenu, viewMenu } from "./ui/settings.js";
 import { stage } from "./ui/stage.js";
-import { otherTheme, watchSystemTheme } from "./ui/theme.js";
 import { Tooltip } from "./ui/tooltip.js";
 import { typeTabs } from "./ui/type-tabs.js";
+import { viewMenu } from "./ui/view-menu.js";
 import { viewTabs } from "./ui/view-tabs.js";
 
 /** @import { Profile } from "./model/profile.js" */
 /** @import { Timeline } from "./time/timeline.js" */
-
-const MILLISECOND_US = 1000;
 
 /** @param {...Node} parts */
 function show(...parts) {

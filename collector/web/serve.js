@@ -16,8 +16,8 @@ import { chipsOf, comparisonControls, mainControls } from "./serve/controls.js";
 import { InnerPage } from "./serve/inner-page.js";
 import { headingOf, messageOf } from "./serve/messages.js";
 import { askLabels, askSeries, valuesOf } from "./serve/server.js";
+import { resolveTheme, watchSystemTheme } from "./state/theme.js";
 import { formatFragment, parseFragment } from "./state/view-state.js";
-import { resolveTheme, watchSystemTheme } from "./ui/theme.js";
 
 /** @import { Choice, Range } from "./serve/choice.js" */
 /** @import { Scene } from "./serve/controls.js" */

@@ -1,15 +1,15 @@
 // The SVG's entry: replaces the fixed picture with one that fits the window, zooms and searches.
-import { drawSvgFrames, svgElement } from "./draw/svg.js";
+import { drawSvgFrames } from "./draw/svg.js";
 import { ROW_PX } from "./draw/measures.js";
 import { layOutFlame } from "./layout/flame.js";
 import { keyOfNode } from "./model/node-key.js";
 import { loadProfile } from "./model/profile.js";
 import { Store } from "./state/store.js";
 import { graphViewer } from "./state/graph-view.js";
-import { element } from "./base/dom.js";
+import { element, svgElement } from "./base/dom.js";
+import { otherTheme } from "./state/theme.js";
 import { bindKeys } from "./ui/keys.js";
 import { searchBox } from "./ui/search-box.js";
-import { otherTheme } from "./ui/theme.js";
 
 /** @import { Profile } from "./model/profile.js" */
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import test from "node:test";
 import { costsInRange, firstTimes } from "../../collector/web/time/costs.js";
-import { SPLITS } from "../../collector/web/time/groups.js";
+import { SPLITS } from "../../collector/web/time/splits.js";
 import { MOST_DRIFT_US, buildLanes } from "../../collector/web/time/lanes.js";
 import { MEASURES, plotOf } from "../../collector/web/time/series.js";
 import { compile, record, report, stacks } from "../e2e/harness.mjs";

@@ -2,10 +2,11 @@
 
 /** @typedef {"microseconds" | "bytes" | "count"} Unit */
 
+export const MILLISECOND_US = 1e3;
+export const SECOND_US = 1e6;
+
 const KIB = 1024;
 const BYTE_SUFFIXES = ["KiB", "MiB", "GiB", "TiB", "PiB", "EiB"];
-const MILLISECOND_US = 1e3;
-const SECOND_US = 1e6;
 const MINUTE_S = 60;
 const HOUR_S = 3600;
 // Above these, a value rounds to one more digit.
@@ -36,7 +37,7 @@ function threeFigures(value, suffix) {
 }
 
 /** @param {number} us */
-function formatTime(us) {
+export function formatTime(us) {
   const seconds = us / SECOND_US;
   if (us < UNDER_THOUSAND) return `${fixed(us, 0)} µs`;
   if (us / MILLISECOND_US < UNDER_THOUSAND) return threeFigures(us / MILLISECOND_US, "ms");

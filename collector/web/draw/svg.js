@@ -1,6 +1,7 @@
 // Draws a laid-out flame graph as SVG elements, as collector/formats/svg_picture.c does without
 // script. svg.css styles both.
 import { formatRelative, formatSides } from "../base/change-format.js";
+import { svgElement } from "../base/dom.js";
 import { formatAmount, formatShare, shortenTo } from "../base/format.js";
 import { nameOf } from "../model/tree.js";
 import { styleOfChange } from "./change-colours.js";
@@ -15,18 +16,6 @@ const PADDING_PX = 4;
 const CHARACTER_PX = 7.25;
 const AMOUNT_GAP_CHARACTERS = 2;
 const FEWEST_LABEL_CHARACTERS = 3;
-
-/**
- * @param {string} tag
- * @param {Record<string, string | number>} attributes
- * @param {...(Node | string)} children
- */
-export function svgElement(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, String(value));
-  made.append(...children);
-  return made;
-}
 
 /**
  * @param {Box} box

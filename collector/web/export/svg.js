@@ -1,8 +1,9 @@
 // The graph as an SVG file like the one that `prof report` writes: a picture, and the script and
 // data with which it zooms and searches.
+import { svgElement } from "../base/dom.js";
 import { shortenTo } from "../base/format.js";
 import { ROW_PX } from "../draw/measures.js";
-import { drawSvgFrames, svgElement } from "../draw/svg.js";
+import { drawSvgFrames } from "../draw/svg.js";
 import { layOutFlame } from "../layout/flame.js";
 import { packGraph } from "./pack.js";
 

@@ -1,5 +1,12 @@
 // The findings of the whole run, as sentences, each with the view that bears it out.
-import { baseName, formatAmount, formatPlace, formatShare, shortenTo } from "../base/format.js";
+import {
+  baseName,
+  formatAmount,
+  formatPlace,
+  formatShare,
+  formatTime,
+  shortenTo,
+} from "../base/format.js";
 import { exactPattern } from "../base/pattern.js";
 import { keyOfFunction } from "./node-key.js";
 
@@ -148,7 +155,6 @@ function leakFindings(profile) {
  */
 function jobFindings(profile) {
   const { list = [], alone = [] } = profile.jobs ?? {};
-  const time = (/** @type {number} */ us) => formatAmount(us, "microseconds");
   /** @type {(job: Job, claim: string, target: Finding["target"]) => Finding} */
   const about = ({ process }, claim, target) => ({
     heading: "Commands",
@@ -159,14 +165,14 @@ function jobFindings(profile) {
   });
   return [
     ...alone.slice(0, 1).map((job) =>
-      about(job, `runs alone from ${time(job.start)} to ${time(job.end)}`, {
+      about(job, `runs alone from ${formatTime(job.start)} to ${formatTime(job.end)}`, {
         view: "commands",
         from: String(job.start),
         to: String(job.end),
       }),
     ),
     ...list.map((job) =>
-      about(job, `takes ${time(job.end - job.start)}`, {
+      about(job, `takes ${formatTime(job.end - job.start)}`, {
         type: "cpu",
         process: String(job.process),
       }),
@@ -179,14 +185,13 @@ function jobFindings(profile) {
  * @returns {Finding[]}
  */
 function spanFindings({ spans = [] }) {
-  const time = (/** @type {number} */ us) => formatAmount(us, "microseconds");
   return spans
     .filter(({ wall, cpu }) => wall + cpu > 0)
     .map(({ name, wall, cpu }) => ({
       heading: "Spans",
       subject: name,
-      claim: wall ? `takes ${time(wall)} in all` : `uses ${time(cpu)} of CPU`,
-      asides: wall ? [`with ${time(cpu)} of CPU`] : [],
+      claim: wall ? `takes ${formatTime(wall)} in all` : `uses ${formatTime(cpu)} of CPU`,
+      asides: wall ? [`with ${formatTime(cpu)} of CPU`] : [],
       target: { type: wall ? "wall" : "cpu", span: exactPattern(name) },
     }));
 }

@@ -1,5 +1,5 @@
 // Puts each stack under root frames that name its group. The names are those of
-// collector/analysis/fold.c and groups.c.
+// collector/analysis/group_names.c and groups.c.
 import { shortenTo } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { TAG_PREFIX, contextsOf } from "./contexts.js";

@@ -1,5 +1,5 @@
 // Turns a series into the bands of a stacked chart.
-import { fixed, formatAmount } from "../base/format.js";
+import { SECOND_US, fixed, formatAmount } from "../base/format.js";
 
 /** @import { Range } from "./choice.js" */
 /** @import { Series } from "./server.js" */
@@ -12,7 +12,6 @@ import { fixed, formatAmount } from "../base/format.js";
  */
 
 const COLOURS = 6;
-const SECOND_US = 1e6;
 
 /** @param {number[]} numbers */
 export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);

@@ -1,5 +1,5 @@
 // The store over time, stacked by a label. A drag on it chooses a range.
-import { element, fill, textButton } from "../base/dom.js";
+import { element, fill, svgElement, textButton } from "../base/dom.js";
 import { bandsOf, formatRate, sum } from "./bands.js";
 import { formatDate, ticksOf } from "./calendar.js";
 
@@ -7,7 +7,6 @@ import { formatDate, ticksOf } from "./calendar.js";
 /** @import { Range, Ranges } from "./choice.js" */
 /** @import { Series } from "./server.js" */
 
-const SVG = "http://www.w3.org/2000/svg";
 const LEAST_DRAG_PX = 4;
 const TICK_GAP_PX = 110;
 const TICK_LABEL_PX = 60;
@@ -20,9 +19,8 @@ const HEADROOM = 1.2;
  * @param {number} top
  */
 function picture(bands, { since, step }, span, top) {
-  const svg = document.createElementNS(SVG, "svg");
-  svg.setAttribute("viewBox", `0 0 ${span.until - span.since} 1`);
-  svg.setAttribute("preserveAspectRatio", "none");
+  const viewBox = `0 0 ${span.until - span.since} 1`;
+  const svg = svgElement("svg", { viewBox, preserveAspectRatio: "none" });
   const heights = bands[0]?.rates.map(() => 0) ?? [];
   for (const { rates, colour } of bands) {
     const steps = rates.map((rate, index) => {
@@ -30,8 +28,7 @@ function picture(bands, { since, step }, span, top) {
       heights[index] += rate / top;
       return `V${1 - heights[index]}H${left + step}`;
     });
-    const path = document.createElementNS(SVG, "path");
-    path.setAttribute("d", `M${since - span.since} 1${steps.join("")}V1Z`);
+    const path = svgElement("path", { d: `M${since - span.since} 1${steps.join("")}V1Z` });
     path.style.fill = colour;
     svg.prepend(path);
   }

@@ -3,7 +3,7 @@
 
 /**
  * @typedef {object} ViewState  An empty string is each field's default.
- * @property {string} view  Which view is shown; see MODES in view.js.
+ * @property {string} view  Which view is shown; see MODES in modes.js.
  * @property {string} type
  * @property {string} from  Microseconds from the start, as is `to`.
  * @property {string} to
@@ -36,6 +36,9 @@
  * @property {string} regex  "1" when the search is a regular expression.
  * @property {string} theme
  */
+
+/** Goes with any change to the call paths, as a zoom names one of them. */
+export const UNZOOM = { zoom: "" };
 
 const DIVISION = /^(process|thread|span|tag:.+)$/;
 

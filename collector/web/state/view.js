@@ -1,6 +1,5 @@
 // Works out what to show from the profile and the view state. Every part of the page is a function
 // of the result. Costly steps are repeated only when their own inputs change.
-import { quote } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { changeColours, colourOfChange } from "../draw/change-colours.js";
 import { COLOURINGS, searchColours, usualColouring } from "../draw/colourings.js";
@@ -10,11 +9,11 @@ import { groupStacks, groupingsOf } from "../model/groups.js";
 import { functionOfKey } from "../model/node-key.js";
 import { reverseStacks } from "../model/restack.js";
 import { DROPPED, buildTree } from "../model/tree.js";
-import { hasCommands } from "../time/commands.js";
 import { costsInRange, firstTimes } from "../time/costs.js";
-import { resolveTheme } from "../ui/theme.js";
 import { chooseType, graphViewer } from "./graph-view.js";
+import { feasibleState } from "./modes.js";
 import { ruleReader } from "./rules.js";
+import { resolveTheme } from "./theme.js";
 
 /** @import { Colours, LegendEntry } from "../draw/colourings.js" */
 /** @import { Palette } from "../draw/palette.js" */
@@ -23,6 +22,7 @@ import { ruleReader } from "./rules.js";
 /** @import { Costs, Functions, Selection, Tree } from "../model/tree.js" */
 /** @import { Timeline } from "../time/timeline.js" */
 /** @import { GraphView } from "./graph-view.js" */
+/** @import { MODES } from "./modes.js" */
 /** @import { Store } from "./store.js" */
 /**
  * @typedef {object} PageView
@@ -55,52 +55,8 @@ import { ruleReader } from "./rules.js";
  */
 /** @typedef {GraphView & PageView} View */
 
-export const MODES = {
-  flame: "Flame graph",
-  chart: "Flame chart",
-  commands: "Commands",
-  table: "Table",
-  sandwich: "Sandwich",
-};
-
 const NO_TIMELINE =
   "The times in this page are damaged, so it shows only the whole run. Make the page again.";
-
-const TIMELESS_MODES = ["flame", "table", "sandwich"];
-
-/**
- * The views that a profile can fill.
- * @param {Profile} profile
- */
-export function modesOf(profile) {
-  const { hasTimes } = profile.run;
-  /** @type {Partial<Record<keyof MODES, boolean | undefined>>} */
-  const needs = {
-    chart: hasTimes && profile.types.some(({ unit }) => unit === "microseconds"),
-    commands: hasTimes && hasCommands(profile),
-  };
-  const modes = /** @type {(keyof MODES)[]} */ (Object.keys(MODES));
-  return modes.filter((mode) => !(mode in needs) || needs[mode]);
-}
-
-/**
- * The state without what the profile cannot give, and sentences that say what that was.
- * @param {Profile} profile
- * @param {Store["state"]} asked
- */
-function feasibleState(profile, asked) {
-  const state = { ...asked, group: profile.changesOf ? "" : asked.group };
-  const unmet = [];
-  for (const field of /** @type {const} */ (["group", "split"])) {
-    if (!state[field] || groupingsOf(profile).some(({ name }) => name === state[field])) continue;
-    unmet.push(`This page has no ${quote(state[field])} to ${field} by.`);
-    state[field] = "";
-  }
-  if (profile.run.hasTimes) return { state, unmet };
-  if (state.from || state.to) unmet.push("This profile has no times, so all of it is shown.");
-  const view = TIMELESS_MODES.includes(state.view) ? state.view : "";
-  return { state: { ...state, view, from: "", to: "" }, unmet };
-}
 
 /**
  * @param {Profile} profile

@@ -1,18 +1,11 @@
 // Where the marks of a time axis go, and what they say.
-import { formatAmount } from "../base/format.js";
+import { MILLISECOND_US, SECOND_US } from "../base/format.js";
 
 /** @import { Span } from "./timeline.js" */
 
 const TICK_GAP_PX = 90;
 const STEPS_IN_SPAN = 10;
 const STEPS = [1, 2, 5, 10];
-const SECOND_US = 1e6;
-const MILLISECOND_US = 1e3;
-
-/** @param {number} us */
-export function formatTime(us) {
-  return formatAmount(us, "microseconds");
-}
 
 /**
  * A moment, with enough decimals to tell it from one that is `stepUs` away.

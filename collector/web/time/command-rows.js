@@ -14,6 +14,11 @@ export function processesOf(profile) {
   return [...pids.keys()].filter((process) => pids[process]);
 }
 
+/** @param {Profile} profile */
+export function hasCommands(profile) {
+  return processesOf(profile).length > 1;
+}
+
 /**
  * The processes that ran within a span.
  * @param {Profile} profile

@@ -1,10 +1,11 @@
 // The timeline of a process tree's commands.
 import { element } from "../base/dom.js";
-import { formatCount } from "../base/format.js";
+import { formatCount, formatTime } from "../base/format.js";
 import { ROW_PX } from "../draw/measures.js";
-import { formatSpan, formatTime } from "./axis.js";
+import { UNZOOM } from "../state/view-state.js";
+import { formatSpan } from "./axis.js";
 import { commandRows, processesOf } from "./command-rows.js";
-import { nameProcess } from "./groups.js";
+import { nameProgram } from "./splits.js";
 import { Pane } from "./pane.js";
 import { spanOf } from "./range.js";
 
@@ -23,16 +24,11 @@ const LABEL_ROOM_PX = 64;
 const PROGRAM_FOLDER = /^\/\S*\//;
 // In order of start, the first screen of a long list is only its first moments.
 const MOST_ROWS_BY_START = 40;
-/** By enum process_ending in collector/profile/profile.h. */
+/** By enum process_ending in collector/profile/process.h. */
 const ENDINGS = new Map([
   [1, "exit "],
   [2, "killed by signal "],
 ]);
-
-/** @param {Profile} profile */
-export function hasCommands(profile) {
-  return processesOf(profile).length > 1;
-}
 
 /**
  * @param {Profile} profile
@@ -49,7 +45,7 @@ function describe(profile, row) {
       ["Own CPU", formatTime(row.cpu)],
       ["Ran from", formatSpan(row)],
     ],
-    note: `${nameProcess(profile, row.process)}${status}. Click to see only this process.`,
+    note: `${nameProgram(profile, row.process)}${status}. Click to see only this process.`,
   };
 }
 
@@ -96,7 +92,7 @@ export function commandsChart(profile, store) {
 
   /** @param {CommandRow} row */
   function choose({ process }) {
-    store.go({ process: `${process}`, thread: "", zoom: "", view: "" });
+    store.go({ process: `${process}`, thread: "", ...UNZOOM, view: "" });
   }
 
   /** @type {Content["find"]} */

@@ -1,13 +1,13 @@
 // The flame chart: each thread's spans and stacks along a time axis.
 import { element } from "../base/dom.js";
-import { formatCount } from "../base/format.js";
+import { formatCount, formatTime } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { ROW_PX } from "../draw/measures.js";
 import { shade } from "../draw/palette.js";
 import { contextsOf } from "../model/contexts.js";
 import { nameThread } from "../model/groups.js";
 import { hashName } from "../model/node-key.js";
-import { formatSpan, formatTime } from "./axis.js";
+import { formatSpan } from "./axis.js";
 import { MOST_DRIFT_US, buildLanes, layOutLane, runAround, sliceAfter, spanLane } from "./lanes.js";
 import { Pane } from "./pane.js";
 import { spanOf } from "./range.js";

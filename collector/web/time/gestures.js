@@ -1,5 +1,5 @@
 // What the pointer does on a canvas: hovering, clicking and dragging; and when it must be redrawn.
-import { watchDensity } from "../draw/flame.js";
+import { watchDensity } from "../draw/canvas.js";
 
 /**
  * @typedef {object} Gestures  Positions are from the canvas's corner.

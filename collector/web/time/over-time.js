@@ -1,12 +1,12 @@
 // The chart of CPU, heap or resident memory over time, on which a range is chosen for every view.
 import { element, fill } from "../base/dom.js";
-import { shortenTo } from "../base/format.js";
+import { formatTime, shortenTo } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
-import { prepareCanvas } from "../draw/flame.js";
-import { Scale, formatSpan, formatTime } from "./axis.js";
+import { prepareCanvas } from "../draw/canvas.js";
+import { Scale, formatSpan } from "./axis.js";
 import { Card } from "./card.js";
 import { watchPointer, watchSize } from "./gestures.js";
-import { splitsOf } from "./groups.js";
+import { splitsOf } from "./splits.js";
 import { AXIS_PX, Painter, seriesColour } from "./paint.js";
 import { spanAfterKey, spanOf, stateOf } from "./range.js";
 import { MEASURES, importedMeasure, plotOf } from "./series.js";
@@ -14,7 +14,7 @@ import { MEASURES, importedMeasure, plotOf } from "./series.js";
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */
-/** @import { Split } from "./groups.js" */
+/** @import { Split } from "./splits.js" */
 /** @import { Measure, Plot, Series } from "./series.js" */
 /** @import { Span, Timeline } from "./timeline.js" */
 

@@ -1,6 +1,6 @@
 // Paints the time views. Colours come from the page's style, and so follow its theme.
 import { unqualified } from "../base/format.js";
-import { FONT, shorten } from "../draw/flame.js";
+import { FONT, NARROWEST_LABEL_PX, PADDING_PX, shorten } from "../draw/canvas.js";
 import { ROW_PX } from "../draw/measures.js";
 import { BarRows, pixelOf } from "./bar-rows.js";
 
@@ -10,8 +10,6 @@ import { BarRows, pixelOf } from "./bar-rows.js";
 /** @import { Span } from "./timeline.js" */
 
 export const AXIS_PX = 20;
-const PADDING_PX = 5;
-const NARROWEST_LABEL_PX = 28;
 const VEIL_OPACITY = 0.7;
 
 /** @type {WeakMap<object, Int32Array>} By colouring, then by function; 0 until it is first drawn. */

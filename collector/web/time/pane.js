@@ -1,7 +1,7 @@
 // A canvas under a time axis, which scrolls down and pans and zooms across. What it shows is the
 // page's range, so the address and every other view follow it.
 import { element } from "../base/dom.js";
-import { prepareCanvas } from "../draw/flame.js";
+import { prepareCanvas } from "../draw/canvas.js";
 import { Scale } from "./axis.js";
 import { Card } from "./card.js";
 import { watchPointer, watchSize } from "./gestures.js";

@@ -1,10 +1,10 @@
 // CPU, heap and resident memory over time, in equal bins.
-import { formatAmount } from "../base/format.js";
-import { SPLITS, processOfThread } from "./groups.js";
+import { SECOND_US, formatAmount } from "../base/format.js";
+import { SPLITS, processOfThread } from "./splits.js";
 import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
 
 /** @import { Profile, Type } from "../model/profile.js" */
-/** @import { Split } from "./groups.js" */
+/** @import { Split } from "./splits.js" */
 /** @import { Span, Timeline } from "./timeline.js" */
 /** @typedef {{ label: string, values: Float64Array, area?: number, isRest?: boolean }} Series */
 /** @typedef {Span & { binUs: number, grainUs: number, series: Series[], totals: Float64Array }} Plot */
@@ -29,7 +29,6 @@ import { columnsOf, liveSign, wholeSpan } from "./timeline.js";
  * @property {boolean} [isOfProcesses]
  */
 
-const SECOND_US = 1_000_000;
 const MOST_BINS = 240;
 const SHORTEST_BIN_US = 10_000;
 const MOST_SERIES = 6;
@@ -115,7 +114,7 @@ function fillResident(bins) {
 }
 
 /** @param {number} bytes */
-const formatBytes = (bytes) => formatAmount(Math.max(0, bytes), "bytes");
+const formatLevel = (bytes) => formatAmount(Math.max(0, bytes), "bytes");
 
 /** @type {Measure[]} */
 export const MEASURES = [
@@ -132,7 +131,7 @@ export const MEASURES = [
     name: "heap",
     title: "Heap",
     meaning: "Live bytes at the end of this time",
-    format: formatBytes,
+    format: formatLevel,
     grainUs: (timeline) => timeline.totalGrainUs,
     fill: fillHeap,
   },
@@ -140,7 +139,7 @@ export const MEASURES = [
     name: "rss",
     title: "RSS",
     meaning: "Resident bytes as last read; a shared page counts in each process",
-    format: formatBytes,
+    format: formatLevel,
     grainUs: () => 1,
     fill: fillResident,
     isOfProcesses: true,

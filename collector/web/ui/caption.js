@@ -1,6 +1,6 @@
-// The words around the graph: why it is empty, or else what it measures and what its colours mean.
+// The words under the graph: what it measures and what its colours mean.
 import { formatRelative, formatSides } from "../base/change-format.js";
-import { element, fill, withCode } from "../base/dom.js";
+import { element, fill } from "../base/dom.js";
 import { formatAmount, formatCount, formatShare } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { shade } from "../draw/palette.js";
@@ -11,24 +11,7 @@ import { swatch } from "./cells.js";
 /** @import { Profile } from "../model/profile.js" */
 /** @import { View } from "../state/view.js" */
 
-const WORKING = { cause: "Working…", nextStep: "" };
-const FILTERED_OUT = {
-  cause: "Nothing is left.",
-  nextStep: "Remove a filter, or choose another process, thread or time range.",
-};
 const samplesOf = rememberLast(countSamples);
-
-export function emptyMessage() {
-  const root = element("div", { class: "nothing", role: "status" });
-
-  /** @param {View} view */
-  function update({ type, pending }) {
-    const { cause, nextStep } = type.empty ?? (pending ? WORKING : FILTERED_OUT);
-    fill(root, element("h2", {}, cause), element("p", { class: "quiet" }, ...withCode(nextStep)));
-  }
-
-  return { root, update };
-}
 
 /**
  * What the graph measures, and how much of the run it holds.

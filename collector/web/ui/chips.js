@@ -1,12 +1,12 @@
 // Says what narrows the numbers on screen. Each chip removes its own setting.
 import { element, fill } from "../base/dom.js";
-import { formatAmount, formatCount, formatShare, shortenTo } from "../base/format.js";
+import { formatAmount, formatCount, formatShare, formatTime, shortenTo } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { PRESETS } from "../model/filter.js";
 import { sumHidden } from "../model/order.js";
 import { PATTERN_FIELDS, splitList } from "../state/rules.js";
-import { joinTags, tagsIn } from "../state/view-state.js";
-import { togglePreset } from "./settings.js";
+import { UNZOOM, joinTags, tagsIn } from "../state/view-state.js";
+import { togglePreset } from "./filter-menu.js";
 
 /** @import { Store } from "../state/store.js" */
 /** @import { ViewState } from "../state/view-state.js" */
@@ -31,24 +31,23 @@ const hiddenOf = rememberLast(sumHidden);
  */
 export function describeSettings(state, view) {
   const { from, to, type, mode, whole } = view;
-  const time = (/** @type {number} */ us) => formatAmount(us, "microseconds");
   /** @type {[string, Partial<ViewState>][]} */
   const chips = [];
   if (from || to) {
     chips.push([
-      `${from ? time(from) : "Start"} to ${to ? time(to) : "end"}`,
+      `${from ? formatTime(from) : "Start"} to ${to ? formatTime(to) : "end"}`,
       { from: "", to: "" },
     ]);
   }
   for (const field of PATTERN_FIELDS.filter((name) => state[name])) {
     chips.push([
       `${field}: ${shortenTo(state[field], PATTERN_CHARACTERS)}`,
-      { [field]: "", zoom: "" },
+      { [field]: "", ...UNZOOM },
     ]);
   }
   for (const tag of tagsIn(state)) {
     const others = tagsIn(state).filter((other) => other !== tag);
-    chips.push([`tag: ${shortenTo(tag, TAG_CHARACTERS)}`, { tag: joinTags(others), zoom: "" }]);
+    chips.push([`tag: ${shortenTo(tag, TAG_CHARACTERS)}`, { tag: joinTags(others), ...UNZOOM }]);
   }
   for (const [name, title] of Object.entries(PRESETS)) {
     if (splitList(state.preset).includes(name)) chips.push([title, togglePreset(state, name)]);
@@ -59,7 +58,7 @@ export function describeSettings(state, view) {
     const hidden = mode === "flame" ? `: ${formatCount(frames, "frame")}, ${cost}` : "";
     chips.push([`Hidden under ${state.min}%${hidden}`, { min: "" }]);
   }
-  if (view.reversed) chips.push(["Leaves first", { reverse: "", zoom: "" }]);
+  if (view.reversed) chips.push(["Leaves first", { reverse: "", ...UNZOOM }]);
   return chips;
 }
 

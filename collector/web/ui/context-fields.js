@@ -7,7 +7,7 @@ import { rememberLast } from "../base/remember.js";
 import { contextsOf, splitTag } from "../model/contexts.js";
 import { weighThreads } from "../model/details.js";
 import { chooseType } from "../state/graph-view.js";
-import { joinTags, tagsIn } from "../state/view-state.js";
+import { UNZOOM, joinTags, tagsIn } from "../state/view-state.js";
 import { labelled, textField } from "./menu.js";
 
 /** @import { Profile, Type } from "../model/profile.js" */
@@ -24,7 +24,7 @@ const MOST_SUGGESTIONS = 100;
  */
 export function keepTag(state, tag) {
   const others = tagsIn(state).filter((other) => splitTag(other).key !== splitTag(tag).key);
-  return { tag: joinTags([...others, tag]), zoom: "" };
+  return { tag: joinTags([...others, tag]), ...UNZOOM };
 }
 
 /**
@@ -85,7 +85,7 @@ export function contextFields(profile, store) {
   const fields = [];
   if (contexts.hasSpans) {
     const attributes = { placeholder: "Keep spans that match" };
-    const field = textField(store, "span", "Span", attributes, { zoom: "" });
+    const field = textField(store, "span", "Span", attributes, UNZOOM);
     const patterns = contexts.spanNames.map(exactPattern);
     const patternsOf = (/** @type {number} */ thread) =>
       contexts.spansOf(thread).map((span) => patterns[span]);

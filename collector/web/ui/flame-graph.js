@@ -2,7 +2,8 @@
 import { formatRelative } from "../base/change-format.js";
 import { element } from "../base/dom.js";
 import { formatAmount } from "../base/format.js";
-import { drawFlame, prepareCanvas, watchDensity } from "../draw/flame.js";
+import { prepareCanvas, watchDensity } from "../draw/canvas.js";
+import { drawFlame } from "../draw/flame.js";
 import { ROW_PX } from "../draw/measures.js";
 import { shade } from "../draw/palette.js";
 import { boxAt, layOutFlame } from "../layout/flame.js";

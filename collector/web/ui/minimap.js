@@ -1,7 +1,7 @@
 // The whole graph in small, with the zoomed part outlined. A click zooms to the frame under it.
 import { element } from "../base/dom.js";
 import { rememberLast } from "../base/remember.js";
-import { prepareCanvas, watchDensity } from "../draw/flame.js";
+import { prepareCanvas, watchDensity } from "../draw/canvas.js";
 import { boxAt, layOutFlame } from "../layout/flame.js";
 import { spanOfNode } from "../layout/minimap.js";
 

@@ -14,6 +14,7 @@ import {
 import { FRAME_KINDS, frameKindOf } from "../model/frame-kinds.js";
 import { locateFunction } from "../model/functions.js";
 import { keyOfFunction } from "../model/node-key.js";
+import { UNZOOM } from "../state/view-state.js";
 import { costCells } from "./cells.js";
 import { changeTable } from "./change-cells.js";
 import { keepTag } from "./context-fields.js";
@@ -116,7 +117,7 @@ function describe(profile, view, func, node) {
  */
 function keepGroup(profile, { state }, name) {
   if (state.group === "span" && contextsOf(profile).spanNames.includes(name))
-    return { span: exactPattern(name), zoom: "" };
+    return { span: exactPattern(name), ...UNZOOM };
   const key = state.group.slice(TAG_PREFIX.length);
   return state.group.startsWith(TAG_PREFIX) && name.startsWith(`${key}=`) && keepTag(state, name);
 }
@@ -133,7 +134,7 @@ function actions(profile, store, { functions, mode }, func) {
   /** @type {(field: "ignore" | "hide") => object} */
   const adding = (field) => ({
     [field]: [store.state[field], exactly].filter(Boolean).join("|"),
-    zoom: "",
+    ...UNZOOM,
     function: "",
   });
   // Filters see only the names that were recorded.
@@ -142,7 +143,7 @@ function actions(profile, store, { functions, mode }, func) {
     "Flame graph": mode !== "flame" && { view: "", zoom: key },
     Sandwich: mode !== "sandwich" && { view: "sandwich", function: key },
     Focus: isRecorded
-      ? { focus: exactly, zoom: "" }
+      ? { focus: exactly, ...UNZOOM }
       : keepGroup(profile, store, functions.names[func]),
     Ignore: isRecorded && adding("ignore"),
     Hide: isRecorded && adding("hide"),

@@ -4,6 +4,7 @@ import { formatShare, shortenTo } from "../base/format.js";
 import { rememberLast } from "../base/remember.js";
 import { weighThreads } from "../model/details.js";
 import { nameProcess, nameThread } from "../model/groups.js";
+import { UNZOOM } from "../state/view-state.js";
 
 /** @import { Profile, Type } from "../model/profile.js" */
 /** @import { Store } from "../state/store.js" */
@@ -49,9 +50,9 @@ export function selectors(profile, store) {
   const threads = element("select", { "aria-label": "Thread" });
   const root = element("div", { class: "selectors" }, processes, threads);
   processes.addEventListener("change", () =>
-    store.go({ process: processes.value, thread: "", zoom: "" }),
+    store.go({ process: processes.value, thread: "", ...UNZOOM }),
   );
-  threads.addEventListener("change", () => store.go({ thread: threads.value, zoom: "" }));
+  threads.addEventListener("change", () => store.go({ thread: threads.value, ...UNZOOM }));
 
   const list = rememberLast(
     /** @type {(type: Type, process: number) => void} */

@@ -3,7 +3,7 @@ import { element } from "../base/dom.js";
 import { keyOfNode } from "../model/node-key.js";
 import { commandsChart } from "../time/commands.js";
 import { flameChart } from "../time/flame-chart.js";
-import { emptyMessage } from "./caption.js";
+import { emptyMessage } from "./empty-message.js";
 import { FlameGraph } from "./flame-graph.js";
 import { minimap } from "./minimap.js";
 import { sandwich } from "./sandwich.js";

@@ -1,5 +1,6 @@
 // One tab for each type that the data lists.
 import { element } from "../base/dom.js";
+import { UNZOOM } from "../state/view-state.js";
 
 /** @import { Profile } from "../model/profile.js" */
 /** @import { Store } from "../state/store.js" */
@@ -18,7 +19,7 @@ export function typeTabs(profile, store) {
   /** @param {View} view */
   function update(view) {
     profile.types.forEach((type, index) => {
-      tabs[index].href = store.link({ type: type.name, zoom: "" });
+      tabs[index].href = store.link({ type: type.name, ...UNZOOM });
       tabs[index].ariaCurrent = type === view.type ? "page" : null;
     });
   }

@@ -1,7 +1,7 @@
 // One tab for each view that the recording can fill.
 import { element } from "../base/dom.js";
 import { keyOfFunction } from "../model/node-key.js";
-import { MODES } from "../state/view.js";
+import { MODES } from "../state/modes.js";
 
 /** @import { Store } from "../state/store.js" */
 /** @import { View } from "../state/view.js" */

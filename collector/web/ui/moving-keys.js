@@ -1,5 +1,6 @@
 // The keys that move around the page. The menus bring their own.
 import { keyOfNode } from "../model/node-key.js";
+import { UNZOOM } from "../state/view-state.js";
 import { UNFILTERED } from "./chips.js";
 import { switchTo } from "./view-tabs.js";
 
@@ -27,7 +28,7 @@ const ARROWS = /** @type {const} */ (["up", "down", "left", "right"]);
  */
 export function movingCommands({ types }, store, { view, modes, search, lists, views }) {
   const showType = (/** @type {number} */ index) =>
-    store.go({ type: types.at(index % types.length)?.name, zoom: "" });
+    store.go({ type: types.at(index % types.length)?.name, ...UNZOOM });
   const showMode = (/** @type {number} */ index) =>
     store.go(switchTo(view(), modes.at(index % modes.length) ?? ""));
   const typeKeys = DIGIT_KEYS.slice(0, types.length);

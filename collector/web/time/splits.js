@@ -25,7 +25,7 @@ export function processOfThread(profile, thread) {
  * @param {Profile} profile
  * @param {number} process
  */
-export function nameProcess(profile, process) {
+export function nameProgram(profile, process) {
   return withId(profile.text("processes", "name", process), profile, process);
 }
 
@@ -37,7 +37,7 @@ export const SPLITS = [
     title: "By process",
     label(profile, thread) {
       const process = processOfThread(profile, thread);
-      if (profile.tables.processes.rows <= MOST_TOLD_APART) return nameProcess(profile, process);
+      if (profile.tables.processes.rows <= MOST_TOLD_APART) return nameProgram(profile, process);
       return profile.text("processes", "name", process);
     },
   },
