@@ -12,6 +12,7 @@ struct blamer {
     bool *is_wrapper;    /* By function. */
     struct blame *known; /* By stack; its frame is 0 until it is first asked for. */
     bool is_allocation;
+    bool has_scripts;
 };
 
 /* A stack's frames, from the innermost. `frame` is 0 after the last. */
@@ -27,10 +28,11 @@ struct blamer *blamer_new(const struct code *code, bool is_allocation)
     blamer->is_allocation = is_allocation;
     blamer->known = memory_zeroed(code->stacks.count, sizeof *blamer->known);
     blamer->is_wrapper = memory_zeroed(code->functions.count, sizeof *blamer->is_wrapper);
-    for (size_t i = 0; is_allocation && i < code->functions.count; i++) {
+    for (size_t i = 0; i < code->functions.count; i++) {
         const struct function *function = &code->functions.items[i];
-        blamer->is_wrapper[i] = function->kind == FUNCTION_NAMED && !function->is_system &&
-                                name_is_of_wrapper(function->name);
+        blamer->has_scripts |= function->language != LANGUAGE_NATIVE;
+        blamer->is_wrapper[i] = is_allocation && function->kind == FUNCTION_NAMED &&
+                                !function->is_system && name_is_of_wrapper(function->name);
     }
     return blamer;
 }
@@ -101,6 +103,36 @@ static uint32_t find_caller(const struct blamer *blamer, struct walk walk)
     return unnamed;
 }
 
+/* A library with no source says less than the line of the script that called it. The frame is 0
+ * if there is no such script, or if the user's native source comes first. */
+static struct blame find_script(const struct blamer *blamer, struct walk walk)
+{
+    const struct code *code = blamer->code;
+    uint32_t entry = 0;
+    for (; walk.frame; walk = walk_out(code, walk)) {
+        uint32_t index = function_at(code, walk);
+        const struct function *function = &code->functions.items[index];
+        if (function->is_system || function->kind == FUNCTION_LABEL)
+            continue;
+        if (function->language != LANGUAGE_NATIVE)
+            return (struct blame){walk.frame, entry, find_caller(blamer, walk)};
+        if (*function->file)
+            break;
+        if (function->kind == FUNCTION_NAMED || !entry)
+            entry = index;
+    }
+    return (struct blame){0};
+}
+
+static struct blame blame_own_frame(const struct blamer *blamer, struct walk walk, uint32_t via)
+{
+    const struct code *code = blamer->code;
+    bool is_native = code->functions.items[function_at(code, walk)].language == LANGUAGE_NATIVE;
+    struct blame script =
+        is_native && blamer->has_scripts ? find_script(blamer, walk) : (struct blame){0};
+    return script.frame ? script : (struct blame){walk.frame, via, find_caller(blamer, walk)};
+}
+
 static struct blame find_blame(const struct blamer *blamer, uint32_t stack)
 {
     const struct code *code = blamer->code;
@@ -117,11 +149,11 @@ static struct blame find_blame(const struct blamer *blamer, uint32_t stack)
         if (!innermost_code)
             innermost_code = walk.frame;
         if (!function->is_system && !is_inside_wrapper(blamer, walk))
-            return (struct blame){walk.frame, via, find_caller(blamer, walk)};
+            return blame_own_frame(blamer, walk, via);
         if (!interpreter.frame && function->kind == FUNCTION_NAMED &&
             system_is_interpreter(&code->modules.items[function->module]))
             interpreter = (struct blame){walk.frame, via, 0};
-        if (function->kind == FUNCTION_NAMED || !via)
+        if (function->kind == FUNCTION_NAMED ? !name_is_of_dispatcher(function->name) : !via)
             via = index;
     }
     if (interpreter.frame)

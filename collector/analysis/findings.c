@@ -140,6 +140,8 @@ static void name_command(struct findings *findings, const struct profile *profil
         findings->ending = memory_copy_string("from the store");
     else if (profile->recording_count > 1)
         findings->ending = memory_format("%zu recordings", profile->recording_count);
+    else if (launch->was_stopped)
+        findings->ending = memory_copy_string("stopped after the load");
     else if (launch->command)
         findings->ending = findings_describe_ending(launch->ending, launch->status);
     else

@@ -69,3 +69,10 @@ bool name_is_of_wrapper(const char *full_name)
     text_free(&brief);
     return is_wrapper;
 }
+
+bool name_is_of_dispatcher(const char *name)
+{
+    static const char *const prefixes[] = {"PyObject_Call", "_PyObject_Call",
+                                           "_PyObject_MakeTpCall", "cfunction_", NULL};
+    return string_starts_with_any(name, prefixes) || strcasestr(name, "vectorcall");
+}

@@ -10,4 +10,7 @@ void name_add_brief(struct text *text, const char *name);
 /* Whether it only passes a request for memory on, as xmalloc does. */
 bool name_is_of_wrapper(const char *full_name);
 
+/* Whether it only passes an interpreter's call on, as PyObject_Call does. */
+bool name_is_of_dispatcher(const char *name);
+
 #endif

@@ -15,9 +15,13 @@ static uint32_t *find_blamed_modules(const struct findings *findings, const stru
         const struct sites *sites = &findings->types[type].sites;
         for (size_t i = 0; i < sites->top.count; i++) {
             const struct site *site = &sites->top.items[i];
+            if ((double)site->cost.weight < notable_site_share * (double)sites->total.weight)
+                continue;
             const struct function *function = &code->functions.items[site->function];
-            if (!function->is_system &&
-                (double)site->cost.weight >= notable_site_share * (double)sites->total.weight)
+            /* A script stands in for the library that it called, whose source is not known. */
+            if (function->language != LANGUAGE_NATIVE && site->via)
+                function = &code->functions.items[site->via];
+            if (!function->is_system)
                 types[function->module] |= 1U << type;
         }
     }

@@ -126,8 +126,11 @@ static void note_end(struct run *run)
     run->launch.end_us = clock_now_us();
     capture->status =
         run->launch.status + (run->launch.ending == PROCESS_KILLED ? STATUS_SIGNAL_BASE : 0);
-    if (has_workload(run))
-        workload_note_server_end(&capture->workload, capture->status);
+    if (!has_workload(run))
+        return;
+    workload_note_server_end(&capture->workload, capture->status);
+    run->launch.was_stopped =
+        capture->status == STATUS_SIGNAL_BASE + SIGINT && workload_went_well(&capture->workload);
 }
 
 static void take_signals(struct run *run)

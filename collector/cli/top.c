@@ -148,6 +148,7 @@ static bool print_once(struct top *top, struct error *error)
 int top_run(const struct options *options)
 {
     struct top top = {.capture.options = options, .view.query = options->query};
+    top.view.target = &top.attached.process;
     bool is_live =
         !options_want_json(options) && terminal_is_capable(STDOUT_FILENO) && isatty(STDIN_FILENO);
     struct error error;

@@ -62,7 +62,10 @@ static void label_target(struct top_view *view)
         return;
     const struct process *first = &profile->processes.items[1];
     size_t others = profile->processes.count - 2;
-    text_format(&view->title, "%s (%u)", first->name, first->pid);
+    /* In a container it has another pid than the user knows it by. */
+    bool is_target = first->own_pid == (uint32_t)view->target->identity.own_pid;
+    text_format(&view->title, "%s (%u)", first->name,
+                is_target ? (uint32_t)view->target->pid : first->pid);
     if (others)
         text_format(&view->title, " and %zu more process%s", others, others == 1 ? "" : "es");
 }

@@ -4,16 +4,18 @@
 #define PROF_CLI_TOP_VIEW_H
 
 #include "analysis/fold.h"
+#include "ingest/procfs.h"
 
 struct top_row;
 
-/* Fill in the profile and the query, and leave the rest zero. */
+/* Fill in the profile, the query and the target, and leave the rest zero. */
 struct top_view {
     const struct profile *profile; /* With its symbols resolved. Borrowed until the next fold. */
     struct query query;
-    uint32_t tid;       /* The thread that was picked, or 0 for all. */
-    struct text filter; /* As typed: part of a function's name or file. */
-    const char *ending; /* How the target ended, or NULL while it runs. */
+    const struct procfs_process *target; /* The one that the user named. */
+    uint32_t tid;                        /* The thread that was picked, or 0 for all. */
+    struct text filter;                  /* As typed: part of a function's name or file. */
+    const char *ending;                  /* How the target ended, or NULL while it runs. */
     bool sorts_by_total;
     bool is_paused;
 

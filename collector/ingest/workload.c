@@ -216,6 +216,11 @@ void workload_note_server_end(struct workload *workload, int status)
     }
 }
 
+bool workload_went_well(const struct workload *workload)
+{
+    return workload->stage >= WORKLOAD_STOPPING && !workload->status;
+}
+
 void workload_interrupt(struct workload *workload, int signal_number)
 {
     /* Ctrl-C reaches the load too, whose end may have been seen first. */

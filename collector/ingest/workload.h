@@ -50,6 +50,9 @@ void workload_step(struct workload *workload);
 /* The status is as a shell gives it. */
 void workload_note_server_end(struct workload *workload, int status);
 
+/* The load ran to its end, and nothing has failed or interrupted since. */
+bool workload_went_well(const struct workload *workload);
+
 /* For a signal that asks prof to end, and that the server has been passed. */
 void workload_interrupt(struct workload *workload, int signal_number);
 

@@ -25,6 +25,7 @@ struct launch {
     enum obstacle obstacle;
     enum process_ending ending;
     int status;
+    bool was_stopped; /* By the SIGINT that prof sends when a load has run to its end. */
 };
 
 /* What went wrong in looking for symbols. */

@@ -46,6 +46,7 @@ void own_write_launch_end(struct encoder *out, const struct launch *launch)
     encoder_number(out, launch->ending == PROCESS_KILLED);
     encoder_number(out, (uint64_t)launch->status);
     encoder_number(out, (uint64_t)launch->cpu_us);
+    encoder_number(out, launch->was_stopped);
     encoder_record(out, OWN_LAUNCH_END);
     encoder_chunk(out, 0);
 }
@@ -56,12 +57,14 @@ void own_read_launch_end(struct profile *profile, struct cursor *in, struct laun
     bool was_killed = cursor_at_most(in, 1);
     int status = cursor_status(in);
     int64_t cpu_us = cursor_amount(in);
+    bool was_stopped = cursor_has_more(in) && cursor_at_most(in, 1);
     if (in->failed)
         return;
     launch->end_us = end_us;
     launch->ending = was_killed ? PROCESS_KILLED : PROCESS_EXITED;
     launch->status = status;
     launch->cpu_us = cpu_us;
+    launch->was_stopped = was_stopped;
     profile_cover(profile, end_us);
 }
 

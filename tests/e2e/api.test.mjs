@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import path from "node:path";
 import { test } from "node:test";
 import {
+  codesOf,
   collector,
   compile,
   preload,
@@ -20,7 +21,7 @@ const TYPES = ["cpu", "offcpu", "alloc", "live"];
 const MIB = 1 << 20;
 
 const phasesIn = (folded) => PHASES.filter((name) => weightOf(folded, name) > 0);
-const codes = (file, type) => report(file, type).warnings.map(({ code }) => code);
+const codes = (file, type) => codesOf(report(file, type));
 const { file } = preload([compile(LABELLED)], { env: { PROF_TAGS: "service=api, pod=a1" } });
 
 test("spans and tags reach every type, on their own thread", () => {

@@ -6,11 +6,10 @@ import net from "node:net";
 import path from "node:path";
 import { test } from "node:test";
 import { place, service, stop } from "./attach_harness.mjs";
-import { collector, compile, run, start } from "./harness.mjs";
+import { NOBODY, collector, compile, isRoot, run, start } from "./harness.mjs";
 
-const NOBODY = 65534;
 const plain = { LD_PRELOAD: undefined, PROF_MODE: undefined };
-const asRoot = { skip: process.getuid() !== 0 && "only root can act as two users" };
+const asRoot = { skip: !isRoot && "only root can act as two users" };
 
 // A folder that nobody owns, with copies of the programs: the checkout may be closed to that user.
 function nobodysFolder(here) {

@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { codesOf, compared } from "./diff_harness.mjs";
-import { collector, compile, prof, scratch, start, until } from "./harness.mjs";
+import { compared } from "./diff_harness.mjs";
+import { codesOf, collector, compile, prof, scratch, start, until } from "./harness.mjs";
 
 const program = compile("compare/allocates_as_told.c");
 const ALLOCATIONS = [

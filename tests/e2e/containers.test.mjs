@@ -4,11 +4,10 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import * as containers from "./containers_harness.mjs";
-import { collector, prof, report, run, scratch, stacks, start, until } from "./harness.mjs";
+import { NOBODY, collector, prof, report, run, scratch, stacks, start, until } from "./harness.mjs";
 
 const { buildOf, contain, onHost, sidecar, skip, skipUnlessRoot, succeed } = containers;
 const BRIEFLY = ["--duration", "200ms"];
-const NOBODY = 65534;
 
 const namesIn = (file, flags) => stacks(file, "live", flags).flatMap(({ frames }) => frames);
 const tablesIn = (file) => [...new Set(namesIn(file).filter((name) => /^load_/.test(name)))].sort();
@@ -36,7 +35,8 @@ test("ps, attach, top, leaks and doctor work from the host", { skip }, async (t)
     [[box.hostPid, box.pid, "detached"]],
   );
   assert.deepEqual(tablesIn(attachFromHost(other.hostPid)), ["load_b"]);
-  assert.match(succeed(onHost(["top", box.hostPid, "--type", "live", ...BRIEFLY])), /load_a/);
+  const table = succeed(onHost(["top", box.hostPid, "--type", "live", ...BRIEFLY]));
+  assert.match(table, new RegExp(`\\(${box.hostPid}\\).*load_a`, "s"));
 
   box.tell("l");
   await box.printed(/leaked/);

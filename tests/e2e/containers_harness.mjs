@@ -2,9 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { collector, compile, run, scratch, shim, start, until } from "./harness.mjs";
+import { collector, compile, isRoot, run, scratch, shim, start, until } from "./harness.mjs";
 
-const isRoot = process.getuid() === 0;
 const UNSHARE = [
   "unshare",
   ...(isRoot ? [] : ["--map-root-user"]),

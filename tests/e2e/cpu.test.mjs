@@ -1,8 +1,8 @@
 // CPU profiles of programs that time themselves.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compile, report, stacks, weightOf } from "./harness.mjs";
-import { assertUnbiased, builds, observe, share, sum, testUnbiased } from "./known_answers.mjs";
+import { compile, report, stacks, sum, weightOf } from "./harness.mjs";
+import { assertUnbiased, builds, observe, share, testUnbiased } from "./known_answers.mjs";
 
 // Many kernels tick 250 times a second, and give no more samples than that.
 const FAST = { PROF_CPU_HZ: "250" };

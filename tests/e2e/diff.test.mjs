@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { SAMPLE_US, codesOf, compared, recordingOf, shopPair } from "./diff_harness.mjs";
-import { compile, prof, record, scratch } from "./harness.mjs";
+import { SAMPLE_US, compared, recordingOf, shopPair } from "./diff_harness.mjs";
+import { codesOf, compile, prof, record, scratch } from "./harness.mjs";
 
 const pair = shopPair();
 const diff = (...args) => compared(["diff", ...args]);

@@ -47,5 +47,3 @@ export function compared(args, { status = 0, ...options } = {}) {
   const json = JSON.parse(result.stdout);
   return { ...json, named: Object.fromEntries(json.functions.map((row) => [row.name, row])) };
 }
-
-export const codesOf = ({ warnings }) => warnings.map(({ code }) => code);

@@ -5,10 +5,9 @@ import path from "node:path";
 import test from "node:test";
 import { place, service, stop } from "./attach_harness.mjs";
 import { assertFound, doctor } from "./doctor_harness.mjs";
-import { compile, prof, run, scratch } from "./harness.mjs";
+import { NOBODY, compile, isRoot, prof, run, scratch } from "./harness.mjs";
 
-const NOBODY = 65534;
-const needsRoot = { skip: process.getuid() !== 0 && "only root can act for another user" };
+const needsRoot = { skip: !isRoot && "only root can act for another user" };
 const build = (...flags) => compile("doctor/leaves_a_mark.c", { flags });
 const library = (...flags) => build("-shared", "-fPIC", ...flags);
 const linkedWith = (file) => build("-Wl,--no-as-needed", file);

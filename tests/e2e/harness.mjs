@@ -11,6 +11,9 @@ const build = path.resolve(root, process.env.BUILD ?? "build");
 export const shim = path.join(build, "libprof.so");
 export const collector = path.resolve(root, process.env.COLLECTOR ?? path.join(build, "prof"));
 
+export const NOBODY = 65534;
+export const isRoot = process.getuid() === 0;
+
 // Only a hang may reach this, however busy the machine is.
 const HANG_MS = 120_000;
 
@@ -157,7 +160,11 @@ export function stacks(file, type = "cpu", args = []) {
 
 // The weight of the stacks that hold every one of the named frames.
 export function weightOf(folded, ...names) {
-  return folded
-    .filter(({ frames }) => names.every((name) => frames.includes(name)))
-    .reduce((sum, { weight }) => sum + weight, 0);
+  const holders = folded.filter(({ frames }) => names.every((name) => frames.includes(name)));
+  return sum(holders.map(({ weight }) => weight));
 }
+
+export const sum = (values) => values.reduce((total, value) => total + value, 0);
+
+// The codes of a report's warnings.
+export const codesOf = ({ warnings }) => warnings.map(({ code }) => code);

@@ -1,8 +1,8 @@
 // Heap profiles that must be right to the byte: small programs, and any program in exact mode.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compile, preload, stacks, weightOf } from "./harness.mjs";
-import { builds, observe, sum, totalOf } from "./known_answers.mjs";
+import { compile, preload, stacks, sum, weightOf } from "./harness.mjs";
+import { builds, observe, totalOf } from "./known_answers.mjs";
 
 const TYPES = ["alloc", "alloc-count", "live", "live-count"];
 const CXX_FLAGS = ["-std=c++17", "-fsized-deallocation"];

@@ -3,11 +3,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { gzipSync } from "node:zlib";
-import { compile, prof, record } from "./harness.mjs";
+import { codesOf, compile, prof, record } from "./harness.mjs";
 import {
   CALLGRIND,
   PERF_SCRIPT,
-  codesOf,
   cpuprofile,
   foldedOf,
   functionOf,

@@ -31,11 +31,7 @@ export function parseFolded(text) {
 
 export const foldedOf = (...args) => parseFolded(printed([...args, "--format", "folded"]));
 
-export const codesOf = (report) => report.warnings.map(({ code }) => code);
-
 export const functionOf = (report, name) => report.functions.find((row) => row.name === name);
-
-export const sum = (numbers) => numbers.reduce((total, number) => total + number, 0);
 
 export function assertRefused(contents, pattern, args = []) {
   const file = saved(contents);

@@ -3,8 +3,8 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { compile, root, run, scratch } from "./harness.mjs";
-import { codesOf, foldedOf, functionOf, jsonOf, saved, sum } from "./import_harness.mjs";
+import { codesOf, compile, root, run, scratch, sum } from "./harness.mjs";
+import { foldedOf, functionOf, jsonOf, saved } from "./import_harness.mjs";
 
 const program = compile("imports/works_in_two_functions.c", { flags: ["-O0"] });
 

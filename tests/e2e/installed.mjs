@@ -5,7 +5,7 @@ import fs from "node:fs";
 import os from "node:os";
 import path from "node:path";
 import { after, test } from "node:test";
-import { compile, report, root, run, shim } from "./harness.mjs";
+import { compile, isRoot, report, root, run, shim } from "./harness.mjs";
 
 const build = path.dirname(shim);
 const top = fs.mkdtempSync(path.join(os.tmpdir(), "prof-installed-"));
@@ -14,7 +14,6 @@ fs.chmodSync(top, 0o755);
 const program = path.join(top, "program");
 fs.copyFileSync(compile("stacks/through_plain_calls.c"), program);
 
-const isRoot = process.getuid() === 0;
 const AS_USER = isRoot ? "setpriv --reuid 65534 --regid 65534 --clear-groups" : "";
 const BUILD_MS = 15 * 60 * 1000;
 const built = (pattern) =>

@@ -1,7 +1,7 @@
 // Setting a profile beside what its target says of itself, with bounds from sampling theory.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { preload } from "./harness.mjs";
+import { preload, sum } from "./harness.mjs";
 
 // An honest profiler strays this far once in 150,000 comparisons.
 export const DEVIATIONS = 4.5;
@@ -31,10 +31,6 @@ export function observe(command, env = {}) {
   }
   assert.notDeepEqual(truth, {}, "the target printed no truth");
   return { file, truth, lifetimeUs };
-}
-
-export function sum(values) {
-  return values.reduce((total, value) => total + value, 0);
 }
 
 export function totalOf(folded) {

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { encode, KIND, Stream } from "../web/recording.mjs";
-import { collector, record, report, run, scratch, stacks } from "./harness.mjs";
+import { codesOf, collector, record, report, run, scratch, stacks } from "./harness.mjs";
 
 const [MiB, COMPRESSED, UNKNOWN_KIND, PID] = [1 << 20, 1, 63, 2];
 const MAX_STRING_BYTES = 16384;
@@ -48,8 +48,6 @@ function assertRefused({ status, stderr }, words) {
   assert.match(stderr, words);
 }
 
-const codes = (json) => json.warnings.map(({ code }) => code);
-
 test("a chunk of 1 MiB is read, and a larger one is a gap", () => {
   for (const extra of [0, 1]) {
     const stream = started();
@@ -61,7 +59,7 @@ test("a chunk of 1 MiB is read, and a larger one is a gap", () => {
     stream.add(KIND.cpu, 1, 0, 2, 7);
     const json = report(save([stream]));
     assert.equal(json.total, extra ? 7 : 1007);
-    assert.equal(codes(json).includes("gaps"), extra === 1);
+    assert.equal(codesOf(json).includes("gaps"), extra === 1);
   }
 });
 
@@ -73,7 +71,7 @@ test("a name of 16,384 bytes is kept, and a longer one costs only its record", (
     const file = save([stream]);
     const [{ frames }] = stacks(file, "cpu", ["--group-by", "thread"]);
     assert.equal(frames[0].split(" ")[0], extra ? "main" : "n".repeat(MAX_STRING_BYTES));
-    assert.equal(codes(report(file)).includes("bad-records"), extra === 1);
+    assert.equal(codesOf(report(file)).includes("bad-records"), extra === 1);
   }
 });
 
@@ -82,7 +80,7 @@ test("a real command line is cut to the limit", () => {
   assert.equal(status, 0);
   const json = report(file);
   assert.ok(json.command.length > MAX_STRING_BYTES / 2 && json.command.length <= MAX_STRING_BYTES);
-  assert.ok(!codes(json).includes("bad-records"));
+  assert.ok(!codesOf(json).includes("bad-records"));
 });
 
 test("a stack 100,000 deep is cut, and keeps its weight", () => {

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import {
+  codesOf,
   compile,
   preload,
   record,
@@ -20,7 +21,7 @@ const OBEYS = compile("api/takes_orders_from_input.c");
 const TYPES = ["cpu", "wall", "alloc", "live"];
 
 const seen = (file, type, names) => names.filter((name) => weightOf(stacks(file, type), name) > 0);
-const codes = (file, type) => report(file, type).warnings.map(({ code }) => code);
+const codes = (file, type) => codesOf(report(file, type));
 
 test("in manual mode only what is between start and stop counts, and its total is the clock's", () => {
   const { file, stdout } = record([STARTS], { flags: ["--mode", "manual"] });

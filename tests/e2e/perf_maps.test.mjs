@@ -3,8 +3,19 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { compile, preload, record, report, run, scratch, stacks, weightOf } from "./harness.mjs";
-import { NOBODY, isRoot, lazily } from "./software_harness.mjs";
+import {
+  NOBODY,
+  compile,
+  isRoot,
+  preload,
+  record,
+  report,
+  run,
+  scratch,
+  stacks,
+  weightOf,
+} from "./harness.mjs";
+import { lazily } from "./software_harness.mjs";
 
 const program = () => compile("runtimes/generates_code.c");
 const mapOf = (pid) => `/tmp/perf-${pid}.map`;

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import {
+  codesOf,
   collector,
   compile,
   preload,
@@ -13,6 +14,7 @@ import {
   run,
   scratch,
   stacks,
+  sum,
   weightOf,
 } from "./harness.mjs";
 
@@ -40,9 +42,8 @@ const unless = (program) => ({
     !fs.existsSync(program) &&
     `${path.relative(root, program)} is not there: tools/install-pythons needs micromamba`,
 });
-const sum = (values) => values.reduce((total, value) => total + value, 0);
 const sharesOf = (amounts) => amounts.map((amount) => (100 * amount) / sum(amounts));
-const codes = (file) => report(file).warnings.map(({ code }) => code);
+const codes = (file) => codesOf(report(file));
 
 function assertClose(shares, truth) {
   shares.forEach((share, i) =>
@@ -152,6 +153,15 @@ test("a leak in a list is traced to its line", () => {
   assert.deepEqual(
     [verdict, name, file, line],
     ["growing", "handle", script("a_list_leaks"), lineOf("a_list_leaks", "history.append")],
+  );
+});
+
+test("a library with no source is charged to the line that called it", () => {
+  const { file } = record([SYSTEM_PYTHON, script("calls_a_library")]);
+  const [{ name, line, via }] = report(file).sites;
+  assert.deepEqual(
+    [name, line, via],
+    ["pack", lineOf("calls_a_library", "zlib.compress"), "deflate"],
   );
 });
 

@@ -5,11 +5,22 @@ import { randomBytes } from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
-import { collector, prof, report, run, scratch, shim, stacks, start, until } from "./harness.mjs";
+import {
+  NOBODY,
+  collector,
+  isRoot,
+  prof,
+  report,
+  run,
+  scratch,
+  shim,
+  stacks,
+  start,
+  until,
+} from "./harness.mjs";
 import { totalOf } from "./known_answers.mjs";
 import { linkRedisServer } from "./software_servers.mjs";
 
-const NOBODY = 65534;
 const MIN_COMPLETE_SHARE = 0.99;
 // Enough that one cut stack is under 1%.
 const MIN_SAMPLES = 101;
@@ -95,7 +106,7 @@ const USERS = [
   {
     name: "an unprivileged user",
     ids: { uid: NOBODY, gid: NOBODY },
-    skip: process.getuid() !== 0 && "only root can change user, and this user is unprivileged",
+    skip: !isRoot && "only root can change user, and this user is unprivileged",
   },
 ];
 

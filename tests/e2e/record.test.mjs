@@ -3,11 +3,10 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { codesOf } from "./harness.mjs";
 import * as harness from "./harness.mjs";
 
 const { collector, compile, prof, record, report, run, scratch, stacks, until, weightOf } = harness;
-
-const codes = (json) => json.warnings.map(({ code }) => code);
 
 async function startWorker(t, flags = []) {
   const file = path.join(scratch(), "run.prof");
@@ -110,7 +109,7 @@ test("a killed collector leaves a readable recording", async (t) => {
   worker.child.kill("SIGKILL");
   await worker.ended;
   assert.ok(weightOf(stacks(worker.file), "main", "burn") > 0);
-  assert.ok(codes(report(worker.file)).includes("unfinished"));
+  assert.ok(codesOf(report(worker.file)).includes("unfinished"));
 });
 
 test("a daemon that outlives the command is not waited for", (t) => {
@@ -128,7 +127,7 @@ test("--max-size bounds the file, and the command runs on", () => {
   assert.equal(result.stdout, "finished\n");
   assert.match(result.stderr, /reached its size limit/);
   assert.ok(fs.statSync(result.file).size <= 8192);
-  assert.ok(codes(report(result.file)).includes("size-limit"));
+  assert.ok(codesOf(report(result.file)).includes("size-limit"));
 });
 
 test("a recording that cannot be written still gives the summary, and fails", () => {

@@ -35,7 +35,8 @@ test("ab loads a node server behind a shell, and only the server is profiled", (
   assert.match(stdout, /Complete requests: +300\nFailed requests: +0\n/);
   assert.match(stderr, new RegExp(`port ${stdout.match(/listens at (\d+)/)[1]} is open`));
   assert.doesNotMatch(stderr, /it took SIG/);
-  const { processes, total } = report(file);
+  const { processes, total, ending } = report(file);
+  assert.equal(ending, "stopped after the load");
   assert.equal(processes.length, 2);
   assert.ok(total > 0);
 });
@@ -54,6 +55,7 @@ test("an IPv6 port is found, unprobed", { skip: !hasIpv6 && "this machine has no
 test("a load that fails gives its status, and a report", () => {
   const { status, stderr } = onPort(`${LINGERS}; exit 7`, server(), ["--stop-timeout=200ms"]);
   assert.equal(status, 7);
+  assert.doesNotMatch(stderr, /stopped after the load/);
   assert.match(stderr, /Flame graphs.*load command failed with status 7\n.*single quotes/s);
 });
 

@@ -3,7 +3,17 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
-import { collector, compile, prof, run, shim, stacks, until, weightOf } from "./harness.mjs";
+import {
+  NOBODY,
+  collector,
+  compile,
+  prof,
+  run,
+  shim,
+  stacks,
+  until,
+  weightOf,
+} from "./harness.mjs";
 import { Site } from "./store_harness.mjs";
 import { MIB } from "./store_history.mjs";
 
@@ -11,7 +21,6 @@ const takesOrders = compile("api/takes_orders_from_input.c");
 const labelsCost = compile("api/spans_and_tags_label_cost.c");
 const service = compile("attach/service.c");
 const PHASE_US = 100_000;
-const NOBODY = 65534;
 
 async function order(program, phase) {
   program.child.stdin.write(`${phase}\n`);

@@ -5,9 +5,6 @@ import path from "node:path";
 import test from "node:test";
 import { report, root, run, scratch, shim, stacks } from "./harness.mjs";
 
-export const NOBODY = 65534;
-export const isRoot = process.getuid() === 0;
-
 const SETTINGS = {
   "by default": {},
   "at the highest rates": { PROF_CPU_HZ: "10000", PROF_WALL_HZ: "10000" },

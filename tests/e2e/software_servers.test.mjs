@@ -5,16 +5,8 @@ import http from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
-import { start, until } from "./harness.mjs";
-import {
-  isRoot,
-  lazily,
-  NOBODY,
-  openFolder,
-  sampled,
-  succeed,
-  testUnchanged,
-} from "./software_harness.mjs";
+import { NOBODY, isRoot, start, until } from "./harness.mjs";
+import { lazily, openFolder, sampled, succeed, testUnchanged } from "./software_harness.mjs";
 import { linkRedisServer, locate, nginxIn, nginxWorkers } from "./software_servers.mjs";
 
 const PAGE = Array.from({ length: 50_000 }, (_, index) => index * index).join("\n");

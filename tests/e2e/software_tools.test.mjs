@@ -2,8 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { compile, prof, run } from "./harness.mjs";
-import { isRoot, lazily, NOBODY, sampled, testCommand } from "./software_harness.mjs";
+import { NOBODY, compile, isRoot, prof, run } from "./harness.mjs";
+import { lazily, sampled, testCommand } from "./software_harness.mjs";
 
 const script = (text) => () => ["bash", "-euo", "pipefail", "-c", text];
 const identity = lazily(() => {

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
-import { compile, prof, record, report } from "./harness.mjs";
+import { compile, isRoot, prof, record, report } from "./harness.mjs";
 import { lineOf } from "./source_lines.mjs";
 
 const firstWarning = (file, type) => report(file, type).warnings[0].code;
@@ -55,7 +55,7 @@ test("a static program runs, and is named as the cause, once", () => {
 });
 
 test("a setgid program is named as the cause", (t) => {
-  if (process.getuid() !== 0) return t.skip("only root can give a file to another group");
+  if (!isRoot) return t.skip("only root can give a file to another group");
   const program = compile("symbols/inlined_call.c", { flags: ["-O1"] });
   fs.chownSync(program, 0, 65534);
   fs.chmodSync(program, 0o2750);

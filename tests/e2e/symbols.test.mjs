@@ -3,7 +3,18 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { compile, preload, prof, record, report, root, run, scratch, stacks } from "./harness.mjs";
+import {
+  codesOf,
+  compile,
+  preload,
+  prof,
+  record,
+  report,
+  root,
+  run,
+  scratch,
+  stacks,
+} from "./harness.mjs";
 import { lineOf } from "./source_lines.mjs";
 
 const SOURCE = "symbols/inlined_call.c";
@@ -24,7 +35,7 @@ function build(flags = ["-O2"]) {
 
 // The stack of the larger allocation. In a stripped program, the smaller one shares it.
 const framesOf = (file) => stacks(file, "alloc").find(({ weight }) => weight >= 1000).frames;
-const codes = (file) => report(file, "alloc").warnings.map(({ code }) => code);
+const codes = (file) => codesOf(report(file, "alloc"));
 
 function assertFullyNamed(file) {
   assert.ok(framesOf(file).join(";").endsWith(FULL_STACK), framesOf(file).join(";"));

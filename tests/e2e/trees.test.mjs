@@ -4,8 +4,8 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { place } from "./attach_harness.mjs";
-import { compile, preload, prof, record, report, scratch, stacks, until } from "./harness.mjs";
-import { sum, totalOf } from "./known_answers.mjs";
+import { compile, preload, prof, record, report, scratch, stacks, sum, until } from "./harness.mjs";
+import { totalOf } from "./known_answers.mjs";
 
 const SOURCE = "trees/starts_children_every_way.c";
 

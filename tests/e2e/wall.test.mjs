@@ -2,16 +2,8 @@
 // waiting for a core, so each is compared with its own clocks, never with what it asked for.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compile, report, stacks, weightOf } from "./harness.mjs";
-import {
-  assertUnbiased,
-  builds,
-  observe,
-  share,
-  sum,
-  testUnbiased,
-  totalOf,
-} from "./known_answers.mjs";
+import { compile, report, stacks, sum, weightOf } from "./harness.mjs";
+import { assertUnbiased, builds, observe, share, testUnbiased, totalOf } from "./known_answers.mjs";
 
 const QUEUED = "[wait: cpu]";
 const DEFAULT_WALL_HZ = 49;
