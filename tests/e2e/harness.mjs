@@ -26,12 +26,22 @@ export function scratch() {
   return fs.mkdtempSync(path.join(scratchRoot, "t"));
 }
 
+// A build that is profiled must run the compiler, and not a cache of it.
+const PATH = process.env.PATH.split(":")
+  .filter((folder) => !/\/ccache(\/bin)?\/?$/.test(folder))
+  .join(":");
+
 // Tests keep their sockets apart from the user's, and take none of the user's settings.
 function environment(extra) {
   const inherited = Object.entries(process.env).filter(
     ([name]) => !/^(PROF_|DEBUGINFOD_|NODE_TEST_)/.test(name),
   );
-  return { ...Object.fromEntries(inherited), PROF_DIR: path.join(scratchRoot, "run"), ...extra };
+  return {
+    ...Object.fromEntries(inherited),
+    PATH,
+    PROF_DIR: path.join(scratchRoot, "run"),
+    ...extra,
+  };
 }
 
 // Runs a command to its end. Gives { status, signal, stdout, stderr, pid }.
