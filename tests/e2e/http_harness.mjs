@@ -1,5 +1,6 @@
 // A `prof serve` of a test's own, programs that stream to it, and requests to it.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import http from "node:http";
 import path from "node:path";
 import { collector, compile, prof, scratch, shim, start, until } from "./harness.mjs";
@@ -36,18 +37,20 @@ export async function getJson(server, address) {
   return JSON.parse(reply.text);
 }
 
-// Its finish() ends it, and waits until the store has all of it.
 export function startService(owner, server, tags, parseMs) {
   const program = compile("http/parses_as_long_as_told.c");
   const env = { ...server.env, LD_PRELOAD: shim, PROF_TAGS: tags, PROF_CPU_HZ: "249" };
-  const running = start(owner, [program, String(parseMs)], { env });
-  running.finish = async () => {
-    running.child.stdin.end();
-    await running.ended;
-    const { now } = await getJson(server, "/labels");
-    await until(async () => (await getJson(server, "/labels")).complete > now);
-  };
-  return running;
+  return start(owner, [program, String(parseMs)], { env });
+}
+
+// Ends all of a server's services, and waits until their journals are summed into slices. A slice
+// keeps errors in whole microseconds, so answers from before and after that can differ by one.
+export async function finishServices(server, services) {
+  for (const { child } of services) child.stdin.end();
+  await Promise.all(services.map(({ ended }) => ended));
+  const { now } = await getJson(server, "/labels");
+  await until(async () => (await getJson(server, "/labels")).complete > now);
+  await until(() => fs.readdirSync(path.join(server.store, "journals")).length === 0);
 }
 
 export function untilStored(server, selection, cpuUs) {

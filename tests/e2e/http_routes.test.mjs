@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { run, scratch } from "./harness.mjs";
 import {
+  finishServices,
   get,
   getJson,
   serve,
@@ -18,7 +19,7 @@ const versions = [
   startService({ after }, server, "service=api,version=2", 40),
 ];
 await untilStored(server, "label=version=1", 400_000);
-await Promise.all(versions.map(({ finish }) => finish()));
+await finishServices(server, versions);
 const whole = JSON.parse(stored(server, "json", "--service", "api"));
 
 function pprof(address, ...flags) {

@@ -3,7 +3,14 @@ import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import { formatAmount } from "../../collector/web/base/format.js";
 import { rangesOf, parseChoice } from "../../collector/web/serve/choice.js";
-import { serve, startService, stored, totalOf, untilStored } from "../e2e/http_harness.mjs";
+import {
+  finishServices,
+  serve,
+  startService,
+  stored,
+  totalOf,
+  untilStored,
+} from "../e2e/http_harness.mjs";
 import { launch } from "./browser.mjs";
 
 // Only a hang may reach this, however busy the machine is.
@@ -19,7 +26,7 @@ const services = [
   startService({ after }, server, `service=${MARKUP}`, 1),
 ];
 await untilStored(server, "label=version=1", 600_000);
-await Promise.all(services.map(({ finish }) => finish()));
+await finishServices(server, services);
 
 const settled = (page) => page.waitForSelector("body[aria-busy=false]");
 const inner = (page) => page.frameLocator("iframe:not(.loading)");
