@@ -78,8 +78,10 @@ static void accept_waiting(struct senders *senders, int64_t now_us)
     }
 }
 
-static void hang_up(struct sender *sender, int64_t now_us)
+/* A sender that sees the connection close may count on all that it sent being in the store. */
+static void hang_up(struct senders *senders, struct sender *sender, int64_t now_us)
 {
+    journal_flush(&senders->journals, &sender->journal);
     close(sender->connection);
     sender->connection = -1;
     sender->closed_us = now_us;
@@ -150,7 +152,7 @@ static size_t read_sender(struct senders *senders, struct sender *sender, int64_
         if (got_bytes < 0 && (errno == EAGAIN || errno == EINTR))
             break;
         if (got_bytes <= 0) {
-            hang_up(sender, now_us);
+            hang_up(senders, sender, now_us);
             break;
         }
         total_bytes += (size_t)got_bytes;
@@ -158,7 +160,7 @@ static size_t read_sender(struct senders *senders, struct sender *sender, int64_
         if (!take_chunks(senders, sender, (size_t)got_bytes)) {
             report_sender(senders, sender, false);
             journal_close(&senders->journals, &sender->journal, 0);
-            hang_up(sender, now_us);
+            hang_up(senders, sender, now_us);
         } else if (sender->ration_bytes <= 0) {
             report_sender(senders, sender, true);
         }
@@ -208,7 +210,7 @@ void senders_free(struct senders *senders)
         struct sender *sender = &senders->list.items[i];
         journal_close(&senders->journals, &sender->journal, 0);
         if (sender->connection >= 0)
-            hang_up(sender, 0);
+            hang_up(senders, sender, 0);
     }
     array_free(&senders->list);
     free(senders->journals.expanded);

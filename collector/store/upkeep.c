@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/clock.h"
@@ -12,17 +13,24 @@
 /* A period's last journal may begin, or be on its way, this long after the period. */
 enum { SETTLING_US = 5 * SECOND_US, FEWEST_PERIODS_KEPT = 8 };
 
+/* Intake makes a journal and then locks it, so a new and empty one may be about to be written. */
+static bool is_just_made(int descriptor)
+{
+    struct stat status;
+    return fstat(descriptor, &status) != 0 ||
+           (!status.st_size && clock_us_of(status.st_mtim) > clock_unix_us() - SETTLING_US);
+}
+
 /* Intake holds a lock on a journal from before its first byte until after its last. */
 static bool is_closed(const char *folder, const struct store_file *journal)
 {
-    if (!journal->size_bytes && journal->end_us > clock_unix_us() - SETTLING_US)
-        return false;
     char *path = store_file_path(folder, journal);
     int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     free(path);
-    bool is_free = descriptor >= 0 && flock(descriptor, LOCK_SH | LOCK_NB) == 0;
-    if (descriptor >= 0)
-        close(descriptor);
+    if (descriptor < 0)
+        return false;
+    bool is_free = !is_just_made(descriptor) && flock(descriptor, LOCK_SH | LOCK_NB) == 0;
+    close(descriptor);
     return is_free;
 }
 

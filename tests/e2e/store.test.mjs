@@ -5,7 +5,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { describe, test } from "node:test";
 import { KIND } from "../web/recording.mjs";
-import { prof, root, run, until, weightOf } from "./harness.mjs";
+import { compile, prof, root, run, until, weightOf } from "./harness.mjs";
 import { Site, at } from "./store_harness.mjs";
 import { HOUR_US, History, MIB, MINUTE_CPU_US, MINUTE_US, SECOND_US } from "./store_history.mjs";
 import { cpu, encoded, shopMinutes } from "./store_history.mjs";
@@ -153,6 +153,32 @@ describe("the store", { concurrency: true }, () => {
     }
     await server.stop();
     assertWhole(site, 170);
+  });
+
+  test("all that a sender sent is written before the server hangs up", async (t) => {
+    const site = new Site(t);
+    const killer = compile("store/dies_at_hang_up.c", { flags: ["-O2", "-shared", "-fPIC"] });
+    const server = await site.serve([], { env: { LD_PRELOAD: killer } });
+    await site.send(...shopMinutes({ startUs: minutesAgo(9) }, 3));
+    assert.equal((await server.ended).signal, "SIGKILL");
+    assertWhole(site, 3);
+  });
+
+  test("a journal that is only just made is left alone, however old its start", async (t) => {
+    const site = new Site(t);
+    await (await site.serve()).stop();
+    const [fresh, abandoned] = [1, 2].map((id) =>
+      path.join(site.store, `journals/${minutesAgo(100)}-000000000000000${id}.prof`),
+    );
+    for (const [file, writtenUs] of [
+      [fresh, nowUs() + HOUR_US],
+      [abandoned, minutesAgo(1)],
+    ]) {
+      fs.writeFileSync(file, "");
+      fs.utimesSync(file, writtenUs / SECOND_US, writtenUs / SECOND_US);
+    }
+    await (await site.serve()).stop();
+    assert.deepEqual(site.files("journals"), [fresh]);
   });
 
   test("garbage, stalls, floods and absurd amounts harm no other stream", async (t) => {
