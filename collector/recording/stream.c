@@ -2,7 +2,6 @@
 #include "recording/stream.h"
 
 #include "base/numbers.h"
-#include "recording/own_records.h"
 
 static struct process *process_of(const struct stream *stream)
 {
@@ -158,11 +157,6 @@ void stream_read_drops(struct stream *stream, struct cursor *in)
         return;
     stream->profile->losses.drops[cause] += count - stream->drops[cause];
     stream->drops[cause] = count;
-}
-
-void stream_read_note(struct stream *stream, struct cursor *in)
-{
-    own_read_note(stream->profile, in);
 }
 
 void stream_read_end(struct stream *stream, struct cursor *in)

@@ -113,7 +113,6 @@ void stream_read_scan(struct stream *stream, struct cursor *in);
 void stream_read_settings(struct stream *stream, struct cursor *in);
 void stream_read_status(struct stream *stream, struct cursor *in);
 void stream_read_drops(struct stream *stream, struct cursor *in);
-void stream_read_note(struct stream *stream, struct cursor *in);
 void stream_read_end(struct stream *stream, struct cursor *in);
 
 #endif

@@ -161,7 +161,6 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         [WIRE_PEAK] = stream_read_peak,
         [WIRE_STATUS] = stream_read_status,
         [WIRE_DROPS] = stream_read_drops,
-        [WIRE_NOTE] = stream_read_note,
         [WIRE_END] = stream_read_end,
         [WIRE_MEMORY] = stream_read_memory,
         [WIRE_LOST] = stream_read_lost,
@@ -180,7 +179,12 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         stream->is_ended = false;
         process->ending = PROCESS_UNFINISHED;
     }
-    if (kind == WIRE_PROCESS)
+    /* A stream whose first chunk did not fit in the file is only a note of why, and an end. */
+    if (kind == WIRE_END && !stream->process)
+        return;
+    if (kind == WIRE_NOTE)
+        own_read_note(streams->profile, in);
+    else if (kind == WIRE_PROCESS)
         read_process(streams, index, in);
     else if (!stream->process)
         cursor_fail(in);

@@ -1,5 +1,6 @@
 // `LD_PRELOAD=libprof.so ./app`, with no collector.
 import assert from "node:assert/strict";
+import crypto from "node:crypto";
 import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
@@ -87,6 +88,13 @@ test("at PROF_MAX_SIZE the file stops growing, and says so", () => {
   assert.equal(status, 0);
   assert.ok(fs.statSync(file).size <= 4096);
   assert.ok(report(file).warnings.some(({ code }) => code === "size-limit"));
+});
+
+test("a process whose first chunk does not fit gives the size limit as the cause", () => {
+  const command = ["true", crypto.randomBytes(8192).toString("base64")];
+  const { folder } = alone(command, { PROF_OUTPUT: "run.prof", PROF_MAX_SIZE: "4k" });
+  const { processes, warnings } = report(path.join(folder, "run.prof"));
+  assert.deepEqual([processes, warnings.map(({ code }) => code)], [[], ["size-limit"]]);
 });
 
 for (const [variable, value, type] of [
