@@ -7,6 +7,7 @@
 #include "sample/heap_stack.h"
 #include "sample/heap_thin.h"
 #include "sample/mappings.h"
+#include "sample/weight.h"
 
 enum {
     /* A long gap is counted down in parts, so that a thread soon learns of a new rate. Gaps have no
@@ -143,7 +144,7 @@ PROF_FLATTEN void heap_allocated(struct thread *thread, void *block, size_t size
         draw_gap(thread, heap_rate_next_level(false, now_us, &thread->heap_credited_cpu_ns));
 
     uint64_t gap_bytes = heap_countdown + thread->heap_gap_rest_bytes;
-    bool sampled = size_bytes >= gap_bytes;
+    bool sampled = size_bytes >= LESSER(gap_bytes, WEIGHT_CERTAIN_BYTES);
     if (sampled && block)
         record(thread, block, size_bytes, site, now_us);
 

@@ -26,7 +26,7 @@ struct heap_amount weight_estimate(uint64_t size_bytes, uint64_t mean_bytes)
 {
     struct heap_amount amount = {1, size_bytes, size_bytes, WIRE_BLOCK_SCALE};
     uint64_t span_bytes = size_bytes + 1;
-    if (span_bytes >= CERTAIN_MEANS * mean_bytes)
+    if (size_bytes >= WEIGHT_CERTAIN_BYTES || span_bytes >= CERTAIN_MEANS * mean_bytes)
         return amount;
     /* One over the chance of being sampled. */
     uint64_t blocks =

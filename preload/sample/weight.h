@@ -10,6 +10,9 @@
 #include "wire/wire.h"
 
 #define WEIGHT_MAX_MEAN_BYTES (UINT64_C(1) << 32)
+/* A block this large is recorded whatever the mean. One alone can explain a process's memory, and
+ * a burst elsewhere must not hide it. */
+#define WEIGHT_CERTAIN_BYTES (UINT64_C(64) << 20)
 
 /* Some sampled blocks, and what they stand for. */
 struct heap_amount {

@@ -78,3 +78,12 @@ test("sampling thins out in a burst, and recovers after it", (context) => {
   assert.ok(afterwards > 0.5, figures);
   assertUnbiased(context, againstOwnError(observed, ["burst", "late"]));
 });
+
+test("blocks of 64 MiB are counted exactly at the largest mean", () => {
+  const { file, truth } = observe([compile("heap/huge_blocks_are_never_missed.c")], {
+    PROF_HEAP: String(2 ** 30),
+  });
+  for (const type of ["alloc", "alloc-count", "live", "live-count"])
+    assert.equal(weightOf(stacks(file, type), "huge_blocks"), truth.huge_blocks[type], type);
+  assert.equal(report(file, "alloc").functions.find(({ name }) => name === "huge_blocks").error, 0);
+});

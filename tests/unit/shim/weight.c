@@ -7,13 +7,24 @@
 TEST(a_block_weighs_one_over_its_chance)
 {
     for (uint64_t mean = 1; mean <= WEIGHT_MAX_MEAN_BYTES; mean = mean * 3 + 1) {
-        for (uint64_t size = 0; size < UINT64_C(1) << 40; size = size * 2 + 1) {
+        for (uint64_t size = 0; size < WEIGHT_CERTAIN_BYTES; size = size * 2 + 1) {
             double blocks = 1 / -expm1(-(double)(size + 1) / (double)mean);
             struct heap_amount amount = weight_of_block(size, mean);
             assert_true(fabs((double)amount.bytes - blocks * (double)size) <=
                         1 + 1e-4 * blocks * (double)size);
             assert_true(fabs((double)amount.scaled_blocks / WIRE_BLOCK_SCALE - blocks) <=
                         1.0 / WIRE_BLOCK_SCALE + 1e-4 * blocks);
+        }
+    }
+}
+
+TEST(a_huge_block_stands_for_itself_at_any_mean)
+{
+    for (uint64_t mean = 1; mean <= WEIGHT_MAX_MEAN_BYTES; mean = mean * 3 + 1) {
+        for (uint64_t size = WEIGHT_CERTAIN_BYTES; size < UINT64_C(1) << 40; size = size * 2 + 1) {
+            struct heap_amount amount = weight_of_block(size, mean);
+            assert_int_equal(amount.bytes, size);
+            assert_int_equal(amount.scaled_blocks, WIRE_BLOCK_SCALE);
         }
     }
 }
@@ -43,6 +54,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_weighs_one_over_its_chance),
+        cmocka_unit_test(a_huge_block_stands_for_itself_at_any_mean),
         cmocka_unit_test(with_no_mean_a_block_stands_for_itself),
         cmocka_unit_test(gaps_are_exponential),
     };
