@@ -31,6 +31,8 @@ int __sigaction(int number, const struct sigaction *action, struct sigaction *be
 sighandler_t bsd_signal(int number, sighandler_t handler);
 sighandler_t libc_sigset(int number, sighandler_t handler) __asm__("sigset");
 int libc_sigignore(int number) __asm__("sigignore");
+int new_pthread_kill(pthread_t handle, int number);
+int old_pthread_kill(pthread_t handle, int number);
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
@@ -39,6 +41,7 @@ int libc_sigignore(int number) __asm__("sigignore");
     X(pthread_create) X(thrd_create) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
     X(pthread_sigmask) X(sigwait) X(sigtimedwait) X(sigsuspend) \
+    X(raise) X(tgkill) X(pthread_sigqueue) \
     X(ppoll) X(__ppoll_chk) X(pselect) X(epoll_pwait) X(epoll_pwait2) \
     X(exit) X(_exit) X(quick_exit) X(execve) X(execvpe) X(fexecve) X(execveat) \
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(_Fork) X(daemon) X(wait4) X(waitid) \
@@ -53,6 +56,8 @@ struct next_functions {
 #undef NEXT_MEMBER
     __typeof__(libc_sigset) *sigset;
     __typeof__(libc_sigignore) *sigignore;
+    __typeof__(pthread_kill) *new_pthread_kill;
+    __typeof__(pthread_kill) *old_pthread_kill;
     bool resolved;
 };
 

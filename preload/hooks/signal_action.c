@@ -71,9 +71,13 @@ static void call_target_handler(int number, siginfo_t *info, ucontext_t *context
 static void handle_signal(int number, siginfo_t *info, void *context)
 {
     bool ours = cpu_signal_is_ours(info);
-    if (ours)
+    if (ours) {
         detour_take_sample(info, context);
-    else
+        ours = !signal_pending_recover(info);
+    } else {
+        signal_pending_note_arrival(info);
+    }
+    if (!ours)
         cpu_event_forbid();
     if (atomic_load(&forwards_all) || (!ours && !signal_mask_hold(info, context))) {
         struct detour_place from = detour_place_of(context);

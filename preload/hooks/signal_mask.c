@@ -46,12 +46,7 @@ bool signal_mask_hold(const siginfo_t *info, ucontext_t *context)
     holding = true;
     if (current_thread && target_is_caller())
         cpu_stop_thread(current_thread);
-    /* The kernel lets a signal keep its sender only if it is addressed by the caller's own id. */
-    long tid = sys(SYS_gettid);
-    if (info->si_code == SI_TKILL)
-        sys(SYS_rt_tgsigqueueinfo, sys(SYS_getpid), tid, CPU_SIGNAL, info);
-    else
-        sys(SYS_rt_sigqueueinfo, tid, CPU_SIGNAL, info);
+    signal_pending_put_back(info);
     return true;
 }
 
@@ -63,6 +58,8 @@ void signal_mask_release(void)
     sys(SYS_rt_sigpending, &pending, sizeof pending);
     if ((pending & OWN_BIT) && signal_mask_is_blocked())
         return;
+    if (!(pending & OWN_BIT))
+        signal_pending_answer_finished();
     holding = false;
     if (current_thread && atomic_load(&current_thread->state) == THREAD_RUNNING)
         cpu_start_thread(current_thread);

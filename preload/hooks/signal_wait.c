@@ -44,15 +44,33 @@ PROF_EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int capacity,
     RETURN_MASKED(mask, NEXT(epoll_pwait2)(fd, events, capacity, timeout, mask));
 }
 
+/* Whether the wait took a signal of the target's. libc reports SI_TKILL as SI_USER. */
+static bool settle_own_signal(siginfo_t *info)
+{
+    if (!cpu_signal_is_ours(info)) {
+        if (info->si_code == SI_USER && info->si_pid == target.pid)
+            info->si_code = SI_TKILL;
+        signal_pending_note_arrival(info);
+    } else if (!signal_pending_recover(info)) {
+        return false;
+    }
+    if (info->si_code == SI_TKILL)
+        info->si_code = SI_USER;
+    return true;
+}
+
 /* A sample can only have been pending from before the call, so no time is lost by waiting again. */
 PROF_EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
     siginfo_t unwanted;
     int number;
     info = info ? info : &unwanted;
+    /* A sample that came before the arrival was noted would stand in for it, and double it. */
+    bool handed_over = !target.is_sandboxed && signal_mask_hand_over();
     do
         number = NEXT(sigtimedwait)(set, info, timeout);
-    while (number == CPU_SIGNAL && cpu_signal_is_ours(info));
+    while (number == CPU_SIGNAL && !settle_own_signal(info));
+    signal_mask_take_back(handed_over);
     signal_mask_release();
     return number;
 }

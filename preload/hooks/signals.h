@@ -39,7 +39,8 @@ bool signal_mask_is_blocked(void);
  * returns true. */
 bool signal_mask_hold(const siginfo_t *info, ucontext_t *context);
 
-/* Around an exec or a spawn, which pass the mask on. Give the first's result to the second. */
+/* Around a call for which the mask must be the target's in fact, as an exec or a spawn. Give the
+ * first's result to the second. */
 bool signal_mask_hand_over(void);
 void signal_mask_take_back(bool handed_over);
 
@@ -59,6 +60,37 @@ void signal_mask_release(void);
  * allocations ask: they are frequent, and have no place in a handler, whose return would undo it.
  */
 void signal_mask_try_release(void);
+
+/* signal_pending.c */
+
+/* Around a call that sends the signal to a thread. No handler may run between them. */
+void signal_pending_begin_send(struct thread_sends *sends, int code, union sigval value);
+void signal_pending_end_send(struct thread_sends *sends);
+
+/* The receiving thread calls the rest, with the signal blocked in fact. */
+
+/* It has taken a signal that is no sample. */
+void signal_pending_note_arrival(const siginfo_t *info);
+
+/* It has taken a sample. True if that stands in for a signal of the target's, now in *info. */
+bool signal_pending_recover(siginfo_t *info);
+
+/* It has nothing pending, so whatever was sent to it has been taken. */
+void signal_pending_answer_finished(void);
+
+/* Makes a signal of the target's pending again, and discards pending samples. */
+void signal_pending_put_back(const siginfo_t *info);
+
+/* signal_send.c */
+
+struct counted_send {
+    struct thread *receiver; /* NULL if the call needs no counting. */
+    uint64_t mask;
+};
+
+/* Around any call of syscall(). */
+struct counted_send signal_send_begin_system_call(long number, const long arguments[SYS_ARGUMENTS]);
+void signal_send_end(struct counted_send send);
 
 /* signal_stack.c */
 

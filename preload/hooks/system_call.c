@@ -44,7 +44,9 @@ PROF_EXPORT long syscall(long number, ...)
     if (number == SYS_exit)
         lifecycle_exit_thread((int)call.arguments[0]);
     enum confinement confinement = confinement_begin(&call);
+    struct counted_send send = signal_send_begin_system_call(number, call.arguments);
     long result = pass_on(&call);
+    signal_send_end(send);
     confinement_end(confinement, &call, result >= 0);
     return result;
 }

@@ -116,6 +116,7 @@ void thread_begin(struct thread *thread, struct address_range stack)
     thread->random = hash_mix(target.stream_id, thread->id);
     thread->heap_gap_rest_bytes = 0;
     thread->heap_level = 0;
+    thread->sends = (struct thread_sends){0};
     if (thread->stack_memo)
         stack_memo_clear(thread->stack_memo);
     thread->heap_credited_cpu_ns = thread->start_cpu_ns;

@@ -40,6 +40,15 @@ struct thread_watch {
     char name[TASK_NAME_BYTES];
 };
 
+/* How often the target has sent this thread the sampler's signal, and how it last did. */
+struct thread_sends {
+    _Atomic uint32_t begun;
+    _Atomic uint32_t finished;
+    uint32_t answered; /* The receiver's own count of those that it has seen. */
+    _Atomic int code;
+    void *_Atomic value;
+};
+
 struct thread {
     struct thread *next;
     _Atomic int state;
@@ -59,6 +68,7 @@ struct thread {
     _Atomic int event_fd; /* The helper's. It outlasts the event, whose last signal may be late. */
     uint64_t random;
     char *signal_stack;
+    struct thread_sends sends;
 
     /* What its creator hands over. */
     void *(*routine)(void *);
