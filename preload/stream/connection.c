@@ -9,6 +9,7 @@
 #include "base/compiler.h"
 #include "base/message.h"
 #include "base/sys.h"
+#include "stream/socket.h"
 
 /* A checkpoint can outrun any collector, so one that keeps reading is given a moment to make room.
  * Only the helper waits, never the target. */
@@ -40,6 +41,16 @@ bool connection_has_backlog(const struct connection *connection)
     return connection->backlog_start < connection->backlog_end;
 }
 
+/* `prof serve` reads only now and then, but wakes for a new connection. */
+static void knock(struct connection *connection)
+{
+    if (!connection->knock_path || connection->has_knocked)
+        return;
+    int fd = socket_connect(connection->knock_path);
+    sys_close(&fd);
+    connection->has_knocked = true;
+}
+
 static size_t send_some(struct connection *connection, const uint8_t *bytes, size_t size_bytes)
 {
     long sent = sys(SYS_sendto, connection->fd, bytes, size_bytes, MSG_NOSIGNAL | MSG_DONTWAIT);
@@ -47,7 +58,11 @@ static size_t send_some(struct connection *connection, const uint8_t *bytes, siz
         message_debug("lost a collector: %s", message_cause(sent));
         connection_close(connection);
     }
-    return sent > 0 ? (size_t)sent : 0;
+    size_t sent_bytes = sent > 0 ? (size_t)sent : 0;
+    connection->has_knocked &= sent_bytes == 0;
+    if (sent_bytes < size_bytes)
+        knock(connection);
+    return sent_bytes;
 }
 
 void connection_drain(struct connection *connection, uint64_t deadline_us)

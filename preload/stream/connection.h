@@ -31,6 +31,8 @@ struct connection {
     bool wants_detach;
     bool wants_checkpoint;
     bool fell_behind;
+    bool has_knocked;       /* Since the socket last took anything. */
+    const char *knock_path; /* Where a new connection wakes the collector, or NULL. Borrowed. */
     struct control_message question; /* Its kind is 0 unless one awaits its answer. */
     uint8_t *backlog;                /* Kept when the connection closes, for the next one. */
     size_t backlog_start;

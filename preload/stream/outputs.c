@@ -48,7 +48,7 @@ static void connect_to_own_collector(void)
     if (fd >= 0) {
         message_debug("streaming to %s", target.settings.collector);
         connection_open(&connections[0], fd, CONNECTION_WAITING);
-
+        connections[0].knock_path = target.settings.collector;
     } else if (first_try) {
         message_debug("no collector at %s: %s; trying again each second", target.settings.collector,
                       message_cause(fd));
@@ -229,13 +229,6 @@ void outputs_detach(void)
     }
 }
 
-/* `prof serve` reads only now and then, but wakes for a new connection. */
-static void knock(void)
-{
-    int fd = socket_connect(target.settings.collector);
-    sys_close(&fd);
-}
-
 void outputs_send(const struct sealed_chunk *chunk)
 {
     bool delivered = false;
@@ -252,14 +245,11 @@ void outputs_send(const struct sealed_chunk *chunk)
             target.file_path = NULL;
         }
     }
-    bool had_backlog = connection_has_backlog(&connections[0]);
     for (int i = 0; i < CONNECTIONS; i++) {
         bool sent = connection_send(&connections[i], chunk);
         delivered |= sent;
         missed |= !sent && connections[i].fell_behind;
     }
-    if (target.settings.collector && !had_backlog && connection_has_backlog(&connections[0]))
-        knock();
     /* Every reader sees this count, so it leaves out what some reader did get. One that missed a
      * chunk can tell from the sequence numbers. */
     if (missed && !delivered)
