@@ -1,6 +1,8 @@
 // `prof serve --push`, against a stand-in for Pyroscope.
 import assert from "node:assert/strict";
+import { once } from "node:events";
 import fs from "node:fs";
+import net from "node:net";
 import os from "node:os";
 import path from "node:path";
 import { describe, test } from "node:test";
@@ -9,7 +11,7 @@ import { decode, standIn } from "./push_stand_in.mjs";
 
 const program = compile("push/allocates_as_told.c", { flags: ["-O0"] });
 const STACKS = 2 ** 15;
-const BLOCKS = { plain: 1, deep: 1, tags: 301, stacks: STACKS };
+const BLOCKS = { plain: 1, deep: 1, tags: 301 };
 const SECRET = "s3cr3t-Value";
 const PROXY_VARIABLES = ["http_proxy", "https_proxy", "all_proxy", "no_proxy"].flatMap((name) => [
   name,
@@ -39,7 +41,17 @@ async function serve(t, url, flags, extra = {}) {
     const { stdout } = prof(["report", `--store=${home}/store`, ...query]);
     return stdout && JSON.parse(stdout).total;
   };
+  // A burst this large is more than a shim holds for a server that is waiting for a core.
+  server.replay = async (what) => {
+    const file = `${home}/recording`;
+    const recording = { ...settings, PROF_COLLECTOR: undefined, PROF_OUTPUT: file };
+    const target = start(t, [program, what], { env: { ...env, ...recording } });
+    target.child.stdin.end();
+    assert.equal((await target.ended).status, 0);
+    await once(net.connect(`${home}/socket`).resume().end(fs.readFileSync(file)), "close");
+  };
   server.profile = async (what, tags = "service=shop") => {
+    if (what === "stacks") return server.replay(what);
     const target = start(t, [program, what], { env: { ...env, ...settings, PROF_TAGS: tags } });
     // At its exit, a shim waits only briefly for what it holds to be taken.
     await until(() => server.stored(tags.split(",")[0]) >= 100 * BLOCKS[what]);
