@@ -21,8 +21,8 @@ fuzzers: $(FUZZERS:%=$(BUILD)/fuzzers/%)
 FUZZ_SUPPORT := $(patsubst %.c,$(BUILD)/collector/%.o,$(wildcard tests/fuzz/support/*.c))
 FUZZED_COLLECTOR := $(filter-out $(BUILD)/collector/collector/cli/% \
 	$(BUILD)/collector/collector/doctor/%,$(COLLECTOR_OBJECTS)) $(COLLECTOR_EXTRA_OBJECTS)
-FUZZED_SHIM := $(filter $(addprefix $(BUILD)/shim/preload/,wire/% base/% stream/connection.o), \
-	$(SHIM_OBJECTS))
+FUZZED_SHIM := $(filter $(addprefix $(BUILD)/shim/preload/,wire/% base/% stream/connection.o \
+	stream/socket.o),$(SHIM_OBJECTS))
 .SECONDARY: $(FUZZ_SUPPORT) $(patsubst %.c,$(BUILD)/collector/%.o,$(FUZZ_SOURCES)) \
 	$(patsubst %.c,$(BUILD)/shim/%.o,$(FUZZ_SOURCES))
 
