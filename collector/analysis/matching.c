@@ -5,8 +5,18 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/strings.h"
+#include "profile/generated.h"
+#include "profile/system.h"
+#include "wire/wire.h"
 
 enum { RUST_HASH_DIGITS = 16 };
+
+/* A recording lists only the binaries that a sample met, so any side may have a few by chance. They
+ * must neither pass for a renamed binary nor hide one. */
+static const double least_renamed_share = 0.01;
+static const double most_stray_share = 0.1; /* Of the renamed binary's cost. */
+
+enum role { ROLE_PROGRAM, ROLE_LIBRARY, ROLES };
 
 /* What compilers add, with a number, to the name of a copy or a piece of a function. */
 static const char *const numbered_suffixes[] = {".isra",  ".constprop", ".part",
@@ -19,8 +29,7 @@ struct matching {
     struct names names;
     struct map stems[SIDES];  /* From a binary's name, without its version, to its module. */
     struct map builds[SIDES]; /* From a build id to its module. */
-    const char *old_stem;     /* Of the binary that was renamed; or NULL. */
-    const char *new_stem;
+    const char *renamed[ROLES][SIDES]; /* Stems; both NULL if none was. */
     struct text name;
 };
 
@@ -38,20 +47,65 @@ static uintptr_t build_of(struct matching *matching, const struct module *module
     return (uintptr_t)names_raw(&matching->names, module->build_id, strlen(module->build_id));
 }
 
-/* NULL unless exactly one binary is on this side alone. */
-static const char *lone_stem(struct matching *matching, enum side side)
+static bool may_be_renamed(const struct module *module, enum role role)
+{
+    if (!*module->name || generated_owns(module))
+        return false;
+    if (system_owns_module(module) && !system_is_interpreter(module))
+        return false;
+    return role == (module->flags & WIRE_MODULE_PROGRAM ? ROLE_PROGRAM : ROLE_LIBRARY);
+}
+
+/* By module: the total of its costliest function. The builds of one stem share the last's entry. */
+static int64_t *weigh_binaries(struct matching *matching, enum side side, const struct fold *fold)
 {
     const struct code *code = matching->codes[side];
-    const char *lone = NULL;
+    int64_t *weights = memory_zeroed(code->modules.count, sizeof *weights);
+    for (size_t i = 1; i < fold->functions.count; i++) {
+        const struct fold_function *function = &fold->functions.items[i];
+        if (!function->function.module)
+            continue;
+        const char *stem = stem_of(matching, &code->modules.items[function->function.module]);
+        int64_t *weight = &weights[map_get(&matching->stems[side], (uintptr_t)stem, 0)];
+        if (function->total.weight > *weight)
+            *weight = function->total.weight;
+    }
+    return weights;
+}
+
+/* The one binary of any weight that is on this side alone; or NULL. */
+static const char *lone_stem(struct matching *matching, enum side side, const struct fold *fold,
+                             enum role role)
+{
+    const struct code *code = matching->codes[side];
+    int64_t *weights = weigh_binaries(matching, side, fold);
+    const char *heaviest = NULL;
+    double most = 0;
+    double sum = 0;
     for (size_t i = 1; i < code->modules.count; i++) {
         const char *stem = stem_of(matching, &code->modules.items[i]);
-        if (!*stem || map_get(&matching->stems[!side], (uintptr_t)stem, 0) != MAP_ABSENT)
+        if (!may_be_renamed(&code->modules.items[i], role) ||
+            map_get(&matching->stems[!side], (uintptr_t)stem, 0) != MAP_ABSENT)
             continue;
-        if (lone && lone != stem)
-            return NULL;
-        lone = stem;
+        sum += (double)weights[i];
+        if ((double)weights[i] > most) {
+            most = (double)weights[i];
+            heaviest = stem;
+        }
     }
-    return lone;
+    free(weights);
+    bool stands_out = most >= least_renamed_share * (double)fold->total.weight &&
+                      sum - most <= most_stray_share * most;
+    return stands_out ? heaviest : NULL;
+}
+
+static const char *current_stem(const struct matching *matching, const char *stem)
+{
+    for (enum role role = 0; role < ROLES; role++) {
+        if (stem == matching->renamed[role][SIDE_BEFORE])
+            return matching->renamed[role][SIDE_AFTER];
+    }
+    return stem;
 }
 
 struct matching *matching_new(const struct comparand pair[SIDES])
@@ -66,8 +120,14 @@ struct matching *matching_new(const struct comparand pair[SIDES])
                 *map_at(&matching->builds[side], build_of(matching, module), 0) = i;
         }
     }
-    matching->new_stem = lone_stem(matching, SIDE_AFTER);
-    matching->old_stem = matching->new_stem ? lone_stem(matching, SIDE_BEFORE) : NULL;
+    for (enum role role = 0; role < ROLES; role++) {
+        const char *before = lone_stem(matching, SIDE_BEFORE, pair[SIDE_BEFORE].fold, role);
+        const char *after = lone_stem(matching, SIDE_AFTER, pair[SIDE_AFTER].fold, role);
+        if (before && after) {
+            matching->renamed[role][SIDE_BEFORE] = before;
+            matching->renamed[role][SIDE_AFTER] = after;
+        }
+    }
     return matching;
 }
 
@@ -138,8 +198,7 @@ static void name_address(struct matching *matching, enum side side, const struct
         text_add(&matching->name, offset);
         return;
     }
-    const char *stem = stem_of(matching, module);
-    text_add(&matching->name, stem == matching->old_stem ? matching->new_stem : stem);
+    text_add(&matching->name, current_stem(matching, stem_of(matching, module)));
     text_add(&matching->name, MATCHING_ANY_ADDRESS);
 }
 
@@ -154,7 +213,7 @@ static void name_group(struct matching *matching, const char *recorded)
     bool is_program = map_get(&matching->stems[SIDE_BEFORE], (uintptr_t)word, 0) != MAP_ABSENT ||
                       map_get(&matching->stems[SIDE_AFTER], (uintptr_t)word, 0) != MAP_ABSENT;
     if (is_program)
-        text_add(name, word == matching->old_stem ? matching->new_stem : word);
+        text_add(name, current_stem(matching, word));
     text_add(name, is_program ? recorded + word_length : recorded);
     if (!string_ends_with(text_string(name), ")"))
         return;

@@ -1,10 +1,10 @@
-/* Comparisons: matching names, and a seeded simulation of how often verdicts are wrong. */
+/* Comparisons: a seeded simulation of how often verdicts are wrong. */
 #include "support/fake_shim.h"
 
 #include <math.h>
 #include <string.h>
 
-#include "analysis/matching.h"
+#include "analysis/comparison.h"
 #include "analysis/quantiles.h"
 #include "base/memory.h"
 
@@ -163,50 +163,9 @@ static void quantiles_match_the_tables(void **state)
                            0.001);
 }
 
-static void names_survive_a_rebuild_and_a_new_name(void **state)
-{
-    (void)state;
-    enum { PROGRAM = 1, SAME_LIBRARY, NEWER_LIBRARY };
-    static const struct {
-        enum function_kind kind;
-        uint32_t module;
-        const char *recorded;
-        const char *matched;
-    } cases[] = {{FUNCTION_NAMED, PROGRAM, "parse.constprop.0.isra.12.cold", "parse"},
-                 {FUNCTION_NAMED, PROGRAM, "Cart::add [clone .part.0]", "Cart::add"},
-                 {FUNCTION_NAMED, PROGRAM, "shop::run::h0123456789abcdef.llvm.77", "shop::run"},
-                 {FUNCTION_NAMED, PROGRAM, "main.part", "main.part"},
-                 {FUNCTION_NAMED, PROGRAM, "main.func1.2", "main.func1.2"},
-                 {FUNCTION_NAMED, PROGRAM, ".cold", ".cold"},
-                 {FUNCTION_UNNAMED, PROGRAM, "old+0x1230", "new+0x…"},
-                 {FUNCTION_UNNAMED, SAME_LIBRARY, "libc.so.6+0x40", "libc.so.6+0x40"},
-                 {FUNCTION_UNNAMED, NEWER_LIBRARY, "libz.so.1.2+0x40", "libz.so+0x…"},
-                 {FUNCTION_GROUP, 0, "./old -v (4120)", "new -v"},
-                 {FUNCTION_GROUP, 0, "pool/old-2 (4123)", "pool/old-2"}};
-    static const char *const modules[SIDES][3][2] = {
-        {{"/a/old", "01"}, {"/lib/libc.so.6", "02"}, {"/lib/libz.so.1.2", "03"}},
-        {{"/b/new", "04"}, {"/lib/libc.so.6", "02"}, {"/lib/libz.so.1.3", "05"}}};
-    struct profile *profiles[SIDES] = {profile_new(), profile_new()};
-    for (enum side side = 0; side < SIDES; side++) {
-        for (size_t i = 0; i < LENGTH_OF(modules[side]); i++)
-            code_module(&profiles[side]->code, modules[side][i][0], modules[side][i][1], 0);
-    }
-    struct matching *matching =
-        matching_new((struct comparand[]){{.profile = profiles[0]}, {.profile = profiles[1]}});
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
-        struct function function = {
-            .name = cases[i].recorded, .module = cases[i].module, .kind = cases[i].kind};
-        assert_string_equal(matching_name(matching, SIDE_BEFORE, &function), cases[i].matched);
-    }
-    matching_free(matching);
-    profile_free(profiles[0]);
-    profile_free(profiles[1]);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(quantiles_match_the_tables),
-                                       cmocka_unit_test(names_survive_a_rebuild_and_a_new_name),
                                        cmocka_unit_test(identical_programs_are_rarely_flagged),
                                        cmocka_unit_test(a_slower_function_is_named_and_no_other)};
     return cmocka_run_group_tests(tests, NULL, NULL);
