@@ -59,15 +59,18 @@ INLINE int64_t around(int64_t mean)
     return mean / 2 + random() % mean;
 }
 
-/* Uses this much CPU time, nearly all of it outside the kernel. */
+/* Uses this much CPU time, most of it outside the kernel. It reads the clock with no helper, so
+ * that a summary names it for every sample. */
 FRAME void burn(int64_t duration_ns)
 {
     enum { STEPS_BETWEEN_CLOCK_READS = 10000 };
     int64_t end_ns = thread_cpu_ns() + duration_ns;
+    struct timespec now;
     do {
         for (int step = 0; step < STEPS_BETWEEN_CLOCK_READS; step++)
             USE(step);
-    } while (thread_cpu_ns() < end_ns);
+        CHECK(clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now) == 0);
+    } while (now.tv_sec * SECOND_NS + now.tv_nsec < end_ns);
 }
 
 /* The kernel's id for the calling thread's CPU time as the ticks have counted it. */
