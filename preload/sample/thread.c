@@ -1,6 +1,7 @@
 #include "sample/thread.h"
 
 #include <sys/prctl.h>
+#include <sys/resource.h>
 
 #include "base/arena.h"
 #include "base/clock.h"
@@ -132,8 +133,15 @@ void thread_begin(struct thread *thread, struct address_range stack)
     atomic_fetch_add(&change_count, 1);
 }
 
+static bool has_slept(void)
+{
+    struct rusage usage = {0};
+    return sys(SYS_getrusage, RUSAGE_THREAD, &usage) != 0 || usage.ru_nvcsw != 0;
+}
+
 void thread_end(struct thread *thread)
 {
+    thread->never_slept = thread->seen_from_birth && atomic_load(&watched) && !has_slept();
     sys(SYS_prctl, PR_GET_NAME, thread->end_name);
     thread->end_cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->end_us = clock_now_us();

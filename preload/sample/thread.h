@@ -62,6 +62,7 @@ struct thread {
     uint64_t end_us;
     uint64_t end_cpu_ns;
     char end_name[TASK_NAME_BYTES];
+    bool never_slept;                 /* From its birth to its end. */
     _Atomic uint64_t sampled_cpu_ns;  /* Its CPU clock, as far as CPU records cover it. */
     _Atomic bool reads_clock;         /* A sample has found it in the vdso. */
     _Atomic uint64_t event_period_ns; /* 0 while it has no perf event. */

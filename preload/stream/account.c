@@ -88,6 +88,21 @@ static uint64_t advance_us(uint64_t *total_ns, uint64_t now_ns)
     return *total_ns / NS_PER_US - before_ns / NS_PER_US;
 }
 
+/* The kernel's count goes with the thread, which cannot read it without taking one of the target's
+ * descriptors. But one that never slept was queued whenever it did not run. */
+static uint64_t queued_ns_of(const struct thread *thread, uint64_t cpu_ns)
+{
+    uint64_t queued_ns = thread->watch.queued_ns;
+    if (atomic_load(&thread->state) == THREAD_ENDED && thread->never_slept &&
+        thread->start_us >= account_coverage.since_us) {
+        uint64_t life_ns = (thread->end_us - thread->start_us) * NS_PER_US;
+        return life_ns - LESSER(life_ns, thread->end_cpu_ns);
+    }
+    if (cpu_ns != thread->watch.cpu_ns)
+        thread_files_read_queued_ns(thread, &queued_ns);
+    return queued_ns;
+}
+
 void account_write_wall(struct thread *thread, uint64_t now_us, const struct sighting *sighting)
 {
     struct thread_watch *watch = &thread->watch;
@@ -97,9 +112,7 @@ void account_write_wall(struct thread *thread, uint64_t now_us, const struct sig
                                                            sighting->labels)
                              : 0;
     struct wire_place lock = definitions_place(blocked ? sighting->cause->lock : 0);
-    uint64_t queued_ns = watch->queued_ns;
-    if (sighting->cpu_ns != watch->cpu_ns)
-        thread_files_read_queued_ns(thread, &queued_ns);
+    uint64_t queued_ns = queued_ns_of(thread, sighting->cpu_ns);
     now_us = GREATER(now_us, watch->still_until_us);
 
     if (blocked)

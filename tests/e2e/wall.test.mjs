@@ -2,7 +2,7 @@
 // waiting for a core, so each is compared with its own clocks, never with what it asked for.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compile, report, stacks, sum, weightOf } from "./harness.mjs";
+import { compile, preload, report, stacks, sum, weightOf } from "./harness.mjs";
 import { assertUnbiased, builds, observe, share, testUnbiased, totalOf } from "./known_answers.mjs";
 
 const QUEUED = "[wait: cpu]";
@@ -97,3 +97,20 @@ for (const build of builds) {
     ]);
   });
 }
+
+test("a thread that ends without ever sleeping has no blocked time", () => {
+  const { status, stdout, stderr, file } = preload([compile("wall/brief_threads_only_queue.c")]);
+  assert.equal(status, 0, stderr);
+  const offCore = stacks(file, "offcpu", ["--group-by", "thread"]);
+  const neverSlept = stdout.split("\n").filter(Boolean);
+  const misjudged = neverSlept.filter((tid) => {
+    const own = offCore.filter(({ frames }) => frames[0].endsWith(`(${tid})`));
+    return totalOf(own.filter(isBlocked)) > CLOCK_TOLERANCE * totalOf(own);
+  });
+  assert.ok(offCore.some(isQueued), "the threads did not contend");
+  // A thread may still sleep on a page fault after it has counted its sleeps.
+  assert.ok(
+    misjudged.length < neverSlept.length / 10,
+    `${misjudged.length} of ${neverSlept.length}`,
+  );
+});
