@@ -1,5 +1,6 @@
 /* One thread for each kind of wait. All block at once, until the main thread releases them. */
 #include <poll.h>
+#include <semaphore.h>
 #include <sys/file.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -8,8 +9,9 @@
 
 enum { READ_END, WRITE_END, ENDS };
 
-static const int64_t wait_ns = 500 * MILLISECOND_NS;
-static pthread_barrier_t all_started;
+/* Long beside the time that a thread may queue as it ends, which counts as blocked. */
+static const int64_t wait_ns = 2 * SECOND_NS;
+static sem_t started;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int pipe_ends[ENDS];
 static int socket_ends[ENDS];
@@ -76,7 +78,8 @@ static struct waiter {
 FRAME void *run_waiter(void *argument)
 {
     const struct waiter *waiter = argument;
-    pthread_barrier_wait(&all_started);
+    /* Not a barrier: that would be a second wait, which a look may miss. */
+    CHECK(sem_post(&started) == 0);
     struct stopwatch start = stopwatch_read();
     waiter->wait();
     stopwatch_report(waiter->name, start);
@@ -106,10 +109,11 @@ int main(int argc, char **argv)
     contended_file = open(argv[0], O_RDONLY);
     CHECK(flock(held_file, LOCK_EX) == 0);
 
-    CHECK(pthread_barrier_init(&all_started, NULL, LENGTH(waiters) + 1) == 0);
+    CHECK(sem_init(&started, 0, 0) == 0);
     for (size_t index = 0; index < LENGTH(waiters); index++)
         CHECK(pthread_create(&waiters[index].thread, NULL, run_waiter, &waiters[index]) == 0);
-    pthread_barrier_wait(&all_started);
+    for (size_t index = 0; index < LENGTH(waiters); index++)
+        CHECK(sem_wait(&started) == 0);
     doze(wait_ns);
 
     pthread_mutex_unlock(&mutex);
