@@ -59,11 +59,14 @@ INLINE int64_t around(int64_t mean)
     return mean / 2 + random() % mean;
 }
 
+#ifndef STEPS_BETWEEN_CLOCK_READS
+#define STEPS_BETWEEN_CLOCK_READS 10000
+#endif
+
 /* Uses this much CPU time, most of it outside the kernel. It reads the clock with no helper, so
  * that a summary names it for every sample. */
 FRAME void burn(int64_t duration_ns)
 {
-    enum { STEPS_BETWEEN_CLOCK_READS = 10000 };
     int64_t end_ns = thread_cpu_ns() + duration_ns;
     struct timespec now;
     do {
@@ -77,13 +80,14 @@ FRAME void burn(int64_t duration_ns)
 enum { THREAD_TICKS_CLOCK = -4 };
 enum { OVER_A_PERIOD_NS = 12 * MILLISECOND_NS, TWO_TICKS_NS = 8 * MILLISECOND_NS };
 
-/* Burns at least this long, and is sure to be sampled. A timer that is due fires only on a tick,
- * and on a shared core a thread can run between the ticks for a long while. It adds no frame. */
+/* Burns at least this long, which must be over two periods, and is sure to be sampled near its end.
+ * A timer that is due fires only on a tick, and on a shared core a thread can run between the ticks
+ * for a long while. It adds no frame. */
 #define BURN_UNTIL_SAMPLED(duration_ns)                                                            \
     do {                                                                                           \
-        burn(OVER_A_PERIOD_NS);                                                                    \
-        int64_t due_ns = clock_ns(THREAD_TICKS_CLOCK);                                             \
         burn((duration_ns)-OVER_A_PERIOD_NS);                                                      \
+        int64_t due_ns = clock_ns(THREAD_TICKS_CLOCK);                                             \
+        burn(OVER_A_PERIOD_NS);                                                                    \
         while (clock_ns(THREAD_TICKS_CLOCK) < due_ns + TWO_TICKS_NS)                               \
             burn(MILLISECOND_NS);                                                                  \
     } while (0)

@@ -2,6 +2,9 @@
 #ifndef PROF_TESTS_API_PHASE_H
 #define PROF_TESTS_API_PHASE_H
 
+/* Time in the kernel is unsampled until a tick finds the thread there, so a phase has little. */
+#define STEPS_BETWEEN_CLOCK_READS 300000
+
 #include "prof.h"
 #include "target.h"
 
