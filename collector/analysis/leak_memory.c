@@ -35,8 +35,12 @@ static void add_footprint(struct leak_process *process, const struct footprint *
     if (!point)
         return;
     int64_t held_bytes = footprint->allocator_bytes - live_bytes_at(process, footprint->time_us);
-    point->parts = (struct resident_parts){held_bytes > 0 ? held_bytes : 0, footprint->mapped_bytes,
-                                           footprint->shim_bytes, true};
+    point->parts = (struct resident_parts){.whole_bytes = footprint->resident_bytes,
+                                           .allocator_bytes = footprint->allocator_bytes,
+                                           .held_bytes = held_bytes > 0 ? held_bytes : 0,
+                                           .mapped_bytes = footprint->mapped_bytes,
+                                           .shim_bytes = footprint->shim_bytes,
+                                           .are_known = true};
     if (!point->resident_bytes)
         point->resident_bytes = footprint->resident_bytes;
 }
@@ -52,10 +56,16 @@ static void carry_forward(struct leak_process *process)
     }
 }
 
-/* All that a point's resident memory is known to be used for. */
-static int64_t explained_bytes(const struct memory_point *point)
+/* The parts at `last`, or the final ones if that reading is too old to have seen most of the growth
+ * since `first`. */
+static const struct resident_parts *parts_after_growth(const struct leak_process *process,
+                                                       const struct memory_point *first,
+                                                       const struct memory_point *last)
 {
-    return point->live_bytes + point->parts.mapped_bytes + point->parts.shim_bytes;
+    const struct resident_parts *final = &process->points[GROWTH_SEGMENTS].parts;
+    int64_t seen_bytes = last->parts.whole_bytes - first->parts.whole_bytes;
+    bool is_old = seen_bytes < (last->resident_bytes - first->resident_bytes) / 2;
+    return is_old && final->whole_bytes > last->parts.whole_bytes ? final : &last->parts;
 }
 
 static void find_swelling(struct leak_process *process)
@@ -68,13 +78,19 @@ static void find_swelling(struct leak_process *process)
            (!first->resident_bytes || last->parts.are_known > first->parts.are_known))
         first++;
     int64_t bytes = last->resident_bytes - first->resident_bytes;
-    int64_t explained = explained_bytes(last) - explained_bytes(first);
+    const struct resident_parts *before = &first->parts;
+    const struct resident_parts *after = parts_after_growth(process, first, last);
+    int64_t live_bytes = last->live_bytes - first->live_bytes;
+    int64_t explained = live_bytes + after->mapped_bytes - before->mapped_bytes +
+                        after->shim_bytes - before->shim_bytes;
     if (last->time_us - first->time_us < GROWTH_MIN_PERIOD_US || bytes < MIN_SWELLING_BYTES ||
         (double)bytes < min_swelling_share * (double)first->resident_bytes ||
         (double)explained > max_explained_share * (double)bytes)
         return;
-    int64_t held_bytes = last->parts.held_bytes - first->parts.held_bytes;
-    process->swelling = held_bytes > bytes / 2 ? SWELLING_IN_ALLOCATOR : SWELLING_ELSEWHERE;
+    int64_t held_bytes = after->allocator_bytes - before->allocator_bytes - live_bytes;
+    int64_t seen_bytes = after->whole_bytes - before->whole_bytes;
+    bool is_held = seen_bytes > 0 && held_bytes > seen_bytes / 2;
+    process->swelling = is_held ? SWELLING_IN_ALLOCATOR : SWELLING_ELSEWHERE;
     process->swelling_bytes = bytes;
 }
 

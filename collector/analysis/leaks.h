@@ -26,7 +26,10 @@ struct leak_site {
     bool is_mapped;
 };
 
+/* They are read less often than resident memory is. */
 struct resident_parts {
+    int64_t whole_bytes; /* Resident memory, when they were read. */
+    int64_t allocator_bytes;
     int64_t held_bytes; /* The allocator's, beyond the live blocks. */
     int64_t mapped_bytes;
     int64_t shim_bytes;

@@ -211,6 +211,42 @@ static void memory_that_the_allocator_keeps_is_called_fragmentation(void **state
     }
 }
 
+/* The whole is read every second, and its parts only at first and perhaps at the exit. */
+static void an_old_reading_of_the_parts_misplaces_no_growth(void **state)
+{
+    (void)state;
+    enum { LAST_SECOND = 20, MEBIBYTE = 1 << 20 };
+    static const struct {
+        int64_t last_early_second;
+        bool is_read_at_exit;
+        uint64_t allocator_mib; /* These two are of the 4 MiB that each second adds. */
+        uint64_t mapped_mib;
+        const char *said;
+        const char *unsaid;
+    } cases[] = {{4, false, 4, 0, "fragmentation", "smaps"},
+                 {0, true, 4, 0, "fragmentation", "smaps"},
+                 {0, true, 0, 0, "smaps", "fragmentation"},
+                 {2, true, 0, 4, "RSS", "smaps"}};
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        shim_heap(&shim, WIRE_HEAP_ALLOCATED, add_site(&shim, "site", 1), 0, 0, 1, 100);
+        for (int64_t second = 0; second <= LAST_SECOND; second++) {
+            uint64_t step_bytes = MEBIBYTE * (uint64_t)second;
+            uint64_t resident_bytes = 4 * step_bytes + MEBIBYTE;
+            shim_record(&shim, WIRE_STATUS, AT(second * SECOND), 0, 0, resident_bytes);
+            if (second <= cases[i].last_early_second ||
+                (second == LAST_SECOND && cases[i].is_read_at_exit))
+                shim_record(&shim, WIRE_MEMORY, AT(second * SECOND), resident_bytes,
+                            cases[i].allocator_mib * step_bytes, cases[i].mapped_mib * step_bytes,
+                            0);
+        }
+        shim_record(&shim, WIRE_END, AT(LAST_SECOND * SECOND), 0, 0);
+        struct profile *profile = profile_of(&shim);
+        assert_says(profile, cases[i].said, cases[i].unsaid);
+        profile_free(profile);
+    }
+}
+
 static void the_peak_is_the_highest_of_a_process_heaps(void **state)
 {
     (void)state;
@@ -271,6 +307,7 @@ int main(void)
         cmocka_unit_test(exec_forgets_a_scan_and_processes_merge),
         cmocka_unit_test(a_clean_program_gets_one_line_and_an_unseen_one_does_not),
         cmocka_unit_test(memory_that_the_allocator_keeps_is_called_fragmentation),
+        cmocka_unit_test(an_old_reading_of_the_parts_misplaces_no_growth),
         cmocka_unit_test(the_peak_is_the_highest_of_a_process_heaps),
         cmocka_unit_test(an_ending_says_what_became_of_a_process_unless_its_shim_did),
     };
