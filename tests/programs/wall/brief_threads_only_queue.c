@@ -1,9 +1,8 @@
 /* Brief threads share one core and end without ever blocking, so they only run and queue. */
 #include <pthread.h>
-#include <sched.h>
 #include <sys/resource.h>
 
-#include "target.h"
+#include "wall/one_core.h"
 
 enum { ROUNDS = 10, THREADS = 8 };
 
@@ -19,10 +18,7 @@ FRAME void *work(void *never_slept)
 
 int main(void)
 {
-    cpu_set_t one_core;
-    CPU_ZERO(&one_core);
-    CPU_SET(sched_getcpu(), &one_core);
-    CHECK(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    stay_on_one_core();
     for (int round = 0; round < ROUNDS; round++) {
         pthread_t threads[THREADS];
         pid_t never_slept[THREADS];

@@ -1,6 +1,5 @@
 /* Two threads share one core, so each spends about half its time queued. */
-#include <sched.h>
-
+#include "wall/one_core.h"
 #include "wall/stopwatch.h"
 
 static const int64_t each_thread_ns = 250 * MILLISECOND_NS;
@@ -18,10 +17,7 @@ FRAME void *run_rival(void *unused)
 
 int main(void)
 {
-    cpu_set_t one_core;
-    CPU_ZERO(&one_core);
-    CPU_SET(sched_getcpu(), &one_core);
-    CHECK(sched_setaffinity(0, sizeof one_core, &one_core) == 0);
+    stay_on_one_core();
 
     pthread_t rival;
     CHECK(pthread_create(&rival, NULL, run_rival, NULL) == 0);
