@@ -16,6 +16,19 @@ void stream_cover(struct stream *stream, int64_t time_us)
     profile_cover(stream->profile, time_us);
 }
 
+uint32_t stream_thread_of(const struct stream *stream, const struct wall_account *account)
+{
+    return account ? account->thread : stream->unknown_thread;
+}
+
+void stream_cover_thread(struct stream *stream, uint32_t index, int64_t time_us)
+{
+    struct thread *thread = &stream->profile->threads.items[index];
+    if (time_us > thread->end_us)
+        thread->end_us = time_us;
+    stream_cover(stream, time_us);
+}
+
 static void settle_cpu(struct stream *stream)
 {
     struct cpu_account *cpu = &stream->cpu;

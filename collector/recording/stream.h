@@ -56,6 +56,12 @@ void stream_forget(struct stream *stream);
 /* Widens the process's and the profile's times. */
 void stream_cover(struct stream *stream, int64_t time_us);
 
+/* The same for a thread's too. */
+void stream_cover_thread(struct stream *stream, uint32_t index, int64_t time_us);
+
+/* The account's thread, or the one that stands for unknown threads if it is NULL. */
+uint32_t stream_thread_of(const struct stream *stream, const struct wall_account *account);
+
 uint32_t stream_generated_module(struct stream *stream);
 
 /* The profile's stack for one of the stream's ids. */
@@ -89,10 +95,15 @@ uint32_t stream_role(struct stream *stream, uint32_t thread, uint32_t stack_id);
 /* The same for a sample of time, which uses up any trace that came before it. */
 uint32_t stream_traced_role(struct stream *stream, uint32_t thread, uint32_t stack_id);
 
-/* In stream_samples.c. */
+/* In stream_cpu.c. */
 void stream_read_cpu(struct stream *stream, struct cursor *in);
 void stream_read_cpu_run(struct stream *stream, struct cursor *in);
+void stream_add_running(struct stream *stream, struct sample sample);
+
+/* In stream_wall.c. */
 void stream_read_wall(struct stream *stream, struct cursor *in);
+
+/* In stream_heap.c. */
 void stream_read_heap(struct stream *stream, struct cursor *in);
 void stream_read_peak(struct stream *stream, struct cursor *in);
 
