@@ -2,7 +2,7 @@
 #ifndef PROF_ANALYSIS_BLINDNESS_H
 #define PROF_ANALYSIS_BLINDNESS_H
 
-#include "analysis/warning.h"
+#include "coverage/warning.h"
 #include "profile/profile.h"
 
 /* Why the type could not be measured at all, or all zeros. */

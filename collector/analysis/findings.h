@@ -6,7 +6,7 @@
 #include "analysis/jobs.h"
 #include "analysis/sites.h"
 #include "analysis/spans.h"
-#include "analysis/warning.h"
+#include "coverage/warning.h"
 
 struct type_findings {
     struct cost total;

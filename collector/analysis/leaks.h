@@ -6,7 +6,7 @@
 #include "analysis/growth.h"
 #include "analysis/sites.h"
 #include "analysis/suppressions.h"
-#include "analysis/warning.h"
+#include "coverage/warning.h"
 
 /* One line of code, from one caller, in every process where it has the same verdict. What cannot
  * be summed is that of the process where it holds most. */

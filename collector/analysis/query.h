@@ -6,9 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#include "analysis/types.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "profile/types.h"
 
 enum grouping { GROUP_NONE, GROUP_PROCESS, GROUP_THREAD };
 

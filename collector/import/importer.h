@@ -3,9 +3,9 @@
 #ifndef PROF_IMPORT_IMPORTER_H
 #define PROF_IMPORT_IMPORTER_H
 
-#include "analysis/types.h"
 #include "base/error.h"
 #include "profile/profile.h"
+#include "profile/types.h"
 
 #define LABEL_NO_STACK "[no stack]"
 

@@ -41,11 +41,15 @@ struct process {
     int64_t cpu_us;
     int64_t helper_cpu_us; /* The shim's own thread, which cpu_us leaves out. */
     int64_t peak_resident_bytes;
-    /* These three are for a last program that was not profiled. Its CPU time is part of cpu_us,
+    /* What its parent's figure for it has beyond its last status, if has_kernel_cpu. */
+    int64_t last_cpu_us;
+    bool has_kernel_cpu;
+    /* These four are for a last program that was not profiled. Its CPU time is part of cpu_us,
      * and of no sample. */
     enum obstacle obstacle;
     const char *raw_program; /* Its path as it was run, or NULL. */
     int64_t missing_cpu_us;
+    int64_t unprofiled_from_us;
     uint32_t pid; /* As an attached collector saw it, once that has left; until then, own_pid. */
     uint32_t parent_pid;
     uint32_t own_pid;       /* As it sees itself, in its own pid namespace. */

@@ -25,6 +25,7 @@ void profile_free(struct profile *profile)
         return;
     code_free(&profile->code);
     timeline_free(&profile->timeline);
+    holes_free(&profile->holes);
     shown_free(&profile->shown);
     for (size_t i = 0; i < profile->processes.count; i++)
         scan_clear(&profile->processes.items[i].scan);

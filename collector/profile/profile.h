@@ -8,6 +8,7 @@
 
 #include "profile/code.h"
 #include "profile/context.h"
+#include "profile/holes.h"
 #include "profile/imports.h"
 #include "profile/process.h"
 #include "profile/shown.h"
@@ -64,6 +65,7 @@ struct profile {
     const char *title; /* The first that a recording was given, or NULL. */
     struct launch launch;
     struct losses losses;
+    struct holes holes;
     struct imports imports;
     int64_t start_us;
     int64_t end_us;

@@ -165,6 +165,8 @@ bool decoder_add(struct decoder *decoder, const struct chunk *chunk, struct erro
     struct stream *stream = decoder->streams.list.items[index];
     if (chunk->header.sequence < stream->next_sequence)
         return true;
+    if (chunk->header.sequence > stream->next_sequence)
+        stream_open_hole(stream);
     profile->losses.missed_chunks += chunk->header.sequence - stream->next_sequence;
     stream->next_sequence = chunk->header.sequence + 1;
 
@@ -201,6 +203,7 @@ bool decoder_finish(struct decoder *decoder, struct error *error)
     }
     apply_launch(decoder);
     family_settle(&decoder->streams.family, decoder->profile, decoder->first_process);
+    streams_find_holes(&decoder->streams, decoder->first_process, decoder->launch.command != NULL);
     streams_use_outer_pids(&decoder->streams);
     return check_limits(decoder, error);
 }

@@ -14,15 +14,18 @@ struct life {
     bool has_children_cpu; /* It said so itself, as it exited. */
     bool is_whole;         /* It was seen from its start. */
     bool is_met;
+    bool has_child_elsewhere; /* In another pid namespace, and so known to it by another pid. */
 };
 
 struct settler {
     const struct family *family;
     struct profile *profile;
-    ARRAY(struct life) lives; /* By process. */
+    ARRAY(struct life) lives;                  /* By process. */
+    ARRAY(const struct family_event *) strays; /* The reapings of children that have no stream. */
     /* Of the pid whose events are being read. */
     uint32_t process;
     const struct family_event *program; /* No stream has started since. */
+    bool has_failed_exec;
 };
 
 static enum obstacle obstacle_of(const struct family *family, const struct family_event *program)
@@ -62,6 +65,7 @@ static void give_up_on_program(struct settler *settler)
     struct process *process = &settler->profile->processes.items[settler->process];
     process->obstacle = obstacle_of(settler->family, program);
     process->raw_program = program->raw_path;
+    process->unprofiled_from_us = program->time_us;
     process->command = program->command;
     if (*program->raw_path)
         process->name = code_name(&settler->profile->code, path_base_name(program->raw_path));
@@ -84,6 +88,9 @@ static void start(struct settler *settler, const struct family_event *event)
 
 static void reap(struct settler *settler, const struct family_event *event)
 {
+    /* A child of vfork has no stream until its exec succeeds. */
+    if (!settler->process && event->reporter && !settler->has_failed_exec)
+        array_push(&settler->strays, event);
     if (!settler->process)
         return;
     struct process *process = &settler->profile->processes.items[settler->process];
@@ -119,6 +126,7 @@ static void follow(struct settler *settler, const struct family_event *event)
     } else {
         start(settler, event);
     }
+    settler->has_failed_exec = event->kind == FAMILY_PROGRAM && event->flags & WIRE_PROGRAM_FAILED;
 }
 
 static int compare_events(const void *left, const void *right)
@@ -160,10 +168,12 @@ static void add_unseen_cpu(struct profile *profile, uint32_t index, const struct
     struct process *process = &profile->processes.items[index];
     int64_t unseen_us =
         life->reaped_cpu_us - life->children_cpu_us - process->cpu_us - process->helper_cpu_us;
+    process->has_kernel_cpu = life->is_whole && life->reaped_cpu_us;
     if (!life->is_whole || unseen_us <= 0 || profile->amount_total > (double)MAX_AMOUNT)
         return;
     profile->amount_total += (double)unseen_us;
     process->cpu_us += unseen_us;
+    process->last_cpu_us = unseen_us;
     /* Exiting comes after the shim's last word. */
     int64_t end_us = lesser(process->end_us + unseen_us, profile->end_us);
     struct sample exiting = {.start_us = greater(end_us - unseen_us, process->start_us),
@@ -200,6 +210,28 @@ static void settle_cpu(struct settler *settler, const uint32_t *order, size_t co
     free(unknown_threads);
 }
 
+/* The children of a process that was attached to were never meant to be in the recording. */
+static void add_strays(struct settler *settler)
+{
+    struct profile *profile = settler->profile;
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const struct process *child = &profile->processes.items[i];
+        settler->lives.items[child->parent].has_child_elsewhere |=
+            child->pid_namespace != profile->processes.items[child->parent].pid_namespace;
+    }
+    for (size_t i = 0; i < settler->strays.count; i++) {
+        const struct family_event *reaping = settler->strays.items[i];
+        const struct life *parent = &settler->lives.items[reaping->reporter];
+        int64_t start_us = greater(reaping->time_us - reaping->cpu_us,
+                                   profile->processes.items[reaping->reporter].start_us);
+        struct hole hole =
+            hole_between(reaping->reporter, HOLE_NEVER_ARRIVED, start_us, reaping->time_us);
+        hole.cpu_us = reaping->cpu_us;
+        if (parent->is_whole && !parent->has_child_elsewhere)
+            holes_add(&profile->holes, hole);
+    }
+}
+
 void family_settle(struct family *family, struct profile *profile, size_t first)
 {
     struct settler settler = {.family = family, .profile = profile};
@@ -218,13 +250,16 @@ void family_settle(struct family *family, struct profile *profile, size_t first)
             family->events.items[i + 1].pid_namespace != family->events.items[i].pid_namespace) {
             give_up_on_program(&settler);
             settler.process = 0;
+            settler.has_failed_exec = false;
         }
     }
-    family->events.count = 0;
 
     uint32_t *order = profile_processes_by_birth(profile, first);
     link_parents(profile, order, profile->processes.count - first);
     settle_cpu(&settler, order, profile->processes.count - first);
+    add_strays(&settler);
+    family->events.count = 0;
     free(order);
+    array_free(&settler.strays);
     array_free(&settler.lives);
 }

@@ -44,7 +44,8 @@ void family_read_reaped(struct family *family, uint32_t reporter, struct cursor 
 void family_read_obstacle(struct family *family, struct profile *profile, struct cursor *in);
 
 /* Adds the processes that were not profiled, links each process from `first` on to its parent,
- * and gives each its ending and the CPU time that only its parent saw. */
+ * and gives each its ending and the CPU time that only its parent saw. A child that was
+ * reaped and has no stream becomes a hole. */
 void family_settle(struct family *family, struct profile *profile, size_t first);
 
 void family_free(struct family *family);

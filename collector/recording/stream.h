@@ -16,6 +16,19 @@ struct cpu_account {
     bool has_clock;
 };
 
+/* What shows whether a stream is whole. */
+struct continuity {
+    int64_t start_us;
+    int64_t joined_us;     /* Of the first checkpoint that was read. */
+    int64_t replaced_us;   /* By the stream of the process's next program, if is_replaced. */
+    int64_t hole_start_us; /* These two are of the last status before chunks were missed. */
+    int64_t hole_clock_us;
+    enum process_ending ending; /* By its end record, if has_end. */
+    bool has_end;
+    bool is_replaced;
+    bool is_in_hole;
+};
+
 struct stream {
     struct profile *profile;
     uint32_t process; /* 0 until its process record is read. */
@@ -34,6 +47,7 @@ struct stream {
     struct scan open_scan;              /* Lost and held records that await their scan record. */
     uint64_t drops[WIRE_DROP_CAUSES];
     struct cpu_account cpu;
+    struct continuity continuity;
     struct id_map modules;          /* From the stream's ids to the profile's indices. */
     struct id_map stacks;           /* Likewise. */
     struct id_map script_functions; /* Likewise. */
@@ -119,6 +133,10 @@ void stream_read_memory(struct stream *stream, struct cursor *in);
 void stream_read_lost(struct stream *stream, struct cursor *in);
 void stream_read_held(struct stream *stream, struct cursor *in);
 void stream_read_scan(struct stream *stream, struct cursor *in);
+
+/* In stream_holes.c. Call the first where chunks were missed, and the second after each record. */
+void stream_open_hole(struct stream *stream);
+void stream_follow_continuity(struct stream *stream, uint64_t kind);
 
 /* In stream.c. */
 void stream_read_settings(struct stream *stream, struct cursor *in);

@@ -56,6 +56,8 @@ static void take_over(struct stream *stream, struct stream *previous, int64_t ti
     if (previous->is_ended)
         stream_forget(previous);
     previous->is_ended = false;
+    previous->continuity.is_replaced = true;
+    previous->continuity.replaced_us = time_us;
     stream->process = previous->process;
     stream->unknown_thread = previous->unknown_thread;
     stream->main_thread = previous->main_thread;
@@ -94,6 +96,8 @@ static void open_stream(struct streams *streams, uint32_t index,
         add_process(stream, record, parent_of(streams, record));
     *map_at(&streams->by_pid, record->pid, record->pid_namespace) = index;
     bool is_seen_from_start = stream->next_sequence == 1 && record->now_us == record->start_us;
+    stream->continuity.start_us = record->start_us;
+    stream->continuity.joined_us = record->now_us;
     stream->cpu.has_clock = is_seen_from_start;
     stream->cpu.since_us = stream->status_us = record->now_us;
     array_push(&streams->family.events,
@@ -195,6 +199,8 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
     else if (kind < LENGTH_OF(readers) && readers[kind])
         readers[kind](stream, in);
 
+    if (!in->failed)
+        stream_follow_continuity(stream, kind);
     if (kind == WIRE_END && cursor_has_more(in) && process->ending == PROCESS_EXITED)
         array_push(&streams->family.events,
                    (struct family_event){FAMILY_EXITED, process->pid, stream->process,

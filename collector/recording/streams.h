@@ -32,6 +32,10 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
 /* The collector's record of how a process ended. */
 void streams_read_ending(struct streams *streams, struct cursor *in);
 
+/* Adds the holes at the streams' two ends, once the family is settled. `is_launched` says that each
+ * was meant to be read from its start. In stream_holes.c. */
+void streams_find_holes(struct streams *streams, size_t first_process, bool is_launched);
+
 /* Gives processes their outer pids. Records use the inner ones, so this comes last. */
 void streams_use_outer_pids(struct streams *streams);
 

@@ -6,9 +6,9 @@
 #ifndef PROF_STORE_READER_H
 #define PROF_STORE_READER_H
 
-#include "analysis/types.h"
 #include "base/error.h"
 #include "profile/profile.h"
+#include "profile/types.h"
 
 #define STORE_SERVICE_KEY "service"
 

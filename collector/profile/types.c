@@ -1,4 +1,4 @@
-#include "analysis/types.h"
+#include "profile/types.h"
 
 #include "profile/profile.h"
 

@@ -1,6 +1,6 @@
 /* What a profile can be asked to measure. */
-#ifndef PROF_ANALYSIS_TYPES_H
-#define PROF_ANALYSIS_TYPES_H
+#ifndef PROF_PROFILE_TYPES_H
+#define PROF_PROFILE_TYPES_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,4 +1,4 @@
-#include "analysis/warning.h"
+#include "coverage/warning.h"
 
 #include "base/memory.h"
 

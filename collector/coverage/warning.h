@@ -1,8 +1,8 @@
 /* One reason to doubt an answer, and what to do about it. All zeros is none. */
-#ifndef PROF_ANALYSIS_WARNING_H
-#define PROF_ANALYSIS_WARNING_H
+#ifndef PROF_COVERAGE_WARNING_H
+#define PROF_COVERAGE_WARNING_H
 
-#include "analysis/types.h"
+#include "profile/types.h"
 
 #include <stdint.h>
 

@@ -1,0 +1,67 @@
+/* The stretches of time for which a process ran and its data is not in the profile.
+ * recording/ and store/ find them, and coverage/ says what they mean for an answer. */
+#ifndef PROF_PROFILE_HOLES_H
+#define PROF_PROFILE_HOLES_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/array.h"
+
+/* The values are stored in slices. */
+enum hole_cause {
+    HOLE_NONE = 0,
+    HOLE_MISSED_CHUNKS = 1,  /* The stream's sequence numbers skip. */
+    HOLE_NO_END = 2,         /* The process exited or ran another program, and its stream stops. */
+    HOLE_KILLED = 3,         /* The process died between two flushes. */
+    HOLE_UNFINISHED = 4,     /* The stream stops, and nothing says what became of the process. */
+    HOLE_SHIM_STOPPED = 5,   /* The shim stopped, and the process went on. */
+    HOLE_NEVER_ARRIVED = 6,  /* A child of the process was reaped, and has no stream. */
+    HOLE_NOT_CONNECTED = 7,  /* The process was running, and no collector was taking its data. */
+    HOLE_SERVER_STOPPED = 8, /* `prof serve` was shut down. */
+    HOLE_WRITE_FAILED = 9,   /* `prof serve` could not write to its store. */
+    HOLE_DAMAGED_SLICE = 10,
+    HOLE_HUNG_UP = 11, /* The process left `prof serve` between two chunks, with no end record. */
+    HOLE_CAUSES
+};
+
+enum { HOLE_CPU_UNKNOWN = -1 };
+
+struct hole {
+    int64_t start_us;
+    int64_t end_us;
+    int64_t missing_us;    /* Its length, unless it is the sum of several. */
+    int64_t cpu_us;        /* What the kernel's clock gained in it, or HOLE_CPU_UNKNOWN. */
+    int64_t heap_until_us; /* The live heap is in doubt until this time, a later checkpoint's. */
+    uint32_t process;      /* 0 if it could be any. */
+    enum hole_cause cause;
+};
+
+/* A stretch for which a store holds a process's data. What lies between two is a hole. */
+struct presence {
+    int64_t start_us;
+    int64_t end_us;
+    uint32_t process;
+    enum hole_cause before; /* Why nothing is held just before it, if the server said. */
+    enum hole_cause after;  /* The same for just after it; none if the process is not due back. */
+};
+
+/* All zeros is none. */
+struct holes {
+    ARRAY(struct hole) list;
+    ARRAY(struct presence) presences;
+    size_t merge_at;
+};
+
+/* One of unknown CPU time, after which the heap is never known again. */
+struct hole hole_between(uint32_t process, enum hole_cause cause, int64_t start_us, int64_t end_us);
+
+/* Keeps the part from from_us up to to_us, with its share of the amounts. False if none is left. */
+bool hole_clip(struct hole *hole, int64_t from_us, int64_t to_us);
+
+/* Once there are many, those of one process and cause are summed. */
+void holes_add(struct holes *holes, struct hole hole);
+
+void holes_free(struct holes *holes);
+
+#endif
