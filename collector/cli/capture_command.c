@@ -1,4 +1,5 @@
 /* A capture whose source is a command that prof runs. */
+#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
@@ -27,6 +28,7 @@ struct run {
     struct child child;
     struct launch launch;
     int64_t step_due_us;
+    bool lacks_descriptors; /* Connections must wait in the queue until others have closed. */
 };
 
 static void set_variable(const char *name, const char *value)
@@ -89,19 +91,24 @@ static bool prepare(struct run *run, struct error *error)
     return run->intake != NULL;
 }
 
-static void accept_waiting(struct run *run)
+/* Whether it accepted any. */
+static bool accept_waiting(struct run *run)
 {
-    for (int connection; (connection = listener_accept(&run->listener)) >= 0;)
+    bool has_accepted = false;
+    for (int connection; (connection = listener_accept(&run->listener)) >= 0; has_accepted = true)
         intake_add(run->intake, connection);
+    run->lacks_descriptors = errno == EMFILE || errno == ENFILE;
+    return has_accepted;
 }
 
 /* Shims that outlive this find no collector, and stand by. */
 static void stop_listening(struct run *run)
 {
     listener_withdraw(&run->listener);
-    accept_waiting(run);
+    do
+        intake_drain(run->intake);
+    while (accept_waiting(run));
     listener_close(&run->listener);
-    intake_drain(run->intake);
 }
 
 /* The command is passed the signal, but may outlive it or hide it in its status. */
@@ -173,13 +180,14 @@ static void collect_until_exit(struct run *run)
     struct capture *capture = run->capture;
     int timeout_ms = capture_shows_progress(capture) ? CAPTURE_PROGRESS_MS : -1;
     while (run->child.pid || (has_workload(run) && capture->workload.stage != WORKLOAD_OVER)) {
+        int listener = run->lacks_descriptors ? -1 : run->listener.descriptor;
         struct pollfd watched[] = {{.fd = intake_descriptor(run->intake), .events = POLLIN},
-                                   {.fd = run->listener.descriptor, .events = POLLIN},
+                                   {.fd = listener, .events = POLLIN},
                                    {.fd = run->child.signals, .events = POLLIN}};
         poll(watched, LENGTH_OF(watched), has_workload(run) ? WORKLOAD_STEP_MS : timeout_ms);
         if (watched[0].revents)
             intake_read(run->intake);
-        if (watched[1].revents)
+        if (watched[1].revents || run->lacks_descriptors)
             accept_waiting(run);
         if (capture->recorder.is_full && run->listener.path)
             stop_listening(run);

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
+#include "ingest/inlet.h"
 #include "ingest/link.h"
 
 enum { PATIENCE_MS = 2000 };
@@ -55,15 +56,8 @@ bool inquiry_describe(const struct shim_socket *shim, struct procfs_process *pro
 
 static int receive_descriptor(int link)
 {
-    union control_loan loan = {0};
-    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &loan,
-                             .msg_controllen = CMSG_LEN(sizeof(int))};
-    int descriptor = -1;
-    if (recvmsg(link, &message, MSG_CMSG_CLOEXEC) > 0 && loan.header.cmsg_type == SCM_RIGHTS &&
-        loan.header.cmsg_len == CMSG_LEN(sizeof descriptor))
-        memcpy(&descriptor, CMSG_DATA(&loan.header), sizeof descriptor);
+    int descriptor;
+    inlet_receive(link, &(char){0}, 1, &descriptor);
     close(link);
     return descriptor;
 }

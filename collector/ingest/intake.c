@@ -8,9 +8,12 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "ingest/inlet.h"
+
+enum { BACKLOG_READ_BYTES = 256 << 10 };
 
 struct connection {
-    int descriptor;
+    struct inlet inlet;
     uint64_t serial;
     size_t position; /* In the intake's list. */
     struct chunk_reader reader;
@@ -50,10 +53,10 @@ static void drop(struct intake *intake, struct connection *connection)
     struct connection *last = intake->connections.items[--intake->connections.count];
     intake->connections.items[connection->position] = last;
     last->position = connection->position;
-    epoll_ctl(intake->poller, EPOLL_CTL_DEL, connection->descriptor, NULL);
+    epoll_ctl(intake->poller, EPOLL_CTL_DEL, connection->inlet.socket, NULL);
     /* The caller may hold a copy, on which it must see the end. */
-    shutdown(connection->descriptor, SHUT_RDWR);
-    close(connection->descriptor);
+    shutdown(connection->inlet.socket, SHUT_RDWR);
+    inlet_close(&connection->inlet);
     chunk_reader_free(&connection->reader);
     free(connection);
 }
@@ -61,7 +64,7 @@ static void drop(struct intake *intake, struct connection *connection)
 void intake_add(struct intake *intake, int descriptor)
 {
     struct connection *connection = memory_zeroed(1, sizeof *connection);
-    *connection = (struct connection){.descriptor = descriptor,
+    *connection = (struct connection){.inlet = inlet_over(descriptor),
                                       .serial = intake->next_serial++,
                                       .position = intake->connections.count,
                                       .reader.losses = &intake->torn};
@@ -71,16 +74,9 @@ void intake_add(struct intake *intake, int descriptor)
         drop(intake, connection);
 }
 
-/* Reads all that is queued now. False when the connection is finished. */
-static bool read_queued(struct intake *intake, struct connection *connection)
+/* False when the connection is finished. */
+static bool pass_on(struct intake *intake, struct connection *connection, ssize_t got)
 {
-    int queued_bytes = 0;
-    ioctl(connection->descriptor, FIONREAD, &queued_bytes);
-    size_t room_bytes = queued_bytes > 0 ? (size_t)queued_bytes : 1;
-    ssize_t got = read(connection->descriptor, chunk_reader_room(&connection->reader, room_bytes),
-                       room_bytes);
-    if (got < 0 && (errno == EAGAIN || errno == EINTR))
-        return true;
     if (got > 0)
         chunk_reader_fill(&connection->reader, (size_t)got);
     struct chunk chunk;
@@ -88,6 +84,27 @@ static bool read_queued(struct intake *intake, struct connection *connection)
     while ((result = chunk_reader_next(&connection->reader, got <= 0, &chunk)) == CHUNK_WHOLE)
         intake->receive(intake->context, &chunk);
     return got > 0 && result == CHUNK_WANTS_MORE;
+}
+
+/* Reads all that is queued now, backlogs included. False when the connection is finished. */
+static bool read_queued(struct intake *intake, struct connection *connection)
+{
+    struct inlet *inlet = &connection->inlet;
+    int queued_bytes = 0;
+    ioctl(inlet->socket, FIONREAD, &queued_bytes);
+    for (ssize_t left_bytes = queued_bytes > 0 ? queued_bytes : 1;
+         left_bytes > 0 || inlet_is_in_backlog(inlet);) {
+        bool is_in_backlog = inlet_is_in_backlog(inlet);
+        size_t room_bytes = is_in_backlog ? BACKLOG_READ_BYTES : (size_t)left_bytes;
+        ssize_t got =
+            inlet_read(inlet, chunk_reader_room(&connection->reader, room_bytes), room_bytes);
+        if (got < 0 && (errno == EAGAIN || errno == EINTR))
+            return true;
+        if (!pass_on(intake, connection, got))
+            return false;
+        left_bytes -= is_in_backlog ? 0 : got;
+    }
+    return true;
 }
 
 static int compare_age(const void *left, const void *right)
@@ -119,7 +136,7 @@ void intake_read(struct intake *intake)
 void intake_drain(struct intake *intake)
 {
     for (size_t i = 0; i < intake->connections.count; i++)
-        shutdown(intake->connections.items[i]->descriptor, SHUT_RD);
+        shutdown(intake->connections.items[i]->inlet.socket, SHUT_RD);
     while (read_ready(intake))
         continue;
 }

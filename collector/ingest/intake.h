@@ -21,7 +21,7 @@ int intake_descriptor(const struct intake *intake);
 /* Takes a connection that does not block. */
 void intake_add(struct intake *intake, int connection);
 
-/* Reads once from each connection that has data. */
+/* Reads what each connection has by now. */
 void intake_read(struct intake *intake);
 
 /* Reads what was already sent, and closes every connection. It waits for no sender. */

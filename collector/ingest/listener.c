@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "ingest/inlet.h"
 
 enum { MAX_TEMPORARY_FOLDER_BYTES = 80 };
 
@@ -48,7 +49,7 @@ bool listener_open(struct listener *listener, struct error *error)
 int listener_accept(const struct listener *listener)
 {
     for (;;) {
-        int connection = accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        int connection = inlet_accept(listener->descriptor);
         if (connection < 0)
             return -1;
         struct ucred peer;

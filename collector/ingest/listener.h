@@ -12,7 +12,8 @@ struct listener {
 
 bool listener_open(struct listener *listener, struct error *error);
 
-/* A connection that does not block, from the same user or root; -1 when none is waiting. */
+/* A connection that does not block, from the same user or root; -1 when none is waiting, or with
+ * errno set to EMFILE when others must be closed first. */
 int listener_accept(const struct listener *listener);
 
 /* Removes the socket's name, so that no one else can connect. Those waiting can be accepted. */

@@ -1,12 +1,14 @@
 #include "serve/intake_senders.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
+#include "ingest/inlet.h"
 #include "ingest/link.h"
 #include "serve/intake_journal.h"
 #include "store/file.h"
@@ -25,7 +27,7 @@ enum {
 };
 
 struct sender {
-    int connection; /* -1 once it has closed. */
+    struct inlet inlet; /* Its socket is -1 once it has closed. */
     pid_t pid;
     struct chunk_reader reader; /* It has a buffer only while a chunk is part-way in. */
     struct losses losses;
@@ -57,7 +59,7 @@ struct senders *senders_new(const struct store_settings *settings, int listener,
 static void accept_waiting(struct senders *senders, int64_t now_us)
 {
     for (int i = 0; i < TURN_CONNECTIONS; i++) {
-        int connection = accept4(senders->listener, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+        int connection = inlet_accept(senders->listener);
         if (connection < 0 && (errno == EMFILE || errno == ENFILE)) {
             struct error problem;
             store_fail(&problem, "take more processes into", senders->journals.settings->folder);
@@ -69,7 +71,7 @@ static void accept_waiting(struct senders *senders, int64_t now_us)
         socklen_t length = sizeof peer;
         if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &length) == 0 &&
             (senders->admits_all || peer.uid == geteuid() || peer.uid == 0))
-            array_push(&senders->list, (struct sender){.connection = connection,
+            array_push(&senders->list, (struct sender){.inlet = inlet_over(connection),
                                                        .pid = peer.pid,
                                                        .journal = JOURNAL_NONE,
                                                        .asked_us = now_us});
@@ -82,8 +84,7 @@ static void accept_waiting(struct senders *senders, int64_t now_us)
 static void hang_up(struct senders *senders, struct sender *sender, int64_t now_us)
 {
     journal_flush(&senders->journals, &sender->journal);
-    close(sender->connection);
-    sender->connection = -1;
+    inlet_close(&sender->inlet);
     sender->closed_us = now_us;
     chunk_reader_free(&sender->reader);
 }
@@ -92,7 +93,7 @@ static void hang_up(struct senders *senders, struct sender *sender, int64_t now_
 static void inherit_journal(struct senders *senders, struct sender *heir)
 {
     for (struct sender *older = heir; heir->pid && older-- > senders->list.items;) {
-        if (older->pid != heir->pid || older->connection >= 0 || older->journal.descriptor < 0)
+        if (older->pid != heir->pid || older->inlet.socket >= 0 || older->journal.descriptor < 0)
             continue;
         heir->journal = older->journal;
         older->journal = JOURNAL_NONE;
@@ -139,6 +140,12 @@ static void report_sender(const struct senders *senders, const struct sender *se
     senders->journals.settings->report(&problem);
 }
 
+/* Then its turn has no limit: a stream must be read to its end before that of its exec begins. */
+static bool has_hung_up(const struct sender *sender)
+{
+    return poll(&(struct pollfd){sender->inlet.socket, POLLRDHUP, 0}, 1, 0) > 0;
+}
+
 /* Gives the bytes that it read. */
 static size_t read_sender(struct senders *senders, struct sender *sender, int64_t now_us)
 {
@@ -147,8 +154,9 @@ static size_t read_sender(struct senders *senders, struct sender *sender, int64_
         sender->ration_bytes = (int64_t)RATION_MIB * TURN_BYTES;
     }
     size_t total_bytes = 0;
-    while (sender->connection >= 0 && total_bytes < TURN_BYTES && sender->ration_bytes > 0) {
-        ssize_t got_bytes = read(sender->connection, senders->buffer, READ_BYTES);
+    while (sender->inlet.socket >= 0 && sender->ration_bytes > 0 &&
+           (total_bytes < TURN_BYTES || has_hung_up(sender))) {
+        ssize_t got_bytes = inlet_read(&sender->inlet, senders->buffer, READ_BYTES);
         if (got_bytes < 0 && (errno == EAGAIN || errno == EINTR))
             break;
         if (got_bytes <= 0) {
@@ -164,6 +172,8 @@ static size_t read_sender(struct senders *senders, struct sender *sender, int64_
         } else if (sender->ration_bytes <= 0) {
             report_sender(senders, sender, true);
         }
+        if (sender->journal.pending.length >= TURN_BYTES)
+            journal_flush(&senders->journals, &sender->journal);
     }
     journal_flush(&senders->journals, &sender->journal);
     return total_bytes;
@@ -171,14 +181,14 @@ static size_t read_sender(struct senders *senders, struct sender *sender, int64_
 
 static void tend(struct senders *senders, struct sender *sender, int64_t now_us)
 {
-    if (sender->connection < 0) {
+    if (sender->inlet.socket < 0) {
         if (now_us >= sender->closed_us + EXEC_US)
             journal_close(&senders->journals, &sender->journal, 0);
     } else if (sender->is_heard &&
                journal_wants_checkpoint(&senders->journals, &sender->journal, now_us) &&
                now_us >= sender->asked_us + ASKING_US) {
         sender->asked_us = now_us;
-        link_send(sender->connection, (struct control_message){.kind = CONTROL_CHECKPOINT});
+        link_send(sender->inlet.socket, (struct control_message){.kind = CONTROL_CHECKPOINT});
     }
 }
 
@@ -194,24 +204,42 @@ int senders_serve(struct senders *senders)
     for (size_t i = 0; i < senders->list.count; i++) {
         struct sender *sender = &senders->list.items[i];
         tend(senders, sender, now_us);
-        if (sender->connection >= 0 || sender->journal.descriptor >= 0)
+        if (sender->inlet.socket >= 0 || sender->journal.descriptor >= 0)
             senders->list.items[kept++] = *sender;
     }
     senders->list.count = kept;
     return is_hurried ? HURRIED_MS : CALM_MS;
 }
 
+/* Closes the connections that were accepted, which makes room for those that still wait. */
+static void take_last(struct senders *senders)
+{
+    int64_t now_us = clock_now_us();
+    for (size_t i = 0; i < senders->list.count; i++) {
+        struct sender *sender = &senders->list.items[i];
+        shutdown(sender->inlet.socket, SHUT_RD);
+        sender->ration_us = 0;
+        read_sender(senders, sender, now_us);
+    }
+    for (size_t i = 0; i < senders->list.count; i++) {
+        struct sender *sender = &senders->list.items[i];
+        journal_close(&senders->journals, &sender->journal, 0);
+        if (sender->inlet.socket >= 0)
+            hang_up(senders, sender, 0);
+    }
+    senders->list.count = 0;
+    accept_waiting(senders, now_us);
+}
+
 void senders_free(struct senders *senders)
 {
     if (!senders)
         return;
-    senders_serve(senders);
-    for (size_t i = 0; i < senders->list.count; i++) {
-        struct sender *sender = &senders->list.items[i];
-        journal_close(&senders->journals, &sender->journal, 0);
-        if (sender->connection >= 0)
-            hang_up(senders, sender, 0);
-    }
+    shutdown(senders->listener, SHUT_RD);
+    accept_waiting(senders, clock_now_us());
+    do
+        take_last(senders);
+    while (senders->list.count);
     array_free(&senders->list);
     free(senders->journals.expanded);
     free(senders);

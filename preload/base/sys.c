@@ -3,6 +3,7 @@
 #include <fcntl.h>
 #include <linux/futex.h>
 #include <signal.h>
+#include <sys/resource.h>
 
 #include "base/clock.h"
 
@@ -56,6 +57,13 @@ long sys_read_text(const char *path, char *text, size_t capacity)
     sys(SYS_close, fd);
     text[length > 0 ? length : 0] = '\0';
     return length;
+}
+
+uint64_t sys_file_limit_bytes(void)
+{
+    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
+    sys(SYS_getrlimit, RLIMIT_FSIZE, &limit);
+    return limit.rlim_cur;
 }
 
 void sys_close(int *fd)

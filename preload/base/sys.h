@@ -56,6 +56,9 @@ bool sys_thread_exists(int tid);
  * It takes a descriptor for a moment, so it is for the helper thread and for start-up. */
 long sys_read_text(const char *path, char *text, size_t capacity);
 
+/* RLIMIT_FSIZE, as it is now. */
+uint64_t sys_file_limit_bytes(void);
+
 /* Closes *fd if it is open, and sets it to -1. */
 void sys_close(int *fd);
 

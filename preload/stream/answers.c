@@ -11,9 +11,8 @@
 #include "base/target.h"
 #include "base/text.h"
 #include "stream/process_records.h"
+#include "stream/socket.h"
 #include "unwind/module.h"
-
-enum { SEND_FLAGS = MSG_NOSIGNAL | MSG_DONTWAIT };
 
 static void describe(int fd)
 {
@@ -25,7 +24,7 @@ static void describe(int fd)
     answer.arguments_bytes = LESSER(target.arguments_bytes, sizeof answer.arguments);
     text_format(answer.name, sizeof answer.name, "%s", target.name);
     memcpy(answer.arguments, target.arguments, answer.arguments_bytes);
-    sys(SYS_sendto, fd, &answer, sizeof answer, SEND_FLAGS);
+    sys(SYS_sendto, fd, &answer, sizeof answer, MSG_NOSIGNAL | MSG_DONTWAIT);
 }
 
 static const struct module *module_with_build_id(const uint8_t start[CONTROL_BUILD_ID_BYTES])
@@ -61,15 +60,7 @@ static void lend(int fd, const struct module *module)
     int binary = open_binary(*module->path ? module->path : "/proc/thread-self/exe");
     if (binary < 0)
         return;
-    union control_loan loan = {.header = {.cmsg_len = CMSG_LEN(sizeof binary),
-                                          .cmsg_level = SOL_SOCKET,
-                                          .cmsg_type = SCM_RIGHTS}};
-    memcpy(CMSG_DATA(&loan.header), &binary, sizeof binary);
-    struct msghdr message = {.msg_iov = &(struct iovec){&(char){0}, 1},
-                             .msg_iovlen = 1,
-                             .msg_control = &loan,
-                             .msg_controllen = sizeof loan};
-    sys(SYS_sendmsg, fd, &message, SEND_FLAGS);
+    socket_send_descriptor(fd, 0, binary);
     sys_close(&binary);
 }
 

@@ -3,6 +3,7 @@
 #ifndef PROF_STREAM_CONNECTION_H
 #define PROF_STREAM_CONNECTION_H
 
+#include "stream/backlog.h"
 #include "stream/chunk.h"
 #include "wire/control.h"
 
@@ -25,18 +26,18 @@ struct demand {
 
 struct connection {
     enum connection_state state;
-    int fd;
+    int fd; /* Negative until the collector's queue has room for a new connection. */
     struct demand demand;
     bool wants_scan;
     bool wants_detach;
     bool wants_checkpoint;
     bool fell_behind;
-    bool has_knocked;       /* Since the socket last took anything. */
-    const char *knock_path; /* Where a new connection wakes the collector, or NULL. Borrowed. */
+    bool is_ending;   /* The stream's last chunks may pass the usual bound on the backlog. */
+    bool has_knocked; /* Since the socket last took anything. */
+    const char *path; /* Where the collector listens, or NULL if it came to us. Borrowed. */
     struct control_message question; /* Its kind is 0 unless one awaits its answer. */
-    uint8_t *backlog;                /* Kept when the connection closes, for the next one. */
-    size_t backlog_start;
-    size_t backlog_end;
+    struct backlog backlog;
+    size_t handed_over_bytes; /* Since the socket last took anything. */
     uint8_t message[sizeof(struct control_message)];
     size_t message_bytes;
 };
@@ -44,7 +45,7 @@ struct connection {
 void connection_open(struct connection *connection, int fd, enum connection_state state);
 void connection_close(struct connection *connection);
 
-/* Sends nothing new, and closes when the backlog has gone. */
+/* Sends nothing new, and closes once the backlog has been handed over or taken. */
 void connection_finish(struct connection *connection);
 
 /* False if the collector did not get the chunk, now or in its backlog. */
@@ -54,6 +55,13 @@ bool connection_has_backlog(const struct connection *connection);
 
 /* Sends what the collector will take before the deadline. */
 void connection_drain(struct connection *connection, uint64_t deadline_us);
+
+/* Gives the collector the whole backlog at once, even if it is not reading. Where the limits of the
+ * process forbid that, it drains until the deadline. */
+void connection_hand_over(struct connection *connection, uint64_t deadline_us);
+
+/* Whether a checkpoint, written now, would bring a waiting collector up to date. */
+bool connection_can_start(const struct connection *connection);
 
 /* Reads what the collector has sent. It closes the connection on anything but messages. */
 void connection_receive(struct connection *connection);

@@ -91,6 +91,7 @@ static void stay_finished(uint32_t rung)
     if (ticket) {
         const struct scan_exit *exit = atomic_exchange(&first_exit, NULL);
         struct scan_exit copy;
+        outputs_set_ending(true);
         if (exit && peek(&copy, (uintptr_t)exit, sizeof copy))
             leak_hunt_at_exit(&copy);
         session_finish(atomic_load(&end_reason), atomic_load(&end_status));

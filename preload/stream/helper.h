@@ -10,7 +10,7 @@
 /* If no thread can be made, sampling stops and the target runs on. */
 void helper_start(void);
 
-/* Ends the stream, before an exit or an exec. A stalled output holds this up for 50 ms at most.
+/* Ends the stream, before an exit or an exec. A stalled output holds this up for 1 s at most.
  * `exit` is NULL for an exec, and otherwise lets a scan come first. */
 void helper_finish(enum wire_end_reason reason, int status, const struct scan_exit *exit);
 

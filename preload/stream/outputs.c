@@ -15,6 +15,7 @@
 enum {
     CONNECTIONS = 1 + CONTROL_MAX_COLLECTORS, /* The first is to PROF_COLLECTOR. */
     RECONNECT_US = US_PER_SECOND,
+    LAST_DRAIN_US = 500 * US_PER_MS, /* Only for a backlog that cannot be handed over. */
     BLIND_WAIT_US = 20 * US_PER_MS,
     CATCH_UP_US = US_PER_SECOND /* Between checkpoints for a collector that keeps falling behind. */
 };
@@ -25,7 +26,6 @@ static bool file_needs_checkpoint;
 static int listener;
 static uint64_t reconnect_us;
 static uint64_t checkpoint_us;
-static _Atomic uint64_t call_began_us;
 
 struct demand outputs_own_demand(void)
 {
@@ -45,10 +45,10 @@ static void connect_to_own_collector(void)
     bool first_try = reconnect_us == 0;
     reconnect_us = clock_now_us() + RECONNECT_US;
     int fd = socket_connect(target.settings.collector);
-    if (fd >= 0) {
+    if (fd >= 0 || fd == -EAGAIN) {
         message_debug("streaming to %s", target.settings.collector);
         connection_open(&connections[0], fd, CONNECTION_WAITING);
-        connections[0].knock_path = target.settings.collector;
+        connections[0].path = target.settings.collector;
     } else if (first_try) {
         message_debug("no collector at %s: %s; trying again each second", target.settings.collector,
                       message_cause(fd));
@@ -59,7 +59,6 @@ void outputs_open(void)
 {
     for (int i = 0; i < CONNECTIONS; i++)
         connection_open(&connections[i], -1, CONNECTION_CLOSED);
-    atomic_store(&call_began_us, 0);
     listener = -1;
     reconnect_us = 0;
     file_fd = target.file_path ? recording_file_open(target.file_path) : -1;
@@ -139,7 +138,7 @@ void outputs_serve(int wake_fd, uint64_t timeout_us)
         sys_sleep(LESSER(timeout_us, BLIND_WAIT_US));
 
     for (int i = 0; i < count; i++) {
-        if (watched[FIRST_CONNECTION + i].revents & POLLOUT)
+        if (watched[FIRST_CONNECTION + i].revents & POLLOUT || owners[i]->fd < 0)
             connection_drain(owners[i], 0);
         if ((watched[FIRST_CONNECTION + i].revents & ~POLLOUT) && owners[i]->fd >= 0)
             connection_receive(owners[i]);
@@ -190,8 +189,9 @@ bool outputs_need_checkpoint(void)
         if (connection->wants_checkpoint && connection->state == CONNECTION_CURRENT &&
             clock_now_us() >= checkpoint_us + CATCH_UP_US)
             return true;
-        if (connection->state == CONNECTION_WAITING && !connection_has_backlog(connection) &&
-            (!connection->fell_behind || clock_now_us() >= checkpoint_us + CATCH_UP_US))
+        if (connection_can_start(connection) &&
+            (!connection->fell_behind || connection->is_ending ||
+             clock_now_us() >= checkpoint_us + CATCH_UP_US))
             return true;
     }
     return file_fd >= 0 && file_needs_checkpoint;
@@ -233,7 +233,6 @@ void outputs_send(const struct sealed_chunk *chunk)
 {
     bool delivered = false;
     bool missed = false;
-    atomic_store(&call_began_us, clock_now_us());
     if (chunk->checkpoint) {
         checkpoint_us = clock_now_us();
         file_needs_checkpoint = false;
@@ -254,18 +253,17 @@ void outputs_send(const struct sealed_chunk *chunk)
      * chunk can tell from the sequence numbers. */
     if (missed && !delivered)
         drops_add(WIRE_DROP_OUTPUT_STALLED, chunk->samples);
-    atomic_store(&call_began_us, 0);
 }
 
-void outputs_drain(uint64_t deadline_us)
+void outputs_set_ending(bool is_ending)
 {
-    atomic_store(&call_began_us, clock_now_us());
     for (int i = 0; i < CONNECTIONS; i++)
-        connection_drain(&connections[i], deadline_us);
-    atomic_store(&call_began_us, 0);
+        connections[i].is_ending = is_ending;
 }
 
-uint64_t outputs_call_began_us(void)
+void outputs_hand_over(void)
 {
-    return atomic_load(&call_began_us);
+    uint64_t deadline_us = clock_now_us() + LAST_DRAIN_US;
+    for (int i = 0; i < CONNECTIONS; i++)
+        connection_hand_over(&connections[i], deadline_us);
 }

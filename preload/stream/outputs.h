@@ -37,11 +37,11 @@ void outputs_detach(void);
 
 void outputs_send(const struct sealed_chunk *chunk);
 
-/* Gives collectors until the deadline to take their backlogs. */
-void outputs_drain(uint64_t deadline_us);
+/* While the stream is ending, backlogs may grow further. So even a collector that has missed chunks
+ * gets a last checkpoint, the count of what it missed, and the end. */
+void outputs_set_ending(bool is_ending);
 
-/* Since when the helper has been in a call that a disk or a collector may hold up; 0 if it is not.
- * Any thread may ask. */
-uint64_t outputs_call_began_us(void);
+/* Gives collectors their backlogs, without waiting for them to read. */
+void outputs_hand_over(void);
 
 #endif

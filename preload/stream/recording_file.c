@@ -2,7 +2,6 @@
 
 #include <fcntl.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
 
@@ -21,13 +20,6 @@ enum {
 };
 
 static uint64_t coming_limit_bytes = UINT64_MAX;
-
-static uint64_t file_size_limit_bytes(void)
-{
-    struct rlimit limit = {.rlim_cur = RLIM_INFINITY};
-    sys(SYS_getrlimit, RLIMIT_FSIZE, &limit);
-    return limit.rlim_cur;
-}
 
 void recording_file_expect_limit(uint64_t limit_bytes)
 {
@@ -109,7 +101,7 @@ long recording_file_create(const char *pattern, char path[PATH_BYTES])
     memcpy(path, wanted, text.length + 1);
     if (result < 0 || text.overrun)
         return result < 0 ? result : -ENAMETOOLONG;
-    if (file_size_limit_bytes() < NOTE_BYTES)
+    if (sys_file_limit_bytes() < NOTE_BYTES)
         return -EFBIG;
 
     result = create_new(path);
@@ -177,13 +169,13 @@ static void append_note(int fd, enum wire_note note, uint32_t sequence)
     chunk_add_number(&chunk, 0);
     chunk_end_record(&chunk);
     struct sealed_chunk sealed = chunk_seal(&chunk, sequence, false, buffer);
-    if (sealed.size_bytes <= bytes_to_size_limit(fd, file_size_limit_bytes()))
+    if (sealed.size_bytes <= bytes_to_size_limit(fd, sys_file_limit_bytes()))
         sys(SYS_write, fd, sealed.bytes, sealed.size_bytes);
 }
 
 bool recording_file_append(int fd, const struct sealed_chunk *chunk)
 {
-    uint64_t limit_bytes = LESSER(file_size_limit_bytes(), coming_limit_bytes);
+    uint64_t limit_bytes = LESSER(sys_file_limit_bytes(), coming_limit_bytes);
     bool within_limit = chunk->size_bytes + NOTE_BYTES <= bytes_to_size_limit(fd, limit_bytes);
     if (within_limit && disk_has_room(fd, chunk->size_bytes) &&
         sys(SYS_write, fd, chunk->bytes, chunk->size_bytes) == (long)chunk->size_bytes)

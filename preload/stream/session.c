@@ -22,7 +22,6 @@
 enum {
     FLUSH_US = 95 * US_PER_MS,
     FLUSH_EARLY_US = 20 * US_PER_MS, /* Flushing this much early saves a wake-up. */
-    LAST_DRAIN_US = 40 * US_PER_MS,
     REPAIR_US = US_PER_SECOND,
     /* However many threads there are, looking at them takes at most one part in this of a core. */
     LOOK_SHARE = 10,
@@ -255,20 +254,22 @@ void session_set_scanning(bool scanning)
 
 void session_finish(enum wire_end_reason reason, int status)
 {
+    outputs_set_ending(true);
     session_catch_up();
     if (active.any) {
         close_accounts();
         process_records_end(reason, status);
         writer_flush();
-        outputs_drain(clock_now_us() + LAST_DRAIN_US);
+        outputs_hand_over();
     }
+    outputs_set_ending(false);
 }
 
 void session_close(void)
 {
     close_accounts();
     writer_flush();
-    outputs_drain(clock_now_us() + LAST_DRAIN_US);
+    outputs_hand_over();
     outputs_close();
     process_records_close();
 }

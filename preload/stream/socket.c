@@ -134,6 +134,19 @@ void socket_stop_listening(int *fd)
     sys_close(fd);
 }
 
+bool socket_send_descriptor(int fd, uint8_t byte, int carried)
+{
+    union control_loan loan = {.header = {.cmsg_len = CMSG_LEN(sizeof carried),
+                                          .cmsg_level = SOL_SOCKET,
+                                          .cmsg_type = SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&loan.header), &carried, sizeof carried);
+    struct msghdr message = {.msg_iov = &(struct iovec){&byte, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &loan,
+                             .msg_controllen = sizeof loan};
+    return sys(SYS_sendmsg, fd, &message, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+}
+
 void socket_refuse(int fd, const char *line)
 {
     message_debug("a collector was %s", line);

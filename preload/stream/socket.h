@@ -2,7 +2,10 @@
 #ifndef PROF_STREAM_SOCKET_H
 #define PROF_STREAM_SOCKET_H
 
-/* A connection to a collector of this user's or root's, or a negative number. */
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A connection to a collector of this user's or root's, or -errno: -EAGAIN if its queue is full. */
 int socket_connect(const char *path);
 
 /* For start-up: the socket of a `prof serve` that is running, or NULL. */
@@ -14,6 +17,9 @@ void socket_stop_listening(int *fd);
 
 /* The next collector that may attach, or a negative number. Others are told why not. */
 int socket_accept(int listener);
+
+/* Sends one byte, which carries a copy of the descriptor. */
+bool socket_send_descriptor(int fd, uint8_t byte, int carried);
 
 /* Says one of the CONTROL_REFUSED lines, and hangs up. */
 void socket_refuse(int fd, const char *line);

@@ -3,15 +3,18 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/compiler.h"
 #include "base/message.h"
 #include "base/sys.h"
 #include "base/task_path.h"
 #include "base/text.h"
 #include "stream/helper_thread.h"
-#include "stream/outputs.h"
 
-enum { STALLED_US = 50 * US_PER_MS, STARVED_US = US_PER_SECOND, LINE_BYTES = 64 };
+enum {
+    CHECK_US = 50 * US_PER_MS,
+    STALLED_US = US_PER_SECOND,
+    STARVED_US = 10 * US_PER_SECOND,
+    LINE_BYTES = 64
+};
 
 uint32_t ticket_take(struct tickets *tickets)
 {
@@ -31,18 +34,19 @@ static bool helper_is_runnable(void)
 void ticket_wait(struct tickets *tickets, uint32_t ticket, bool (*is_worth_waiting)(void))
 {
     uint64_t began_us = clock_now_us();
+    uint64_t runnable_us = began_us;
     for (uint32_t served;
          helper_thread_id() && (int32_t)((served = atomic_load(&tickets->served)) - ticket) < 0;) {
-        if (is_worth_waiting && is_worth_waiting())
-            began_us = clock_now_us();
-        uint64_t call_us = outputs_call_began_us();
         uint64_t now_us = clock_now_us();
-        uint64_t stalled_us = call_us ? GREATER(call_us, began_us) + STALLED_US : UINT64_MAX;
-        if (now_us >= began_us + STARVED_US || (now_us >= stalled_us && !helper_is_runnable())) {
+        if (is_worth_waiting && is_worth_waiting())
+            began_us = runnable_us = now_us;
+        if (now_us >= runnable_us + CHECK_US && helper_is_runnable())
+            runnable_us = now_us;
+        if (now_us >= runnable_us + STALLED_US || now_us >= began_us + STARVED_US) {
             message_debug("gave up waiting for a flush");
             break;
         }
-        sys_futex_wait(&tickets->served, served, LESSER(stalled_us - now_us, STALLED_US));
+        sys_futex_wait(&tickets->served, served, CHECK_US);
     }
 }
 

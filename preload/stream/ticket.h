@@ -14,8 +14,9 @@ struct tickets {
 
 uint32_t ticket_take(struct tickets *tickets);
 
-/* Any one write is given 50 ms. A helper that is merely busy, or waiting for a core, is given a
- * second, and all the time for which `is_worth_waiting`, if it is not NULL, returns true. */
+/* A helper that is blocked, as on a disk, is given a second. One that is busy, or waiting for a
+ * core, is given ten, and all the time for which `is_worth_waiting`, if it is not NULL, returns
+ * true. */
 void ticket_wait(struct tickets *tickets, uint32_t ticket, bool (*is_worth_waiting)(void));
 
 /* For the helper: the last ticket taken, or 0 if it has been served. */

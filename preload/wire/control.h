@@ -3,6 +3,7 @@
 #ifndef PROF_WIRE_CONTROL_H
 #define PROF_WIRE_CONTROL_H
 
+#include <fcntl.h>
 #include <stdint.h>
 #include <sys/socket.h>
 
@@ -63,7 +64,12 @@ struct control_description {
     char arguments[CONTROL_ARGUMENTS_BYTES]; /* Each ends with a zero byte; the last may be cut. */
 };
 
-/* Room for the one descriptor that a shim lends. */
+/* A shim that must go hands its backlog over: one byte of the stream carries a memfd with these
+ * seals, and the stream goes on from that file's position to its end, and then in the socket. */
+#define CONTROL_HANDOVER_SEALS (F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_WRITE)
+enum { CONTROL_HANDOVER_MAX_BYTES = 64 << 20 };
+
+/* Room for the one descriptor that a shim lends, or hands over. */
 union control_loan {
     struct cmsghdr header;
     char bytes[CMSG_SPACE(sizeof(int))];

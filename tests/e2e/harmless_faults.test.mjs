@@ -15,7 +15,7 @@ function serve(context, { recorded = false, prefix = [], env = {} } = {}) {
   const file = env.PROF_OUTPUT ?? path.join(scratch(), "run.prof");
   const [program] = commandOf("parts/works_until_told.c");
   const command = recorded
-    ? [collector, "record", "-o", file, "--", program]
+    ? [collector, "record", "-o", file, "--", ...prefix, program]
     : [...prefix, "env", `LD_PRELOAD=${shim}`, `PROF_OUTPUT=${file}`, program];
   const running = start(context, command, {
     env: { PROF_DEBUG: "1", PROF_CPU_HZ: "1000", ...env },
@@ -70,8 +70,11 @@ test("a killed collector leaves its recording, and the program gets no SIGPIPE",
   assertClaimsHold("samples at_first", target.file);
 });
 
+// The limit holds for a backlog too, which so fills much sooner.
+const smallBacklog = { recorded: true, prefix: ["prlimit", "--fsize=600000"] };
+
 test("a stalled collector costs counted samples, and no memory", async (t) => {
-  const target = serve(t, { recorded: true });
+  const target = serve(t, smallBacklog);
   await target.obeys("f");
   await stop(target.pid);
   await target.worksUntil(/has stalled/);
@@ -87,7 +90,7 @@ test("a stalled collector costs counted samples, and no memory", async (t) => {
 });
 
 test("a program ends although its collector never reads again", async (t) => {
-  const target = serve(t, { recorded: true });
+  const target = serve(t, smallBacklog);
   const [, pid] = await target.printed(/prof\[(\d+)\]/);
   await stop(target.pid);
   await target.worksUntil(/has stalled/);

@@ -22,7 +22,7 @@ FUZZ_SUPPORT := $(patsubst %.c,$(BUILD)/collector/%.o,$(wildcard tests/fuzz/supp
 FUZZED_COLLECTOR := $(filter-out $(BUILD)/collector/collector/cli/% \
 	$(BUILD)/collector/collector/doctor/%,$(COLLECTOR_OBJECTS)) $(COLLECTOR_EXTRA_OBJECTS)
 FUZZED_SHIM := $(filter $(addprefix $(BUILD)/shim/preload/,wire/% base/% stream/connection.o \
-	stream/socket.o),$(SHIM_OBJECTS))
+	stream/backlog.o stream/socket.o),$(SHIM_OBJECTS))
 .SECONDARY: $(FUZZ_SUPPORT) $(patsubst %.c,$(BUILD)/collector/%.o,$(FUZZ_SOURCES)) \
 	$(patsubst %.c,$(BUILD)/shim/%.o,$(FUZZ_SOURCES))
 

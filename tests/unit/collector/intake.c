@@ -1,6 +1,7 @@
 /* Connections are read in order, and none can hold the collector up. */
 #include "support/fake_shim.h"
 
+#include <sys/mman.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -8,6 +9,7 @@
 #include "base/memory.h"
 #include "ingest/intake.h"
 #include "ingest/listener.h"
+#include "wire/control.h"
 
 static void note_stream(void *context, const struct chunk *chunk)
 {
@@ -58,6 +60,54 @@ static void older_connections_come_first_and_open_ones_are_not_waited_for(void *
     text_free(&order);
 }
 
+/* Sends a chunk's first byte, and the rest in the file. */
+static void hand_over(int sender, uint64_t stream_id, int seals, off_t hole_bytes)
+{
+    struct fake_shim shim = shim_start(stream_id, PID, 0);
+    const struct text *bytes = &shim.out.chunks;
+    int file = memfd_create("backlog", MFD_ALLOW_SEALING);
+    assert_int_equal(write(file, bytes->bytes, bytes->length), bytes->length);
+    assert_int_equal(ftruncate(file, (off_t)bytes->length + hole_bytes), 0);
+    assert_int_equal(lseek(file, 1, SEEK_SET), 1);
+    assert_int_equal(fcntl(file, F_ADD_SEALS, seals), 0);
+    union control_loan loan = {.header = {.cmsg_len = CMSG_LEN(sizeof file),
+                                          .cmsg_level = SOL_SOCKET,
+                                          .cmsg_type = SCM_RIGHTS}};
+    memcpy(CMSG_DATA(&loan.header), &file, sizeof file);
+    struct msghdr message = {.msg_iov = &(struct iovec){bytes->bytes, 1},
+                             .msg_iovlen = 1,
+                             .msg_control = &loan,
+                             .msg_controllen = sizeof loan};
+    assert_int_equal(sendmsg(sender, &message, 0), 1);
+    close(file);
+    encoder_free(&shim.out);
+}
+
+static void a_backlog_is_read_in_its_place_if_it_is_sealed_and_of_bounded_size(void **state)
+{
+    (void)state;
+    struct text order = {0};
+    struct error error;
+    struct intake *intake = intake_new(note_stream, &order, &error);
+    int senders[3];
+    for (size_t i = 0; i < LENGTH_OF(senders); i++)
+        senders[i] = connect_to(intake);
+    send_chunk(senders[0], 1, 0);
+    hand_over(senders[0], 2, CONTROL_HANDOVER_SEALS, 0);
+    hand_over(senders[0], 3, CONTROL_HANDOVER_SEALS, 0);
+    send_chunk(senders[0], 4, 0);
+    hand_over(senders[1], 5, F_SEAL_SHRINK, 0);
+    hand_over(senders[2], 6, CONTROL_HANDOVER_SEALS, CONTROL_HANDOVER_MAX_BYTES);
+    intake_read(intake);
+    assert_string_equal(text_string(&order), "1234");
+    for (size_t i = 0; i < LENGTH_OF(senders); i++) {
+        assert_int_equal(send(senders[i], "", 1, MSG_NOSIGNAL), i ? -1 : 1);
+        close(senders[i]);
+    }
+    intake_free(intake);
+    text_free(&order);
+}
+
 static void the_socket_is_private_and_leaves_nothing_behind(void **state)
 {
     (void)state;
@@ -77,6 +127,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(older_connections_come_first_and_open_ones_are_not_waited_for),
+        cmocka_unit_test(a_backlog_is_read_in_its_place_if_it_is_sealed_and_of_bounded_size),
         cmocka_unit_test(the_socket_is_private_and_leaves_nothing_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,7 @@
 #include "test.h"
 
 enum { PIECE_BYTES = 16 << 10, BURST_PIECES = 256, QUEUE_LENGTH = 64, SOCKET_BYTES = 64 << 10 };
+enum { MAX_BACKLOG_BYTES = 32 << 20 };
 
 /* A collector that reads only when someone knocks, and a connection to it. */
 struct sleeper {
@@ -36,7 +37,7 @@ static int set_up(void **state)
         bind(sleeper.listener, (struct sockaddr *)&sleeper.address, sizeof sleeper.address), 0);
     assert_int_equal(listen(sleeper.listener, QUEUE_LENGTH), 0);
     connection_open(&sleeper.connection, socket_connect(path), CONNECTION_CURRENT);
-    sleeper.connection.knock_path = path;
+    sleeper.connection.path = path;
     setsockopt(sleeper.connection.fd, SOL_SOCKET, SO_SNDBUF, &(int){SOCKET_BYTES}, sizeof(int));
     sleeper.fd = accept4(sleeper.listener, NULL, NULL, SOCK_NONBLOCK);
     *state = &sleeper;
@@ -95,6 +96,26 @@ TEST(a_collector_gets_one_knock_each_time_its_socket_fills)
     assert_int_equal(take_knocks(sleeper), 1);
 }
 
+TEST(what_is_held_for_a_stalled_collector_is_bounded_however_often_it_is_handed_over)
+{
+    struct sleeper *sleeper = *state;
+    size_t taken_bytes = 0;
+    for (int i = 1; connection_send(&sleeper->connection, &chunk); i++) {
+        taken_bytes += PIECE_BYTES;
+        assert_true(taken_bytes <= MAX_BACKLOG_BYTES + 4 * SOCKET_BYTES);
+        if (i % BURST_PIECES == 0) {
+            connection_hand_over(&sleeper->connection, 0);
+            assert_false(connection_has_backlog(&sleeper->connection));
+        }
+    }
+    assert_true(taken_bytes >= MAX_BACKLOG_BYTES);
+
+    struct sealed_chunk last = {.bytes = piece, .size_bytes = sizeof piece, .checkpoint = true};
+    assert_false(connection_send(&sleeper->connection, &last));
+    sleeper->connection.is_ending = true;
+    assert_true(connection_send(&sleeper->connection, &last));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -102,6 +123,9 @@ int main(void)
             a_collector_that_reads_at_each_knock_misses_nothing_of_a_burst, set_up, tear_down),
         cmocka_unit_test_setup_teardown(a_collector_gets_one_knock_each_time_its_socket_fills,
                                         set_up, tear_down),
+        cmocka_unit_test_setup_teardown(
+            what_is_held_for_a_stalled_collector_is_bounded_however_often_it_is_handed_over, set_up,
+            tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
