@@ -5,6 +5,7 @@
 # make fuzz       Fuzz the parsers.
 # make soak       Stress one profiled process for SOAK_SECONDS, and look for hangs and growth.
 # make bench      Measure what profiling costs, beside other profilers. Takes ROWS and ROUNDS.
+# make truth      Check real software's profiles against perf and others. Takes ROWS, LOAD, FIGURES.
 # make calibrate  Count how often `prof compare` is wrong on real runs. Takes TRIALS.
 # make lint       Install the linters, and run them all.
 # make format     Lay out every source file.
@@ -44,6 +45,7 @@ include tools/test.mk
 include tools/lint.mk
 include tools/soak/soak.mk
 include tools/bench/bench.mk
+include tools/truth/truth.mk
 include tools/calibrate/calibrate.mk
 -include tests/fuzz/fuzz.mk
 

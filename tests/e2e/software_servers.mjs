@@ -2,7 +2,8 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
-import { root, run } from "./harness.mjs";
+import { NOBODY, isRoot, root, run } from "./harness.mjs";
+import { lazily, openFolder, succeed } from "./software_harness.mjs";
 
 // A file of a package that is unpacked in the checkout, or installed.
 export function locate(pattern) {
@@ -37,3 +38,20 @@ export function nginxIn(folder, directives) {
 export function nginxWorkers(master) {
   return [...master.output.matchAll(/start worker process (\d+)\n/g)].map(([, pid]) => Number(pid));
 }
+
+// PostgreSQL refuses to run as root, and another user may not be able to enter the checkout.
+export const databaseUser = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
+
+// Gives `tool(name)`, a program's path, and `emptyCluster`, a folder to copy.
+export const postgres = lazily(() => {
+  const binary = locate("usr/lib/postgresql/*/bin/postgres");
+  const [, prefix, version] = binary.match(/(.*)\/lib\/postgresql\/(.*)\/bin\/postgres$/);
+  const copy = openFolder();
+  const parts = ["lib", "share"].map((part) => `${part}/postgresql/${version}`);
+  succeed(["cp", "-rL", "--parents", ...parts, copy], { cwd: prefix });
+  const tool = (name) => path.join(copy, parts[0], "bin", name);
+  const emptyCluster = path.join(copy, "empty");
+  const flags = ["--no-sync", "--no-locale", "--auth=trust", "--username=test"];
+  succeed([tool("initdb"), ...flags, emptyCluster], { ...databaseUser, cwd: copy });
+  return { tool, emptyCluster };
+});

@@ -5,9 +5,15 @@ import http from "node:http";
 import path from "node:path";
 import { buffer } from "node:stream/consumers";
 import { gunzipSync } from "node:zlib";
-import { NOBODY, isRoot, start, until } from "./harness.mjs";
-import { lazily, openFolder, sampled, succeed, testUnchanged } from "./software_harness.mjs";
-import { linkRedisServer, locate, nginxIn, nginxWorkers } from "./software_servers.mjs";
+import { start, until } from "./harness.mjs";
+import { sampled, succeed, testUnchanged } from "./software_harness.mjs";
+import {
+  databaseUser,
+  linkRedisServer,
+  nginxIn,
+  nginxWorkers,
+  postgres,
+} from "./software_servers.mjs";
 
 const PAGE = Array.from({ length: 50_000 }, (_, index) => index * index).join("\n");
 const REQUESTS = 8;
@@ -64,22 +70,6 @@ testUnchanged({
   },
   expected: /with success.*"([0-9a-f]{40}).*"100000.*"\1.*"status":0/,
   check: sampled("redis-server", /^debugCommand$/m),
-});
-
-// PostgreSQL refuses to run as root, and another user may not be able to enter the checkout.
-const databaseUser = isRoot ? { uid: NOBODY, gid: NOBODY } : {};
-
-const postgres = lazily(() => {
-  const binary = locate("usr/lib/postgresql/*/bin/postgres");
-  const [, prefix, version] = binary.match(/(.*)\/lib\/postgresql\/(.*)\/bin\/postgres$/);
-  const copy = openFolder();
-  const parts = ["lib", "share"].map((part) => `${part}/postgresql/${version}`);
-  succeed(["cp", "-rL", "--parents", ...parts, copy], { cwd: prefix });
-  const tool = (name) => path.join(copy, parts[0], "bin", name);
-  const emptyCluster = path.join(copy, "empty");
-  const flags = ["--no-sync", "--no-locale", "--auth=trust", "--username=test"];
-  succeed([tool("initdb"), ...flags, emptyCluster], { ...databaseUser, cwd: copy });
-  return { tool, emptyCluster };
 });
 
 // Division by zero, unless every transaction reached both tables.

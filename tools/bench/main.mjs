@@ -1,7 +1,6 @@
 // Measures what profiling costs, beside other profilers, and prints the tables in Markdown.
 // ROWS is a regular expression for the titles of the rows, and ROUNDS is how often each is repeated.
-import os from "node:os";
-import { ROUNDS, output, stopAll } from "./measure.mjs";
+import { ROUNDS, describeMachine, stopAll } from "./measure.mjs";
 import { COLLECTOR_ROWS } from "./rows_collector.mjs";
 import { GROWTH_ROWS } from "./rows_growth.mjs";
 import { OVERHEAD_ROWS } from "./rows_overhead.mjs";
@@ -16,14 +15,6 @@ const TABLES = {
   "Continuous profiling": SERVE_ROWS,
   "Growth, for ten times as much": GROWTH_ROWS,
 };
-
-function describeMachine() {
-  const memory = `${Math.round(os.totalmem() / 2 ** 30)} GiB`;
-  const system = output(["sh", "-c", '. /etc/os-release && echo "$PRETTY_NAME"']).trim();
-  const libc = output(["getconf", "GNU_LIBC_VERSION"]).trim();
-  const cores = `${os.availableParallelism()} cores of ${os.cpus()[0].model}`;
-  return `${cores}, ${memory}, ${system}, Linux ${os.release()}, ${libc}`;
-}
 
 /** @param {import("./table.mjs").Row} row */
 async function measureRow(row) {
@@ -48,10 +39,6 @@ if (chosen.length === 0 || !Number.isInteger(ROUNDS) || ROUNDS < 1) {
   console.error(titles.join("\n"));
   process.exit(2);
 }
-
-// The programs that a row starts have process groups of their own, which Ctrl-C does not reach.
-process.on("exit", stopAll);
-for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 console.log(`${describeMachine()}. A figure with a range is a median (ROUNDS=${ROUNDS}).`);
 for (const { name, rows } of chosen) {

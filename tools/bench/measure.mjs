@@ -1,5 +1,6 @@
 // Running commands, and reading what they use.
 import fs from "node:fs";
+import os from "node:os";
 import path from "node:path";
 import { root, run, shim, start } from "../../tests/e2e/harness.mjs";
 
@@ -47,6 +48,14 @@ export function output(command) {
   return stdout;
 }
 
+export function describeMachine() {
+  const memory = `${Math.round(os.totalmem() / 2 ** 30)} GiB`;
+  const system = output(["sh", "-c", '. /etc/os-release && echo "$PRETTY_NAME"']).trim();
+  const libc = output(["getconf", "GNU_LIBC_VERSION"]).trim();
+  const cores = `${os.availableParallelism()} cores of ${os.cpus()[0].model}`;
+  return `${cores}, ${memory}, ${system}, Linux ${os.release()}, ${libc}`;
+}
+
 /** @type {(command: Command) => string} */
 export const quote = (command) =>
   command.map((word) => `'${word.replaceAll("'", "'\\''")}'`).join(" ");
@@ -85,6 +94,10 @@ export function launch(command) {
 export function stopAll() {
   for (const stop of stoppers.splice(0)) stop();
 }
+
+// The programs that a row starts have process groups of their own, which Ctrl-C does not reach.
+process.on("exit", stopAll);
+for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exit(1));
 
 /** @type {(pid: number, file: string, read: (text: string) => number) => number} */
 function sumOverThreads(pid, file, read) {
