@@ -65,6 +65,9 @@ static struct tree start_tree(uint64_t seccomp_filters, bool needs_place)
                     tree.server);
     else if (needs_place)
         tree.file_path = create_recording();
+    const char *collector = tree.server ? tree.server : target.settings.collector;
+    if (collector)
+        tree.collector = socket_identify(collector);
     return tree;
 }
 
@@ -84,6 +87,7 @@ void tree_join(struct tree tree, uint64_t seccomp_filters, const char *shim_path
     target.found_server = needs_place && tree.server;
     if (target.found_server)
         target.settings.collector = tree.server;
+    socket_trust(tree.collector);
     gate_init(tree.start_us);
     if (gate_is_over(target.start_us))
         target.file_path = target.settings.collector = NULL;

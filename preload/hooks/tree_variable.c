@@ -14,7 +14,7 @@
 #include "scan/layout.h"
 #include "wire/control.h"
 
-enum { TREE_NUMBERS_BYTES = 96 };
+enum { TREE_NUMBERS_BYTES = 160 };
 
 #define SERVER_MARK "@"
 #define PASSED_OVER_MARK "-"
@@ -33,7 +33,8 @@ bool tree_variable_predates_filters(uint64_t seccomp_filters)
     return cursor && seccomp_filters > text_read_decimal(&cursor);
 }
 
-/* The value is "FILTERS HASH PID START PLACE". The place is a file, or a mark and a socket. */
+/* The value is "FILTERS HASH PID START COLLECTOR PLACE". The collector is four numbers, and the
+ * place is a file, or a mark and a socket. */
 struct tree tree_variable_read(void)
 {
     const char *cursor = environment_copy(CONTROL_TREE_VARIABLE);
@@ -44,6 +45,10 @@ struct tree tree_variable_read(void)
     tree.inherited = text_read_hex(&cursor) == hash_of_output();
     tree.first_pid = text_read_decimal(&cursor);
     tree.start_us = text_read_decimal(&cursor);
+    tree.collector.device = text_read_hex(&cursor);
+    tree.collector.inode = text_read_hex(&cursor);
+    tree.collector.changed_ns = text_read_hex(&cursor);
+    tree.collector.is_roots = text_read_decimal(&cursor);
     text_skip_blanks(&cursor);
     tree.file_path = tree.inherited && *cursor == '/' ? cursor : NULL;
     tree.server = tree.inherited && *cursor == *SERVER_MARK ? cursor + 1 : NULL;
@@ -89,8 +94,10 @@ void tree_variable_publish(struct tree tree, const char *shim_path)
     }
     const char *mark = tree.is_passed_over ? PASSED_OVER_MARK : tree.server ? SERVER_MARK : "";
     const char *place = tree.server ? tree.server : tree.file_path;
-    text_format(tree_entry, sizeof tree_entry, CONTROL_TREE_VARIABLE "=%ld %lx %d %ld %s%s",
-                tree.seccomp_filters, hash_of_output(), target.pid, target.start_us, mark,
+    text_format(tree_entry, sizeof tree_entry,
+                CONTROL_TREE_VARIABLE "=%ld %lx %d %ld %lx %lx %lx %d %s%s", tree.seccomp_filters,
+                hash_of_output(), target.pid, target.start_us, tree.collector.device,
+                tree.collector.inode, tree.collector.changed_ns, tree.collector.is_roots, mark,
                 place ? place : "");
     entries[kept] = tree_entry;
     environ = entries;

@@ -5,14 +5,17 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "stream/socket.h"
+
 struct tree {
     bool inherited;
     uint64_t seccomp_filters; /* How many the first process ran under. */
     uint64_t first_pid;
     uint64_t start_us;
-    const char *file_path; /* NULL if it records to no file. */
-    const char *server;    /* The socket of `prof serve`, if it streams there. */
-    bool is_passed_over;   /* By PROF_SESSION_RATE. */
+    struct socket_identity collector; /* As the first process found it. */
+    const char *file_path;            /* NULL if it records to no file. */
+    const char *server;               /* The socket of `prof serve`, if it streams there. */
+    bool is_passed_over;              /* By PROF_SESSION_RATE. */
 };
 
 /* Whether the tree's first process ran under fewer filters than this. Makes no system call. */

@@ -1,11 +1,13 @@
 #include "stream/socket.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/un.h>
 
+#include "base/clock.h"
 #include "base/message.h"
 #include "base/sys.h"
 #include "base/target.h"
@@ -15,6 +17,7 @@
 enum { SOCKET_FLAGS = SOCK_NONBLOCK | SOCK_CLOEXEC, USUAL_OVERFLOW_UID = 65534, LINE_BYTES = 64 };
 
 static struct sockaddr_un own_address;
+static struct socket_identity trusted;
 
 /* In a user namespace, every user who is not mapped appears as this one. */
 static bool stands_for_anyone(uid_t uid)
@@ -31,32 +34,94 @@ static bool stands_for_anyone(uid_t uid)
     return text_read_decimal(&cursor) != UINT32_MAX;
 }
 
-/* NULL if the peer may see this process's data, and otherwise why not. */
-static const char *objection_to_peer(int fd)
+static bool is_own_user(uid_t uid)
 {
-    struct ucred peer = {0};
-    socklen_t size_bytes = sizeof peer;
-    if (sys(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERCRED, &peer, &size_bytes) != 0)
-        return CONTROL_REFUSED_USER;
-    if (peer.uid == 0)
-        return NULL;
-    if (peer.uid != (uid_t)sys(SYS_geteuid) || stands_for_anyone(peer.uid))
-        return CONTROL_REFUSED_USER;
-    return sys(SYS_prctl, PR_GET_DUMPABLE) == 1 ? NULL : CONTROL_REFUSED_PROTECTED;
+    return uid == (uid_t)sys(SYS_geteuid) && !stands_for_anyone(uid);
 }
 
-int socket_connect(const char *path)
+static bool is_dumpable(void)
+{
+    return sys(SYS_prctl, PR_GET_DUMPABLE) == 1;
+}
+
+static uid_t peer_user(int fd)
+{
+    struct ucred peer = {.uid = (uid_t)-1};
+    socklen_t size_bytes = sizeof peer;
+    sys(SYS_getsockopt, fd, SOL_SOCKET, SO_PEERCRED, &peer, &size_bytes);
+    return peer.uid;
+}
+
+/* NULL if the user may see this process's data, and otherwise why not. */
+static const char *objection_to_user(uid_t uid)
+{
+    if (uid == 0)
+        return NULL;
+    if (!is_own_user(uid))
+        return CONTROL_REFUSED_USER;
+    return is_dumpable() ? NULL : CONTROL_REFUSED_PROTECTED;
+}
+
+static struct socket_identity identity_of(const struct stat *status)
+{
+    uint64_t changed_ns = (uint64_t)status->st_ctim.tv_sec * US_PER_SECOND * NS_PER_US +
+                          (uint64_t)status->st_ctim.tv_nsec;
+    return (struct socket_identity){status->st_dev, status->st_ino, changed_ns,
+                                    status->st_uid == 0};
+}
+
+struct socket_identity socket_identify(const char *path)
+{
+    struct stat status = {0};
+    bool is_trusted = sys(SYS_stat, path, &status) == 0 && S_ISSOCK(status.st_mode) &&
+                      (status.st_uid == 0 || is_own_user(status.st_uid));
+    return is_trusted ? identity_of(&status) : (struct socket_identity){0};
+}
+
+void socket_trust(struct socket_identity identity)
+{
+    trusted = identity;
+}
+
+static int connect_to(const char *path)
 {
     struct sockaddr_un address = {.sun_family = AF_UNIX};
     text_format(address.sun_path, sizeof address.sun_path, "%s", path);
     int fd = (int)sys(SYS_socket, AF_UNIX, SOCK_STREAM | SOCKET_FLAGS, 0);
     long result = fd < 0 ? fd : sys(SYS_connect, fd, &address, sizeof address);
-    if (result == 0 && objection_to_peer(fd))
-        result = -EACCES;
     if (result == 0)
         return fd;
     sys_close(&fd);
     return (int)result;
+}
+
+/* It connects through the descriptor that it checked, since the path could be changed meanwhile. */
+static int connect_if_trusted(const char *path)
+{
+    char link[LINE_BYTES];
+    struct stat status = {0};
+    int file = (int)sys(SYS_open, path, O_PATH | O_CLOEXEC);
+    sys(SYS_fstat, file, &status);
+    struct socket_identity found = identity_of(&status);
+    bool is_trusted = trusted.changed_ns && found.changed_ns == trusted.changed_ns &&
+                      found.inode == trusted.inode && found.device == trusted.device &&
+                      (trusted.is_roots || is_dumpable());
+    text_format(link, sizeof link, "/proc/thread-self/fd/%d", file);
+    int fd = is_trusted ? connect_to(link) : -EACCES;
+    sys_close(&file);
+    return fd;
+}
+
+int socket_connect(const char *path)
+{
+    int fd = connect_to(path);
+    if (fd < 0)
+        return fd;
+    uid_t uid = peer_user(fd);
+    if (!objection_to_user(uid))
+        return fd;
+    sys_close(&fd);
+    return stands_for_anyone(uid) ? connect_if_trusted(path) : -EACCES;
 }
 
 static long prepare_folder(const char *folder)
@@ -157,7 +222,7 @@ void socket_refuse(int fd, const char *line)
 int socket_accept(int listener)
 {
     int fd = (int)sys(SYS_accept4, listener, NULL, NULL, SOCKET_FLAGS);
-    const char *objection = fd >= 0 ? objection_to_peer(fd) : NULL;
+    const char *objection = fd >= 0 ? objection_to_user(peer_user(fd)) : NULL;
     if (!objection)
         return fd;
     socket_refuse(fd, objection);

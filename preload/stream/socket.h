@@ -5,6 +5,21 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Tells a collector's socket from any that is later put in its place, since nobody can choose when
+ * a file last changed. All zeroes is none. */
+struct socket_identity {
+    uint64_t device;
+    uint64_t inode;
+    uint64_t changed_ns;
+    bool is_roots;
+};
+
+/* None unless the socket is this user's or root's. */
+struct socket_identity socket_identify(const char *path);
+
+/* In a user namespace the collector's user may have no name. This socket is trusted even there. */
+void socket_trust(struct socket_identity identity);
+
 /* A connection to a collector of this user's or root's, or -errno: -EAGAIN if its queue is full. */
 int socket_connect(const char *path);
 
