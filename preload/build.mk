@@ -12,14 +12,13 @@ SHIM_FLAGS += -fdata-sections -ffunction-sections
 # A wide load of fields that were just stored one by one stalls, and the hooks do little else.
 SHIM_FLAGS += -fno-tree-slp-vectorize
 SHIM_LINK_FLAGS := -shared -Wl,-soname,libprof.so -Wl,-z,now,-z,defs,-z,nodelete \
-	-Wl,--exclude-libs,ALL -Wl,--gc-sections,--sort-section=alignment -Wl,-Bsymbolic-functions \
-	-Wl,--version-script=preload/versions.map
+	-Wl,--exclude-libs,ALL -Wl,--gc-sections,--sort-section=alignment -Wl,-Bsymbolic-functions
 
 $(BUILD)/shim/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SHIM_FLAGS) -MMD -MP -c $< -o $@
 
-$(BUILD)/libprof.so: $(SHIM_OBJECTS) preload/versions.map
+$(BUILD)/libprof.so: $(SHIM_OBJECTS)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(SHIM_LINK_FLAGS) $(SHIM_OBJECTS) -l:liblz4.a -o $@
 
 -include $(SHIM_OBJECTS:.o=.d)

@@ -31,6 +31,7 @@ struct top {
 
 static void fold(struct top *top)
 {
+    decoder_catch_up(top->capture.recorder.decoder);
     symbols_resolve(top->capture.symbols);
     top->view.profile = top->capture.loaded.profile;
     int64_t cpu_before_us = clock_read_us(CLOCK_THREAD_CPUTIME_ID);

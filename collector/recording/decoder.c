@@ -195,12 +195,20 @@ static void apply_launch(struct decoder *decoder)
                                          .ending = launch->ending, .status = launch->status});
 }
 
+void decoder_catch_up(struct decoder *decoder)
+{
+    for (size_t i = 0; i < decoder->streams.list.count; i++)
+        stream_close_cpu_windows(decoder->streams.list.items[i]);
+    cpu_peers_settle(&decoder->streams.peers, decoder->profile);
+}
+
 bool decoder_finish(struct decoder *decoder, struct error *error)
 {
     for (size_t i = 0; i < decoder->streams.list.count; i++) {
         if (decoder->streams.list.items[i]->process)
             stream_settle(decoder->streams.list.items[i]);
     }
+    cpu_peers_settle(&decoder->streams.peers, decoder->profile);
     apply_launch(decoder);
     family_settle(&decoder->streams.family, decoder->profile, decoder->first_process);
     streams_find_holes(&decoder->streams, decoder->first_process, decoder->launch.command != NULL);

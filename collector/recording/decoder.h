@@ -17,6 +17,9 @@ struct decoder *decoder_new(struct profile *profile);
 /* Damage is counted in the profile's losses. Fails only past a limit, and then for good. */
 bool decoder_add(struct decoder *decoder, const struct chunk *chunk, struct error *error);
 
+/* For a live view: gives out the CPU time that is being held until more samples come. */
+void decoder_catch_up(struct decoder *decoder);
+
 /* Settles every account, after the last chunk. */
 bool decoder_finish(struct decoder *decoder, struct error *error);
 

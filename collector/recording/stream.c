@@ -50,6 +50,7 @@ static void settle_cpu(struct stream *stream)
 
 static void close_accounts(struct stream *stream)
 {
+    stream_close_cpu_windows(stream);
     for (size_t i = 0; i < stream->used_accounts.count; i++) {
         struct wall_account *account = &stream->accounts.items[stream->used_accounts.items[i]];
         struct thread *thread = &stream->profile->threads.items[account->thread];
@@ -73,6 +74,9 @@ void stream_forget(struct stream *stream)
         array_free(&stream->accounts.items[i].blocked.seen);
         array_free(&stream->accounts.items[i].queued.seen);
     }
+    for (size_t i = 0; i < stream->cpu.windows.count; i++)
+        free(stream->cpu.windows.items[i]);
+    array_free(&stream->cpu.windows);
     array_free(&stream->accounts);
     array_free(&stream->used_accounts);
     scan_clear(&stream->open_scan);

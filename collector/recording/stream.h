@@ -4,6 +4,8 @@
 #define PROF_RECORDING_STREAM_H
 
 #include "base/id_map.h"
+#include "recording/cpu_peers.h"
+#include "recording/cpu_window.h"
 #include "recording/cursor.h"
 #include "recording/wall_account.h"
 
@@ -14,6 +16,7 @@ struct cpu_account {
     int64_t unclaimed_us; /* What the clock gained while sampling, less the records. */
     int64_t since_us;
     bool has_clock;
+    ARRAY(struct cpu_window *) windows; /* One or NULL for each of the stream's accounts. */
 };
 
 /* What shows whether a stream is whole. */
@@ -31,7 +34,8 @@ struct continuity {
 
 struct stream {
     struct profile *profile;
-    uint32_t process; /* 0 until its process record is read. */
+    struct cpu_peers *peers; /* Shared by the recording's streams. */
+    uint32_t process;        /* 0 until its process record is read. */
     uint32_t unknown_thread;
     uint32_t main_thread;
     uint32_t heap;
@@ -40,6 +44,7 @@ struct stream {
     uint32_t cpu_hz;
     uint32_t wall_hz;
     bool has_settings;
+    bool is_forked;
     bool is_ended;
     int64_t status_us;
     uint32_t statuses_since_checkpoint; /* The checkpoint's own included. */
@@ -103,6 +108,9 @@ void stream_read_label(struct stream *stream, struct cursor *in);
 void stream_read_trace(struct stream *stream, struct cursor *in);
 void stream_read_tags(struct stream *stream, struct cursor *in);
 
+/* The labels of one of the stream's stacks; 0 if it has none. */
+uint32_t stream_context(const struct stream *stream, uint32_t id);
+
 /* The role of a real thread, under the labels of one of the stream's stacks. */
 uint32_t stream_role(struct stream *stream, uint32_t thread, uint32_t stack_id);
 
@@ -112,6 +120,9 @@ uint32_t stream_traced_role(struct stream *stream, uint32_t thread, uint32_t sta
 /* In stream_cpu.c. */
 void stream_read_cpu(struct stream *stream, struct cursor *in);
 void stream_read_cpu_run(struct stream *stream, struct cursor *in);
+void stream_read_cpu_samples(struct stream *stream, struct cursor *in);
+void stream_read_cpu_rest(struct stream *stream, struct cursor *in);
+void stream_close_cpu_windows(struct stream *stream);
 void stream_add_running(struct stream *stream, struct sample sample);
 
 /* In stream_wall.c. */

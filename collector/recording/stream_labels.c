@@ -4,8 +4,7 @@
 
 #include <string.h>
 
-/* 0 for a stack with no labels. */
-static uint32_t context_of_stack(const struct stream *stream, uint32_t id)
+uint32_t stream_context(const struct stream *stream, uint32_t id)
 {
     uint32_t context = stream->contexts.set_count ? id_map_get(&stream->contexts, id) : 0;
     return context == MAP_ABSENT ? 0 : context;
@@ -23,7 +22,7 @@ void stream_read_label(struct stream *stream, struct cursor *in)
     if (in->failed)
         return;
 
-    uint32_t context = context_of_stack(stream, parent_id);
+    uint32_t context = stream_context(stream, parent_id);
     if (kind == WIRE_LABEL_PAUSED || context == CONTEXT_PAUSED)
         context = CONTEXT_PAUSED;
     else if (kind == (*key ? WIRE_LABEL_TAG : WIRE_LABEL_SPAN))
@@ -73,12 +72,12 @@ void stream_read_tags(struct stream *stream, struct cursor *in)
 
 uint32_t stream_role(struct stream *stream, uint32_t thread, uint32_t stack_id)
 {
-    return context_role(stream->profile, thread, context_of_stack(stream, stack_id));
+    return context_role(stream->profile, thread, stream_context(stream, stack_id));
 }
 
 uint32_t stream_traced_role(struct stream *stream, uint32_t thread, uint32_t stack_id)
 {
-    uint32_t context = context_of_stack(stream, stack_id);
+    uint32_t context = stream_context(stream, stack_id);
     if (stream->trace_id && context != CONTEXT_PAUSED)
         context = context_add_trace(stream->profile, context ? context : stream->tags,
                                     stream->trace_id, stream->span_id);

@@ -98,6 +98,7 @@ static void open_stream(struct streams *streams, uint32_t index,
     bool is_seen_from_start = stream->next_sequence == 1 && record->now_us == record->start_us;
     stream->continuity.start_us = record->start_us;
     stream->continuity.joined_us = record->now_us;
+    stream->is_forked = record->is_forked;
     stream->cpu.has_clock = is_seen_from_start;
     stream->cpu.since_us = stream->status_us = record->now_us;
     array_push(&streams->family.events,
@@ -171,6 +172,8 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         [WIRE_HELD] = stream_read_held,
         [WIRE_SCAN] = stream_read_scan,
         [WIRE_CPU_RUN] = stream_read_cpu_run,
+        [WIRE_CPU_SAMPLES] = stream_read_cpu_samples,
+        [WIRE_CPU_REST] = stream_read_cpu_rest,
         [WIRE_LABEL] = stream_read_label,
         [WIRE_TRACE] = stream_read_trace,
         [WIRE_TAGS] = stream_read_tags,
@@ -241,6 +244,7 @@ uint32_t streams_find(struct streams *streams, const struct wire_chunk_header *h
         *index = (uint32_t)streams->list.count;
         struct stream *stream = memory_zeroed(1, sizeof *stream);
         stream->profile = streams->profile;
+        stream->peers = &streams->peers;
         /* A reader that joins at a checkpoint has missed nothing that was meant for it. */
         if (header->flags & WIRE_CHUNK_CHECKPOINT)
             stream->next_sequence = header->sequence;
@@ -259,5 +263,6 @@ void streams_free(struct streams *streams)
     array_free(&streams->outer_pids);
     map_free(&streams->by_id);
     map_free(&streams->by_pid);
+    cpu_peers_free(&streams->peers);
     family_free(&streams->family);
 }

@@ -21,6 +21,7 @@ struct streams {
     uint32_t first_pid_namespace; /* Stands for any that a record does not give. */
     ARRAY(struct outer_pids) outer_pids;
     struct family family;
+    struct cpu_peers peers;
 };
 
 /* The index of a chunk's stream, which is added if it is new. */

@@ -84,12 +84,18 @@ char *arena_copy_text(const char *text)
     return copy ? memcpy(copy, text, size_bytes) : NULL;
 }
 
+/* A protected page splits its slab, at a cost of two more mappings. Since Linux 6.13 a guard costs
+ * none; before that, only the first stacks get one. */
 void *arena_allocate_stack(size_t size_bytes)
 {
+    enum { INSTALL_GUARD = 102, MAX_PROTECTED_PAGES = 32 };
+    static _Atomic unsigned protected_pages;
     char *guard = arena_allocate(size_bytes + PAGE_BYTES);
     if (!guard)
         return NULL;
-    sys(SYS_mprotect, guard, PAGE_BYTES, PROT_NONE);
+    if (sys(SYS_madvise, guard, PAGE_BYTES, INSTALL_GUARD) != 0 &&
+        atomic_fetch_add(&protected_pages, 1) < MAX_PROTECTED_PAGES)
+        sys(SYS_mprotect, guard, PAGE_BYTES, PROT_NONE);
     return guard + PAGE_BYTES;
 }
 

@@ -15,7 +15,8 @@ void *arena_allocate(size_t size_bytes);
 /* A copy of a string. */
 char *arena_copy_text(const char *text);
 
-/* Room for a stack, with a page below it that faults. Returns its lowest usable address. */
+/* Room for a stack, with a page below it that is a guard where that is cheap.
+ * Returns its lowest usable address. */
 void *arena_allocate_stack(size_t size_bytes);
 
 /* Zeroes whole pages, and gives them back to the kernel until they are next touched. */

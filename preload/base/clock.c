@@ -3,7 +3,7 @@
 #include "base/sys.h"
 
 /* The kernel's encoding of a CPU clock: the inverted id, above three bits of kind. */
-enum { CLOCK_KIND_BITS = 3, CLOCK_KIND_THREAD_RUNTIME = 6 };
+enum { CLOCK_KIND_BITS = 3, CLOCK_KIND_THREAD_TICKS = 4, CLOCK_KIND_THREAD_RUNTIME = 6 };
 
 static int read_by_system_call(clockid_t clock, struct timespec *time)
 {
@@ -42,6 +42,11 @@ uint64_t clock_unix_us(void)
 clockid_t clock_of_thread(int tid)
 {
     return (clockid_t)(~(uint32_t)tid << CLOCK_KIND_BITS | CLOCK_KIND_THREAD_RUNTIME);
+}
+
+clockid_t clock_of_thread_ticks(int tid)
+{
+    return (clockid_t)(~(uint32_t)tid << CLOCK_KIND_BITS | CLOCK_KIND_THREAD_TICKS);
 }
 
 uint64_t clock_cpu_ns(clockid_t clock)

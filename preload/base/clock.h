@@ -24,6 +24,9 @@ uint64_t clock_unix_us(void);
 /* The CPU clock of a thread of this process. */
 clockid_t clock_of_thread(int tid);
 
+/* Its user and system time, which the kernel counts a tick at a time. */
+clockid_t clock_of_thread_ticks(int tid);
+
 /* Nanoseconds, so that the briefest run shows. 0 when the clock's thread is gone. */
 uint64_t clock_cpu_ns(clockid_t clock);
 

@@ -1,7 +1,6 @@
 #include "hooks/allocation.h"
 
 #include "hooks/next.h"
-#include "hooks/signals.h"
 #include "hooks/threads.h"
 
 static bool started;
@@ -30,7 +29,6 @@ PROF_INLINE void note_allocation(void *block, size_t size_bytes, struct call_sit
         early_calls++;
         return;
     }
-    signal_mask_try_release();
     if (unlikely(heap_mode() == WIRE_HEAP_OFF)) {
         heap_countdown = UINT64_MAX;
         return;

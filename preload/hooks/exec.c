@@ -37,21 +37,6 @@ static bool is_hopeless(const char *path)
     return path && !target.is_sandboxed && sys(SYS_access, path, F_OK) == -ENOENT && *path == '/';
 }
 
-/* A new program inherits the mask and the ignored signals that the target believes it has. */
-static bool hand_over_signal(void)
-{
-    signal_action_hand_over();
-    return signal_mask_hand_over();
-}
-
-static void take_back_signal(bool was_blocked)
-{
-    int saved_errno = errno;
-    signal_action_take_back();
-    signal_mask_take_back(was_blocked);
-    errno = saved_errno;
-}
-
 struct exec_attempt exec_begin(const char *path, char *const arguments[], char *const environment[])
 {
     bool hopeless = is_hopeless(path);
@@ -63,14 +48,16 @@ struct exec_attempt exec_begin(const char *path, char *const arguments[], char *
         message_debug("ending the stream: exec");
         helper_finish(WIRE_END_EXEC, 0, NULL);
     }
-    attempt.blocked_signal = hand_over_signal();
+    signal_action_hand_over();
+    attempt.blocked_signal = signal_mask_hand_over();
     return attempt;
 }
 
 int exec_failed(struct exec_attempt attempt)
 {
     int saved_errno = errno;
-    take_back_signal(attempt.blocked_signal);
+    signal_action_take_back();
+    signal_mask_take_back(attempt.blocked_signal);
     if (attempt.was_announced)
         children_add(&(struct child_event){WIRE_PROGRAM, (int)sys(SYS_getpid), clock_now_us(),
                                            .flags = WIRE_PROGRAM_FAILED},
@@ -160,12 +147,12 @@ static int spawn(__typeof__(posix_spawn) *real, pid_t *pid, const char *path,
                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
                  char *const arguments[], char *const environment[])
 {
-    bool blocked_signal = hand_over_signal();
+    bool blocked_signal = signal_mask_hand_over();
     uint64_t began_us = is_announcing() ? clock_now_us() : 0;
     pid_t own_pid;
     pid = pid ? pid : &own_pid;
     int error = real(pid, path, actions, attributes, arguments, environment);
-    take_back_signal(blocked_signal);
+    signal_mask_take_back(blocked_signal);
     if (!error && began_us)
         announce(*pid, began_us, path, arguments, environment);
     return error;
@@ -188,16 +175,16 @@ PROF_EXPORT int posix_spawnp(pid_t *pid, const char *file,
 
 PROF_EXPORT int system(const char *command)
 {
-    bool blocked_signal = hand_over_signal();
+    bool blocked_signal = signal_mask_hand_over();
     int status = NEXT(system)(command);
-    take_back_signal(blocked_signal);
+    signal_mask_take_back(blocked_signal);
     return status;
 }
 
 PROF_EXPORT FILE *popen(const char *command, const char *mode)
 {
-    bool blocked_signal = hand_over_signal();
+    bool blocked_signal = signal_mask_hand_over();
     FILE *stream = NEXT(popen)(command, mode);
-    take_back_signal(blocked_signal);
+    signal_mask_take_back(blocked_signal);
     return stream;
 }

@@ -76,7 +76,6 @@ static void start_child(void)
     if (!atomic_load(&active) || !target_begin())
         return;
     message_debug("following a fork of process %d", target.parent_pid);
-    signal_action_take_back();
     helper_after_fork();
     heap_thin_after_fork();
     mappings_after_fork();

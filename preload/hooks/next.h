@@ -17,6 +17,7 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/select.h>
+#include <sys/signalfd.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
@@ -31,8 +32,6 @@ int __sigaction(int number, const struct sigaction *action, struct sigaction *be
 sighandler_t bsd_signal(int number, sighandler_t handler);
 sighandler_t libc_sigset(int number, sighandler_t handler) __asm__("sigset");
 int libc_sigignore(int number) __asm__("sigignore");
-int new_pthread_kill(pthread_t handle, int number);
-int old_pthread_kill(pthread_t handle, int number);
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
@@ -40,8 +39,7 @@ int old_pthread_kill(pthread_t handle, int number);
     X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) \
     X(pthread_create) X(thrd_create) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
-    X(pthread_sigmask) X(sigwait) X(sigtimedwait) X(sigsuspend) \
-    X(raise) X(tgkill) X(pthread_sigqueue) \
+    X(pthread_sigmask) X(sigwait) X(sigtimedwait) X(sigsuspend) X(signalfd) \
     X(ppoll) X(__ppoll_chk) X(pselect) X(epoll_pwait) X(epoll_pwait2) \
     X(exit) X(_exit) X(quick_exit) X(execve) X(execvpe) X(fexecve) X(execveat) \
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(_Fork) X(daemon) X(wait4) X(waitid) \
@@ -56,8 +54,6 @@ struct next_functions {
 #undef NEXT_MEMBER
     __typeof__(libc_sigset) *sigset;
     __typeof__(libc_sigignore) *sigignore;
-    __typeof__(pthread_kill) *new_pthread_kill;
-    __typeof__(pthread_kill) *old_pthread_kill;
     bool resolved;
 };
 

@@ -1,33 +1,17 @@
-/* signal() and the other calls that are older than sigaction. Inside libc they would reach the
- * kernel past its hook, so for the sampler's signal they are put in terms of it. */
+/* signal() and the other calls that are older than sigaction. Inside libc they reach the kernel
+ * past its hook. */
 #include "hooks/next.h"
 #include "hooks/signals.h"
 
-static sighandler_t change_handler(sighandler_t handler, int flags)
+static sighandler_t change_handler(__typeof__(signal) *real, int number, sighandler_t handler)
 {
-    struct sigaction action = {.sa_handler = handler, .sa_flags = flags};
-    struct sigaction before;
-    sigaction(CPU_SIGNAL, &action, &before);
-    return before.sa_handler;
-}
-
-static sighandler_t present_handler(void)
-{
-    struct sigaction action;
-    sigaction(CPU_SIGNAL, NULL, &action);
-    return action.sa_handler;
-}
-
-static bool is_own_signal(int number, sighandler_t handler)
-{
-    return signal_action_is_ours() && number == CPU_SIGNAL && handler != SIG_ERR;
+    signal_action_begin(number, handler);
+    return signal_action_end(number, real(number, handler));
 }
 
 PROF_EXPORT sighandler_t signal(int number, sighandler_t handler)
 {
-    if (is_own_signal(number, handler))
-        return change_handler(handler, SA_RESTART);
-    return NEXT(signal)(number, handler);
+    return change_handler(NEXT(signal), number, handler);
 }
 
 PROF_EXPORT sighandler_t bsd_signal(int number, sighandler_t handler)
@@ -42,9 +26,7 @@ PROF_EXPORT sighandler_t ssignal(int number, sighandler_t handler)
 
 PROF_EXPORT sighandler_t sysv_signal(int number, sighandler_t handler)
 {
-    if (is_own_signal(number, handler))
-        return change_handler(handler, (int)(SA_RESETHAND | SA_NODEFER));
-    return NEXT(sysv_signal)(number, handler);
+    return change_handler(NEXT(sysv_signal), number, handler);
 }
 
 /* What `signal` means in a program built for strict ISO C. */
@@ -53,23 +35,15 @@ PROF_EXPORT sighandler_t __sysv_signal(int number, sighandler_t handler)
     return sysv_signal(number, handler);
 }
 
+/* It reads and changes the mask too, so even the default action takes the signal up. */
 PROF_EXPORT sighandler_t libc_sigset(int number, sighandler_t handler)
 {
-    sigset_t set;
-    sigset_t before;
-    if (!is_own_signal(number, handler))
-        return NEXT(sigset)(number, handler);
-    sighandler_t was = handler == SIG_HOLD ? present_handler() : change_handler(handler, 0);
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    pthread_sigmask(handler == SIG_HOLD ? SIG_BLOCK : SIG_UNBLOCK, &set, &before);
-    return sigismember(&before, number) ? SIG_HOLD : was;
+    signal_give_way(number);
+    return change_handler(NEXT(sigset), number, handler);
 }
 
 PROF_EXPORT int libc_sigignore(int number)
 {
-    if (!is_own_signal(number, SIG_IGN))
-        return NEXT(sigignore)(number);
-    change_handler(SIG_IGN, 0);
-    return 0;
+    signal_give_way(number);
+    return NEXT(sigignore)(number);
 }

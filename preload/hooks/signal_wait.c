@@ -1,13 +1,22 @@
 /* Calls that wait for signals, or with a mask of their own. A sample ends none of them. */
+#include "base/peek.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
 
+/* A sample is pending if the wait is inside a handler that blocks it. */
+static const sigset_t *without_samples(const sigset_t *mask, sigset_t *copy)
+{
+    int number = cpu_signal();
+    if (!mask || !number || number == CPU_SIGNAL_RESERVED)
+        return mask;
+    *copy = (sigset_t){{mask->__val[0] | sys_signal_bit(number)}};
+    return copy;
+}
+
 #define RETURN_MASKED(mask, call)                                                                  \
-    struct masked_wait wait;                                                                       \
-    (mask) = signal_mask_begin_wait(&wait, mask);                                                  \
-    int result = call;                                                                             \
-    signal_mask_end_wait(&wait);                                                                   \
-    return result
+    sigset_t copy;                                                                                 \
+    (mask) = without_samples(mask, &copy);                                                         \
+    return call
 
 PROF_EXPORT int sigsuspend(const sigset_t *mask)
 {
@@ -44,35 +53,19 @@ PROF_EXPORT int epoll_pwait2(int fd, struct epoll_event *events, int capacity,
     RETURN_MASKED(mask, NEXT(epoll_pwait2)(fd, events, capacity, timeout, mask));
 }
 
-/* Whether the wait took a signal of the target's. libc reports SI_TKILL as SI_USER. */
-static bool settle_own_signal(siginfo_t *info)
+/* A bad pointer must get EFAULT from the real call. */
+static void take_up(const void *set)
 {
-    if (!cpu_signal_is_ours(info)) {
-        if (info->si_code == SI_USER && info->si_pid == target.pid)
-            info->si_code = SI_TKILL;
-        signal_pending_note_arrival(info);
-    } else if (!signal_pending_recover(info)) {
-        return false;
-    }
-    if (info->si_code == SI_TKILL)
-        info->si_code = SI_USER;
-    return true;
+    uint64_t signals;
+    if (cpu_signal() != CPU_SIGNAL_RESERVED && !target.is_sandboxed &&
+        peek(&signals, (uintptr_t)set, sizeof signals))
+        signal_take_up(signals);
 }
 
-/* A sample can only have been pending from before the call, so no time is lost by waiting again. */
 PROF_EXPORT int sigtimedwait(const sigset_t *set, siginfo_t *info, const struct timespec *timeout)
 {
-    siginfo_t unwanted;
-    int number;
-    info = info ? info : &unwanted;
-    /* A sample that came before the arrival was noted would stand in for it, and double it. */
-    bool handed_over = !target.is_sandboxed && signal_mask_hand_over();
-    do
-        number = NEXT(sigtimedwait)(set, info, timeout);
-    while (number == CPU_SIGNAL && !settle_own_signal(info));
-    signal_mask_take_back(handed_over);
-    signal_mask_release();
-    return number;
+    take_up(set);
+    return NEXT(sigtimedwait)(set, info, timeout);
 }
 
 PROF_EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
@@ -82,14 +75,20 @@ PROF_EXPORT int sigwaitinfo(const sigset_t *set, siginfo_t *info)
 
 PROF_EXPORT int sigwait(const sigset_t *set, int *number)
 {
-    if (!sigismember(set, CPU_SIGNAL))
-        return NEXT(sigwait)(set, number);
-    int taken;
-    do
-        taken = sigtimedwait(set, NULL, NULL);
-    while (taken < 0 && errno == EINTR);
-    if (taken < 0)
-        return errno;
-    *number = taken;
-    return 0;
+    take_up(set);
+    return NEXT(sigwait)(set, number);
+}
+
+PROF_EXPORT int signalfd(int fd, const sigset_t *set, int flags)
+{
+    take_up(set);
+    return NEXT(signalfd)(fd, set, flags);
+}
+
+void signal_wait_see_system_call(long number, const long arguments[SYS_ARGUMENTS])
+{
+    if (number == SYS_rt_sigtimedwait)
+        take_up((const void *)arguments[0]);
+    else if (number == SYS_signalfd || number == SYS_signalfd4)
+        take_up((const void *)arguments[1]);
 }

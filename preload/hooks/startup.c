@@ -82,7 +82,7 @@ static bool start_samplers(uintptr_t first_sp, const char *shim_path)
         return false;
     message_debug("the heap is %s", heap_words[heap_mode()]);
     interpreter_find();
-    signal_action_init();
+    signal_handler_init();
     return threads_init(first_sp);
 }
 

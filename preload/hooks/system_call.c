@@ -37,16 +37,15 @@ PROF_EXPORT long syscall(long number, ...)
         return pass_on(&call);
     if (number == SYS_execve || number == SYS_execveat)
         return pass_on_exec(&call);
-    if (number == SYS_rt_sigaction && signal_action_serve_system_call(call.arguments))
-        return 0;
+    if (number == SYS_rt_sigaction)
+        return signal_action_system_call(call.arguments);
     if (number == SYS_exit_group)
         exit_now((int)call.arguments[0]);
     if (number == SYS_exit)
         lifecycle_exit_thread((int)call.arguments[0]);
     enum confinement confinement = confinement_begin(&call);
-    struct counted_send send = signal_send_begin_system_call(number, call.arguments);
+    signal_wait_see_system_call(number, call.arguments);
     long result = pass_on(&call);
-    signal_send_end(send);
     confinement_end(confinement, &call, result >= 0);
     return result;
 }

@@ -25,12 +25,12 @@ static void end_thread(void *record)
     thread_end(thread);
 }
 
-static void begin_thread(struct thread *thread, struct address_range stack, bool signal_blocked)
+static void begin_thread(struct thread *thread, struct address_range stack)
 {
     thread_begin(thread, stack);
     signal_stack_start_thread(thread);
+    signal_mask_start_thread();
     cpu_start_thread(thread);
-    signal_mask_start_thread(signal_blocked);
     pthread_setspecific(ending_key, thread);
 }
 
@@ -44,8 +44,7 @@ bool threads_init(uintptr_t first_sp)
     /* The arguments lie above the first sp, so a word more can be read. */
     begin_thread(thread,
                  (struct address_range){first_sp - LESSER(limit.rlim_cur, MAIN_STACK_MAX_BYTES),
-                                        first_sp + WORD_BYTES},
-                 false);
+                                        first_sp + WORD_BYTES});
     atomic_store(&taking_threads, true);
     return true;
 }
@@ -53,8 +52,11 @@ bool threads_init(uintptr_t first_sp)
 struct thread *threads_adopt(void)
 {
     struct thread *thread = atomic_load(&taking_threads) ? thread_new(false) : NULL;
-    if (thread)
-        begin_thread(thread, (struct address_range){0}, signal_mask_is_blocked());
+    if (!thread)
+        return NULL;
+    if (sys(SYS_gettid) != target.pid)
+        signal_mask_expect_threads();
+    begin_thread(thread, (struct address_range){0});
     return thread;
 }
 
@@ -72,12 +74,15 @@ void threads_stand_down(void)
 void threads_restart(void)
 {
     threads_after_fork();
+    signal_mask_after_fork();
+    cpu_signal_after_fork();
     if (!current_thread) {
         threads_adopt();
         return;
     }
+    signal_action_follow_move();
+    signal_mask_start_thread();
     cpu_start_thread(current_thread);
-    signal_mask_release();
 }
 
 /* The stack ends in the thread block, which is where the thread pointer points. */
@@ -88,8 +93,7 @@ static PROF_NOINLINE void begin_created_thread(struct thread *thread)
     inside_shim = true;
     begin_thread(thread,
                  (struct address_range){top + ABOVE_THREAD_POINTER_BYTES - thread->stack_bytes,
-                                        LESSER(top, above_entry)},
-                 thread->inherits_blocked_signal);
+                                        LESSER(top, above_entry)});
     inside_shim = false;
 }
 
@@ -113,19 +117,28 @@ static struct thread *prepare_thread(const pthread_attr_t *attributes, void *(*r
 {
     /* Fresh attributes are all zeroes, and report the default size. */
     static const pthread_attr_t defaults;
-    sigset_t own_mask;
     if (!atomic_load(&taking_threads) || !target_is_known())
         return NULL;
+    signal_mask_expect_threads();
     struct thread *thread = thread_new(true);
     if (!thread)
         return NULL;
     attributes = attributes ? attributes : &defaults;
     thread->routine = routine;
     thread->argument = argument;
-    thread->inherits_blocked_signal =
-        pthread_attr_getsigmask_np(attributes, &own_mask) != 0 && signal_mask_is_blocked();
     pthread_attr_getstacksize(attributes, &thread->stack_bytes);
     return thread;
+}
+
+/* With the first thread that it makes, glibc installs its own handler for the last resort. */
+static void finish_creating(struct thread *thread, bool has_failed)
+{
+    static _Atomic bool has_made_one;
+    if (has_failed)
+        thread_free(thread);
+    if (!atomic_load(&has_made_one))
+        cpu_signal_renew();
+    atomic_store(&has_made_one, true);
 }
 
 PROF_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attributes,
@@ -135,8 +148,7 @@ PROF_EXPORT int pthread_create(pthread_t *handle, const pthread_attr_t *attribut
     if (!thread)
         return NEXT(pthread_create)(handle, attributes, routine, argument);
     int error = next.pthread_create(handle, attributes, run_thread, thread);
-    if (error)
-        thread_free(thread);
+    finish_creating(thread, error != 0);
     return error;
 }
 
@@ -147,7 +159,6 @@ PROF_EXPORT int thrd_create(thrd_t *handle, thrd_start_t routine, void *argument
     if (!thread)
         return NEXT(thrd_create)(handle, routine, argument);
     int result = next.thrd_create(handle, run_c11_thread, thread);
-    if (result != thrd_success)
-        thread_free(thread);
+    finish_creating(thread, result != thrd_success);
     return result;
 }

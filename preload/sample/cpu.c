@@ -2,8 +2,6 @@
 
 #include "base/clock.h"
 #include "base/drops.h"
-#include "base/hash.h"
-#include "base/message.h"
 #include "base/ring.h"
 #include "unwind/module.h"
 
@@ -11,78 +9,32 @@
 enum { RING_BYTES = 512 << 10 };
 
 static struct ring samples;
-static _Atomic uint64_t period_us;
 
 bool cpu_init(void)
 {
+    cpu_timers_init();
     return ring_init(&samples, RING_BYTES);
-}
-
-/* The first expiry is random, so that threads shorter than a period get their share of samples. */
-static void set_timer(int timer, uint64_t every_us)
-{
-    uint64_t seed = clock_now_us() + (uint64_t)timer;
-    struct itimerspec schedule = {
-        .it_interval = clock_timespec(every_us),
-        .it_value = clock_timespec(every_us ? 1 + random_next(&seed) % every_us : 0),
-    };
-    sys(SYS_timer_settime, timer, 0, &schedule, NULL);
 }
 
 void cpu_set_rate(uint32_t rate_hz)
 {
-    uint64_t every_us = rate_hz ? US_PER_SECOND / rate_hz : 0;
-    uint64_t before_us = atomic_exchange(&period_us, every_us);
-    if (before_us == every_us)
+    uint64_t period_us = rate_hz ? US_PER_SECOND / rate_hz : 0;
+    uint64_t before_us = cpu_timers_period_us();
+    if (before_us == period_us)
         return;
-    python_stack_set_period(every_us);
-    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
-        int timer = atomic_load(&thread->timer);
-        if (atomic_load(&thread->state) != THREAD_RUNNING)
-            continue;
-        if (!before_us)
+    python_stack_set_period(period_us);
+    for (struct thread *thread = threads_first(); thread && !before_us; thread = thread->next) {
+        if (atomic_load(&thread->state) == THREAD_RUNNING)
             cpu_claim_us(thread, clock_cpu_ns(clock_of_thread(thread->tid)));
-        if (timer != NO_TIMER)
-            set_timer(timer, every_us);
     }
+    cpu_timers_set_period(period_us);
 }
 
-void cpu_start_thread(struct thread *thread)
-{
-    struct sigevent event = {.sigev_notify = SIGEV_THREAD_ID,
-                             .sigev_signo = CPU_SIGNAL,
-                             .sigev_value.sival_ptr = &samples};
-    int timer = NO_TIMER;
-    if (target.is_sandboxed)
-        return;
-    cpu_stop_thread(thread);
-    event._sigev_un._tid = thread->tid;
-    long result = sys(SYS_timer_create, CLOCK_THREAD_CPUTIME_ID, &event, &timer);
-    if (result != 0) {
-        message_debug("no CPU timer for thread %d: %s", thread->tid, message_cause(result));
-        drops_add(WIRE_DROP_NO_TIMER, 1);
-        return;
-    }
-    atomic_store(&thread->timer, timer);
-    /* The helper may change the rate, and set this timer, between our read and our call. */
-    for (uint64_t set_us = 0; set_us != atomic_load(&period_us);) {
-        set_us = atomic_load(&period_us);
-        set_timer(timer, set_us);
-    }
-}
-
-void cpu_stop_thread(struct thread *thread)
-{
-    int timer = atomic_exchange(&thread->timer, NO_TIMER);
-    if (timer != NO_TIMER && !target.is_sandboxed)
-        sys(SYS_timer_delete, timer);
-}
-
-bool cpu_signal_is_ours(const siginfo_t *info)
+bool cpu_is_sample(const siginfo_t *info)
 {
     if (info->si_code == POLL_IN)
         return current_thread && info->si_fd == atomic_load(&current_thread->event_fd);
-    return info->si_code == SI_TIMER && info->si_value.sival_ptr == &samples;
+    return cpu_timer_sent(info);
 }
 
 uint64_t cpu_claim_us(struct thread *thread, uint64_t cpu_ns)
@@ -95,28 +47,50 @@ uint64_t cpu_claim_us(struct thread *thread, uint64_t cpu_ns)
     return 0;
 }
 
-/* A thread's event takes a period for each sample in user mode. The periods that are left over
- * ended in the kernel, and go to the next tick that finds the thread there. */
-static uint64_t claim_for_sample(struct thread *thread, const siginfo_t *info,
-                                 const ucontext_t *context)
+/* A signal that was blocked for long says nothing of where that time went. */
+static struct cpu_weight weigh_tick(struct thread *thread, const siginfo_t *info,
+                                    const ucontext_t *context, uint64_t cpu_ns)
+{
+    uint32_t periods = 1 + (uint32_t)info->si_overrun;
+    struct cpu_weight weight = {cpu_claim_us(thread, cpu_ns),
+                                periods * atomic_load(&thread->pace.interval_us), periods};
+    cpu_timer_keep_pace(thread, periods, cpu_ns);
+    if (periods > 1 && context_is_leaving_mask_call(context))
+        weight.periods = 0;
+    return weight;
+}
+
+/* A thread's event takes a period for each sample in user mode. The time that is left over was
+ * spent in the kernel, and goes to the ticks that find the thread there. Those can be scarce, so
+ * each takes its own time and a part of the rest. */
+static struct cpu_weight weigh_beside_event(struct thread *thread, const siginfo_t *info,
+                                            uint64_t period_ns, uint64_t cpu_ns)
+{
+    enum { PARTS = 4 };
+    uint64_t claimed_ns = atomic_load(&thread->sampled_cpu_ns);
+    uint64_t left_ns = cpu_ns - LESSER(cpu_ns, claimed_ns);
+    uint64_t taken_ns = LESSER(left_ns, period_ns);
+    uint32_t periods = 1;
+    if (info->si_code == SI_TIMER) {
+        periods += (uint32_t)info->si_overrun;
+        left_ns -= taken_ns;
+        taken_ns = LESSER(left_ns, periods * atomic_load(&thread->pace.interval_us) * NS_PER_US);
+        taken_ns += (left_ns - taken_ns) / PARTS;
+    }
+    uint64_t taken_us = cpu_claim_us(thread, claimed_ns + taken_ns);
+    return (struct cpu_weight){taken_us, taken_us, periods};
+}
+
+static struct cpu_weight weigh(struct thread *thread, const siginfo_t *info,
+                               const ucontext_t *context)
 {
     uint64_t period_ns = atomic_load(&thread->event_period_ns);
     bool is_tick = info->si_code == SI_TIMER;
-    if (period_ns && is_tick && !context_is_leaving_kernel(context))
-        return 0;
+    if (period_ns ? is_tick && !context_is_leaving_kernel(context) : !is_tick)
+        return (struct cpu_weight){0};
     uint64_t cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
-    uint64_t claimed_ns = atomic_load(&thread->sampled_cpu_ns);
-    if (period_ns && cpu_ns > claimed_ns)
-        cpu_ns = is_tick ? cpu_ns - (cpu_ns - claimed_ns) % period_ns
-                         : LESSER(cpu_ns, claimed_ns + period_ns);
-    /* A long system call delays the signal to its end. If that sample took all the time up to
-     * then, the call would gain half a period from what ran before it, and the next sample would
-     * fall short by as much. */
-    uint64_t timer_ns = atomic_load(&period_us) * NS_PER_US;
-    if (!period_ns && timer_ns && cpu_ns > claimed_ns + timer_ns &&
-        context_is_leaving_kernel(context))
-        cpu_ns -= (cpu_ns - claimed_ns) % timer_ns;
-    return cpu_claim_us(thread, cpu_ns);
+    return period_ns ? weigh_beside_event(thread, info, period_ns, cpu_ns)
+                     : weigh_tick(thread, info, context, cpu_ns);
 }
 
 static const struct trace *capture_trace(struct thread *thread, const ucontext_t *context)
@@ -146,7 +120,8 @@ static bool ends_in_vdso(const struct trace *trace)
     return module && (module->flags & WIRE_MODULE_VDSO);
 }
 
-static void queue_sample(const struct thread *thread, uint64_t cpu_us, const struct trace *trace)
+static void queue_sample(const struct thread *thread, struct cpu_weight weight,
+                         const struct trace *trace)
 {
     uint64_t time_us = clock_now_us();
     size_t frames_bytes = trace->depth * sizeof *trace->frames;
@@ -156,7 +131,7 @@ static void queue_sample(const struct thread *thread, uint64_t cpu_us, const str
         return;
     }
     *sample = (struct cpu_sample){.time_us = time_us,
-                                  .cpu_us = cpu_us,
+                                  .weight = weight,
                                   .thread_id = thread->id,
                                   .depth = trace->depth,
                                   .cut = trace->cut,
@@ -168,16 +143,16 @@ static void queue_sample(const struct thread *thread, uint64_t cpu_us, const str
 void cpu_take_sample(const siginfo_t *info, const ucontext_t *context)
 {
     struct thread *thread = current_thread;
-    if (!thread || !atomic_load(&period_us) || atomic_load(&thread->timer) == NO_TIMER)
+    if (!thread || !cpu_timers_period_us() || atomic_load(&thread->timer) == NO_TIMER)
         return;
     /* A dropped sample's time is claimed too, or the next sample would be charged with it. */
-    uint64_t cpu_us = claim_for_sample(thread, info, context);
-    if (!cpu_us)
+    struct cpu_weight weight = weigh(thread, info, context);
+    if (!weight.clock_us)
         return;
-    const struct trace *trace = capture_trace(thread, context);
+    const struct trace *trace = capture_trace(thread, context_before_handlers(context));
     if (ends_in_vdso(trace))
         atomic_store(&thread->reads_clock, true);
-    queue_sample(thread, cpu_us, trace);
+    queue_sample(thread, weight, trace);
 }
 
 const struct cpu_sample *cpu_samples_peek(void)

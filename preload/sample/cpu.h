@@ -1,18 +1,21 @@
-/* The CPU sampler: a timer on each thread's CPU clock, and what its signal does.
- * Such a timer fires only as the thread returns to user mode, so it interrupts no system call. */
+/* The CPU sampler: what a thread does with the signal of its timer or its event. */
 #ifndef PROF_SAMPLE_CPU_H
 #define PROF_SAMPLE_CPU_H
 
 #include <signal.h>
 
-#include "sample/thread.h"
+#include "sample/cpu_timer.h"
 
-/* It is ignored by default, so one that is still pending after exec kills nothing. */
-enum { CPU_SIGNAL = SIGURG };
+/* Readers scale what a thread's samples stand for, so that it adds up to what its clock gained. */
+struct cpu_weight {
+    uint64_t clock_us; /* Since its last sample. */
+    uint64_t nominal_us;
+    uint32_t periods; /* More than one after a long system call; 0 if its place is unknown. */
+};
 
 struct cpu_sample {
     uint64_t time_us;
-    uint64_t cpu_us;
+    struct cpu_weight weight;
     uint32_t thread_id;
     uint32_t depth;
     bool cut;
@@ -25,11 +28,7 @@ bool cpu_init(void);
 /* For every thread, now and later. 0 stops sampling. */
 void cpu_set_rate(uint32_t rate_hz);
 
-/* A thread calls these about itself. */
-void cpu_start_thread(struct thread *thread);
-void cpu_stop_thread(struct thread *thread);
-
-bool cpu_signal_is_ours(const siginfo_t *info);
+bool cpu_is_sample(const siginfo_t *info);
 
 /* For the signal handler. */
 void cpu_take_sample(const siginfo_t *info, const ucontext_t *context);

@@ -8,6 +8,7 @@
 #include "base/message.h"
 #include "base/sys.h"
 #include "sample/cpu.h"
+#include "sample/cpu_signal.h"
 #include "sample/thread_files.h"
 
 enum {
@@ -23,22 +24,23 @@ enum {
 };
 
 static bool is_allowed;
-static _Atomic bool is_forbidden;
-static uint64_t tick_us;
-static unsigned open_count;
+static _Atomic unsigned open_count;
 
 void cpu_event_allow(bool is_unfiltered)
 {
-    struct timespec tick = {0};
-    sys(SYS_clock_getres, CLOCK_MONOTONIC_COARSE, &tick);
-    tick_us = (uint64_t)tick.tv_nsec / NS_PER_US;
     is_allowed = is_unfiltered;
     open_count = 0;
 }
 
-void cpu_event_forbid(void)
+bool cpu_events_are_open(void)
 {
-    atomic_store(&is_forbidden, true);
+    return atomic_load(&open_count) > 0;
+}
+
+void cpu_events_close_all(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        cpu_event_close(thread);
 }
 
 /* It overflows only in user mode, so like the timer it interrupts no system call. */
@@ -59,16 +61,17 @@ static void open_event(struct thread *thread, uint64_t period_us)
     }
     if (fd < 0)
         return;
-    atomic_store(&thread->event_fd, fd);
-    if (sys(SYS_fcntl, fd, F_SETOWN_EX, &owner) != 0 ||
-        sys(SYS_fcntl, fd, F_SETSIG, CPU_SIGNAL) != 0 ||
-        sys(SYS_fcntl, fd, F_SETFL, O_ASYNC) != 0) {
-        sys_close(&fd);
-        return;
-    }
-    atomic_store(&thread->event_period_ns, event.sample_period);
+    /* Counted before the signal is read, so that a thread that moves the sampler sees it. */
     thread->watch.has_event = true;
     open_count++;
+    atomic_store(&thread->event_fd, fd);
+    atomic_store(&thread->event_period_ns, event.sample_period);
+    if (sys(SYS_fcntl, fd, F_SETOWN_EX, &owner) != 0 ||
+        sys(SYS_fcntl, fd, F_SETSIG, cpu_signal()) != 0 ||
+        sys(SYS_fcntl, fd, F_SETFL, O_ASYNC) != 0)
+        cpu_event_close(thread);
+    else
+        cpu_timer_set_dense(thread);
 }
 
 void cpu_event_close(struct thread *thread)
@@ -89,7 +92,7 @@ static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t e
     uint64_t busy_us = (sampled_ns - watch->reviewed_cpu_ns) / NS_PER_US;
     uint64_t sleeps_before = watch->reviewed_sleeps;
     watch->reviewed_cpu_ns = sampled_ns;
-    if (period_us < tick_us)
+    if (period_us < cpu_timers_tick_us())
         return busy_us > 0;
     return atomic_load(&thread->reads_clock) && busy_us * MIN_BUSY_SHARE >= elapsed_us &&
            thread_files_read_sleeps(thread, &watch->reviewed_sleeps) &&
@@ -100,15 +103,14 @@ static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t e
 void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
 {
     struct thread_watch *watch = &thread->watch;
-    if (!is_allowed || !rate_hz || atomic_load(&is_forbidden) ||
-        atomic_load(&thread->timer) == NO_TIMER) {
+    if (!is_allowed || !rate_hz || atomic_load(&thread->timer) == NO_TIMER) {
         cpu_event_close(thread);
         return;
     }
     uint64_t period_us = US_PER_SECOND / rate_hz;
     uint64_t since_us = GREATER(watch->reviewed_us, thread->start_us);
-    bool is_settled =
-        watch->has_event || (period_us >= tick_us && now_us > thread->start_us + SETTLED_REVIEW_US);
+    bool is_settled = watch->has_event || (period_us >= cpu_timers_tick_us() &&
+                                           now_us > thread->start_us + SETTLED_REVIEW_US);
     if (now_us < since_us + (is_settled ? SETTLED_REVIEW_US : REVIEW_US))
         return;
     watch->reviewed_us = now_us;
@@ -116,6 +118,6 @@ void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
     if (!deserves_event(thread, period_us, now_us - since_us))
         cpu_event_close(thread);
     else if (!watch->has_event && open_count < MAX_EVENTS &&
-             (period_us < tick_us || now_us - thread->start_us >= MIN_AGE_US))
+             (period_us < cpu_timers_tick_us() || now_us - thread->start_us >= MIN_AGE_US))
         open_event(thread, period_us);
 }

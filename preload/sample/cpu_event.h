@@ -18,8 +18,8 @@ void cpu_event_close(struct thread *thread);
 /* For the helper, at its start. A seccomp filter may kill a process that asks for an event. */
 void cpu_event_allow(bool is_unfiltered);
 
-/* The target uses the signal itself. Only the helper can stop an event, so one could then reach
- * the target. Any thread may call this. */
-void cpu_event_forbid(void);
+/* Only the helper can stop an event, so when the sampler leaves a signal, it must close them. */
+bool cpu_events_are_open(void);
+void cpu_events_close_all(void);
 
 #endif

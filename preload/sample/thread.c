@@ -37,15 +37,21 @@ uint64_t threads_change_count(void)
     return atomic_load(&change_count);
 }
 
+/* While one thread looks at a record, no other may claim it. Otherwise it could be reused, and be
+ * back in the same state for a thread that still lives, by the time of the swap. */
 static bool claim(struct thread *thread)
 {
+    if (atomic_exchange(&thread->is_being_claimed, true))
+        return false;
     int state = atomic_load(&thread->state);
     /* A thread that was first met on its way out runs no destructor of ours. */
     bool may_be_gone = state == THREAD_RETIRED ||
                        (state == THREAD_RUNNING && !thread->stack.end && !atomic_load(&watched));
-    if (state != THREAD_VACANT && (!may_be_gone || sys_thread_exists(thread->tid)))
-        return false;
-    return atomic_compare_exchange_strong(&thread->state, &state, THREAD_STARTING);
+    bool is_free = state == THREAD_VACANT || (may_be_gone && !sys_thread_exists(thread->tid));
+    bool has_claimed =
+        is_free && atomic_compare_exchange_strong(&thread->state, &state, THREAD_STARTING);
+    atomic_store(&thread->is_being_claimed, false);
+    return has_claimed;
 }
 
 static struct thread *reuse(void)
@@ -93,6 +99,7 @@ struct thread *thread_new(bool seen_from_birth)
         return NULL;
     }
     thread->seen_from_birth = seen_from_birth;
+    thread->routine = NULL;
     thread->argument = NULL;
     thread->labels = (struct labels){0};
     thread->python = (struct python_thread){0};
@@ -117,7 +124,7 @@ void thread_begin(struct thread *thread, struct address_range stack)
     thread->random = hash_mix(target.stream_id, thread->id);
     thread->heap_gap_rest_bytes = 0;
     thread->heap_level = 0;
-    thread->sends = (struct thread_sends){0};
+    thread->pace = (struct thread_pace){.cpu_ns = thread->start_cpu_ns, .is_dense = true};
     if (thread->stack_memo)
         stack_memo_clear(thread->stack_memo);
     thread->heap_credited_cpu_ns = thread->start_cpu_ns;
@@ -172,6 +179,7 @@ void threads_after_fork(void)
         ledger_reset(&thread->ledger);
         thread->watch = (struct thread_watch){0};
         thread->seen_from_birth = false;
+        atomic_store(&thread->is_being_claimed, false);
         atomic_store(&thread->timer, NO_TIMER);
         if (thread != current_thread)
             thread_free(thread);

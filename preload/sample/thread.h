@@ -40,18 +40,18 @@ struct thread_watch {
     char name[TASK_NAME_BYTES];
 };
 
-/* How often the target has sent this thread the sampler's signal, and how it last did. */
-struct thread_sends {
-    _Atomic uint32_t begun;
-    _Atomic uint32_t finished;
-    uint32_t answered; /* The receiver's own count of those that it has seen. */
-    _Atomic int code;
-    void *_Atomic value;
+/* How often a thread's timer fires. */
+struct thread_pace {
+    _Atomic uint64_t interval_us;
+    int64_t lead_us; /* A period for each of its samples, less its CPU time. */
+    uint64_t cpu_ns; /* Its clock at the last sample. */
+    _Atomic bool is_dense;
 };
 
 struct thread {
     struct thread *next;
     _Atomic int state;
+    _Atomic bool is_being_claimed;
     uint32_t id;
     int tid;
     _Atomic int timer;
@@ -69,13 +69,12 @@ struct thread {
     _Atomic int event_fd; /* The helper's. It outlasts the event, whose last signal may be late. */
     uint64_t random;
     char *signal_stack;
-    struct thread_sends sends;
+    struct thread_pace pace;
 
     /* What its creator hands over. */
     void *(*routine)(void *);
     void *argument;
     size_t stack_bytes;
-    bool inherits_blocked_signal;
     bool seen_from_birth; /* So the kernel's totals for it are all ours to report. */
 
     /* The gap to its next heap sample, beyond what the countdown holds. */
@@ -132,6 +131,16 @@ void threads_set_watched(bool watched);
 
 /* In a forked child: the caller is a new thread, and the only one. */
 void threads_after_fork(void);
+
+/* False on a thread whose runtime has replaced libc's thread block, as Go does without cgo. None of
+ * the shim's thread-local variables exists there. The block's first and third words point to it. */
+PROF_INLINE bool thread_pointer_is_libcs(void)
+{
+    uintptr_t first;
+    uintptr_t third;
+    __asm__ volatile("mov %%fs:0, %0\nmov %%fs:16, %1" : "=r"(first), "=r"(third));
+    return first && first == third;
+}
 
 /* For the thread itself. NULL if it runs no Python. */
 PROF_INLINE struct python_stack *thread_read_python(struct thread *thread, uintptr_t sp,

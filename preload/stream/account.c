@@ -8,6 +8,7 @@
 #include "sample/thread_files.h"
 #include "stream/definitions.h"
 #include "stream/writer.h"
+#include "unwind/module.h"
 
 /* Threads are mostly named just after they start, so names are read ever less often. */
 enum { NAME_MIN_US = 10 * US_PER_MS, NAME_MAX_US = 10 * US_PER_SECOND };
@@ -140,12 +141,26 @@ void account_write_wall(struct thread *thread, uint64_t now_us, const struct sig
     watch->blocked = (blocked && !sighting->has_moved) || sighting->state == WIRE_THREAD_UNCHANGED;
 }
 
+/* Threads that start in the same function are peers, whose samples can stand in for its own. */
+static void write_cpu_rest(const struct thread *thread, uint64_t now_us, uint64_t rest_us)
+{
+    uintptr_t routine = (uintptr_t)thread->routine;
+    struct wire_place entry = definitions_place(routine ? module_frame_of_global(routine) : 0);
+    struct chunk *out = writer_begin_record(WIRE_CPU_REST);
+    chunk_add_number(out, thread->watch.thread_id);
+    chunk_add_time(out, now_us);
+    chunk_add_number(out, rest_us);
+    chunk_add_number(out, entry.module_id);
+    chunk_add_number(out, entry.address);
+    writer_end_record();
+}
+
 void account_close(struct thread *thread, uint64_t now_us, uint64_t cpu_ns)
 {
     cpu_event_close(thread);
-    uint64_t unsampled_us = cpu_claim_us(thread, cpu_ns);
-    if (account_coverage.cpu_hz && unsampled_us)
-        writer_add_cpu(thread->watch.thread_id, now_us, WIRE_STACK_NONE, unsampled_us);
+    uint64_t rest_us = cpu_claim_us(thread, cpu_ns);
+    if (account_coverage.cpu_hz && rest_us)
+        write_cpu_rest(thread, now_us, rest_us);
     if (thread->watch.blocked && cpu_ns == thread->watch.cpu_ns)
         thread->watch.still_until_us = GREATER(now_us, thread->watch.still_until_us);
     if (account_coverage.wall)

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "sample/cpu.h"
 #include "sample/cpu_event.h"
+#include "sample/cpu_signal.h"
 #include "sample/wait.h"
 #include "stream/account.h"
 #include "stream/definitions.h"
@@ -13,6 +14,7 @@ enum {
     UNCHANGED_EVERY_US = US_PER_SECOND,
     /* Each thread puts off the next pass over all their names and events by this much. */
     UPKEEP_US_PER_THREAD = 200,
+    CHECK_US = 80 * US_PER_MS,
     LONG_IDLE_LOOKS = 8,
     FEW_THREADS = 1
 };
@@ -104,6 +106,19 @@ static void keep_up_threads(uint64_t now_us)
     }
 }
 
+/* An inline system call, or libc itself, can replace the shim's handler past every hook. */
+static void check_signal(uint64_t now_us)
+{
+    static uint64_t next_check_us;
+    if (!account_coverage.cpu_hz || now_us < GREATER(next_check_us, target.start_us + CHECK_US))
+        return;
+    next_check_us = now_us + CHECK_US;
+    int number = cpu_signal();
+    cpu_signal_renew();
+    if (number != cpu_signal())
+        cpu_events_close_all();
+}
+
 static void write_cpu_samples(uint64_t by_us)
 {
     for (const struct cpu_sample *sample; (sample = cpu_samples_peek()) && sample->time_us <= by_us;
@@ -113,7 +128,7 @@ static void write_cpu_samples(uint64_t by_us)
         uint32_t stack = definitions_stack_of_frames(sample->frames, sample->depth, sample->cut,
                                                      &sample->labels);
         writer_add_trace(&sample->labels.ids);
-        writer_add_cpu(sample->thread_id, sample->time_us, stack, sample->cpu_us);
+        writer_add_cpu(sample->thread_id, sample->time_us, stack, sample->weight);
     }
 }
 
@@ -126,6 +141,7 @@ void thread_records_collect(void)
     write_cpu_samples(began_us);
     retire_ended_threads(began_us);
     keep_up_threads(began_us);
+    check_signal(began_us);
 }
 
 static void look_at(struct thread *thread)

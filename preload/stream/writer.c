@@ -64,14 +64,16 @@ void writer_end_record(void)
 }
 
 /* A busy thread's sample comes its own CPU time after the last, so its time takes one byte. */
-void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, uint64_t cpu_us)
+void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, struct cpu_weight weight)
 {
     if (!run.length || run.length == WIRE_RUN_MAX_SAMPLES)
-        run.time_us = writer_begin_record(WIRE_CPU_RUN)->base_us;
+        run.time_us = writer_begin_record(WIRE_CPU_SAMPLES)->base_us;
     chunk_add_number(&chunk, thread_id);
     chunk_add_number(&chunk, stack);
-    chunk_add_number(&chunk, cpu_us);
-    chunk_add_time_from(&chunk, run.time_us + cpu_us, time_us);
+    chunk_add_number(&chunk, weight.clock_us);
+    chunk_add_time_from(&chunk, run.time_us + weight.clock_us, time_us);
+    chunk_add_number(&chunk, weight.periods);
+    chunk_add_number(&chunk, weight.nominal_us);
     run.time_us = time_us;
     run.length++;
     samples++;

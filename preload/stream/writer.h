@@ -3,7 +3,7 @@
 #ifndef PROF_STREAM_WRITER_H
 #define PROF_STREAM_WRITER_H
 
-#include "sample/labels.h"
+#include "sample/cpu.h"
 #include "stream/chunk.h"
 
 /* Starts a new stream, at sequence number 0. */
@@ -21,7 +21,7 @@ void writer_end_record(void);
 void writer_add_trace(const struct trace_ids *ids);
 
 /* Samples that follow one another share a record. */
-void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, uint64_t cpu_us);
+void writer_add_cpu(uint32_t thread_id, uint64_t time_us, uint32_t stack, struct cpu_weight weight);
 
 void writer_flush(void);
 

@@ -1,5 +1,7 @@
 #include "unwind/registers.h"
 
+#include <signal.h>
+
 static const int context_slots[REGISTER_COUNT] = {
     REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
     REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
@@ -37,4 +39,27 @@ bool context_is_leaving_kernel(const ucontext_t *context)
     enum { RESUME_FLAG = 1 << 16 };
     const greg_t *saved = context->uc_mcontext.gregs;
     return saved[REG_RCX] == saved[REG_RIP] || (saved[REG_EFL] & RESUME_FLAG);
+}
+
+/* The call's number is gone, but its arguments are still there. */
+bool context_is_leaving_mask_call(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return saved[REG_RCX] == saved[REG_RIP] && saved[REG_RAX] == 0 &&
+           saved[REG_R10] == sizeof(uint64_t) &&
+           (saved[REG_RDI] == SIG_UNBLOCK || saved[REG_RDI] == SIG_SETMASK);
+}
+
+/* The kernel passes a handler the context, which follows its return address, and then the info. */
+const ucontext_t *context_before_handlers(const ucontext_t *context)
+{
+    enum { KERNEL_CONTEXT_BYTES = offsetof(ucontext_t, uc_sigmask) + sizeof(uint64_t) };
+    for (;;) {
+        const greg_t *saved = context->uc_mcontext.gregs;
+        if (saved[REG_RDX] != saved[REG_RSP] + WORD_BYTES || saved[REG_RAX] != 0 ||
+            saved[REG_RSI] != saved[REG_RDX] + KERNEL_CONTEXT_BYTES || saved[REG_RDI] <= 0 ||
+            saved[REG_RDI] >= NSIG)
+            return context;
+        context = (const ucontext_t *)saved[REG_RDX];
+    }
 }

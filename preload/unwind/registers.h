@@ -67,4 +67,11 @@ PROF_INLINE uintptr_t registers_save_kept(uint64_t saved[KEPT_REGISTERS])
 /* Whether a signal found the thread returning from a system call or a page fault. */
 bool context_is_leaving_kernel(const ucontext_t *context);
 
+/* Whether it found the thread returning from rt_sigprocmask, which has just unblocked it. */
+bool context_is_leaving_mask_call(const ucontext_t *context);
+
+/* Signals that are pending together are delivered one on top of another. This gives where the
+ * thread was before any handler that has yet to run its first instruction. */
+const ucontext_t *context_before_handlers(const ucontext_t *context);
+
 #endif

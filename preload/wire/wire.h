@@ -68,6 +68,8 @@ enum wire_record_kind {
     WIRE_TAGS = 24,
     WIRE_SCRIPT_FUNCTION = 25,
     WIRE_SCRIPT_FRAME = 26,
+    WIRE_CPU_SAMPLES = 27,
+    WIRE_CPU_REST = 28,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 

@@ -36,7 +36,7 @@ test("periodic work reads as its share, with looks at its very period", () => {
 for (const [name, ...decisions] of [
   ["processes/sudden_ends_lose_nothing.c", /heap is sampled/, /unwinding with/, /starts a process/],
   ["processes/a_daemon_is_followed.c", /sampling CPU at 99 Hz/, /following a fork/, /exit with/],
-  ["processes/a_vfork_child_changes_nothing.c", /own action for SIGURG/, /true joins a process/],
+  ["processes/a_vfork_child_changes_nothing.c", /samples move to signal/, /true joins a process/],
   ["processes/a_failed_exec_gives_its_error.c", /the exec failed: Permission denied/],
   ["processes/a_refused_timer_is_reported.c", /no CPU timer for thread/],
   ["processes/a_cleared_environment_is_reported.c", /its environment lacks the shim/],
