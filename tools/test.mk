@@ -3,8 +3,11 @@
 # The end-to-end files that test the collector, and so run a second time under the sanitizers.
 COLLECTOR_SUBJECTS := diff compare leaks_command record report summary symbols bad_input attach ps top
 
-# These measure how well time is sampled. Among many busy threads the kernel's tick misses more.
-LONE_SUBJECTS := cpu cpu_between_ticks node python
+# The statistical files, by how their names start. Each runs with no other test beside it.
+LONE_SUBJECTS := cpu wall api heap_sampled leaks_running harmless_answers node python
+
+# With STRICT set, as it is in CI, a skip fails unless test-runner/expected_skips.mjs lists it.
+RUN_SUITES = BUILD=$(BUILD) node tools/test-runner/main.mjs $(if $(STRICT),--strict)
 
 SANITIZED := $(BUILD)/sanitized
 SANITIZER_FLAGS := -O1 -g -fno-omit-frame-pointer -fsanitize=address,undefined \
@@ -25,8 +28,8 @@ test:
 	@echo "Building prof and its tests in $(BUILD)/"
 	@$(MAKE) --silent $(PARALLEL) all shim-unit-tests collector-unit-tests sanitized-collector \
 		node_modules/.package-lock.json
-	@BUILD=$(BUILD) node tools/test-runner/main.mjs $(SUITES) \
-		$(LONE_SUBJECTS:%=--alone tests/e2e/%.test.mjs) \
+	@$(RUN_SUITES) $(SUITES) \
+		$(addprefix --alone ,$(wildcard $(LONE_SUBJECTS:%=tests/e2e/%*.test.mjs))) \
 		--collector $(SANITIZED)/prof $(SANITIZED_SUITES:%=--sanitized %)
 
 # prof finds the shim beside itself. That copy is the plain one: a sanitized library cannot be
@@ -45,4 +48,4 @@ outside-tests:
 .PHONY: install-tests
 install-tests: deb dist
 	@$(INSTALL_DEPS) install-tests
-	@BUILD=$(BUILD) node --test-reporter=spec tests/e2e/installed.mjs
+	@$(RUN_SUITES) tests/e2e/installed.mjs

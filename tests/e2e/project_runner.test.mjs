@@ -40,6 +40,30 @@ test("passes and skips of both kinds of suite are summed, and a skip gives its r
   assert.match(stdout, /skipped: b .*no such device/);
 });
 
+test("with --strict, only a listed skip is no failure", () => {
+  const listed = "PROFILE_SAMPLES names no folder of outside profiles";
+  const expected = nodeSuite(`test("a", () => {}); test("b", { skip: "${listed}" }, () => {});`);
+  const alone = runSuites("--strict", expected);
+  assert.deepEqual([alone.status, alone.lastLine], [0, "1 passed, 0 failed, 1 skipped"]);
+
+  const { status, stdout, lastLine } = runSuites(
+    "--strict",
+    expected,
+    nodeSuite('test("c", (t) => t.skip("no such device")); test("d", { todo: true }, () => {});'),
+    cmockaSuite("skip();"),
+  );
+  assert.deepEqual([status, lastLine], [1, "1 passed, 3 failed, 1 skipped"]);
+  assert.match(stdout, /^Failed: .*an unexpected skip: c .*no such device$/m);
+});
+
+test("a lone suite starts after every other has ended", () => {
+  const mark = JSON.stringify(path.join(scratch(), "ended"));
+  const withFs = (body) => nodeSuite(`import fs from "node:fs";\n${body}`);
+  const lone = withFs(`test("a", () => { fs.statSync(${mark}); });`);
+  const other = withFs(`test("b", () => { setTimeout(fs.writeFileSync, 300, ${mark}, ""); });`);
+  assert.equal(runSuites(lone, other, "--alone", lone).lastLine, "2 passed, 0 failed, 0 skipped");
+});
+
 test("failures are counted and shown", () => {
   const { status, stdout, lastLine } = runSuites(
     nodeSuite('test("a", () => {}); test("b", () => { throw new Error("the cause"); });'),

@@ -179,8 +179,8 @@ describe("prof serve", { concurrency: true }, () => {
       "--clear-groups",
     ];
     const group = 4242;
-    if (run([...asNobody(group), collector, "--version"]).status !== 0) {
-      return t.skip("another user cannot be taken on here, or cannot run the build");
+    if (run([...asNobody(group), "true"]).status !== 0) {
+      return t.skip("another user cannot be taken on here");
     }
     const site = new Site(t);
     fs.chmodSync(site.home, 0o755);
@@ -189,6 +189,7 @@ describe("prof serve", { concurrency: true }, () => {
     const server = await site.serve(["--group", String(group)]);
     // The checkout may be in a folder that the other user cannot enter.
     fs.copyFileSync(shim, path.join(site.home, "libprof.so"));
+    fs.copyFileSync(collector, path.join(site.home, "prof"));
     assert.equal(modeOf(site.socket), 0o660);
     const programs = [group, NOBODY].map((each) => {
       const settings = [`PROF_COLLECTOR=${site.socket}`, `PROF_TAGS=service=of-${each}`];
@@ -201,7 +202,7 @@ describe("prof serve", { concurrency: true }, () => {
     await server.stop();
     const query = ["--type", "alloc", "--group-by", "service", "--format", "folded"];
     const read = (each) =>
-      run([...asNobody(each), collector, "report", "--store", site.store, ...query]);
+      run([...asNobody(each), `${site.home}/prof`, "report", "--store", site.store, ...query]);
     assert.deepEqual(
       [...new Set(read(group).stdout.match(/^service=[\w-]+/gm))],
       ["service=of-4242"],
