@@ -10,6 +10,11 @@ void message_init(void);
 /* The calling thread has a descriptor table of its own, and must borrow the target's stderr. */
 void message_borrow_stderr(void);
 
+/* For the target's threads, even in a signal handler: writes the lines that such a thread could not
+ * write itself. */
+void message_flush(void);
+void message_after_fork(void);
+
 /* For what the user must know. PROF_QUIET silences it. */
 void message_say(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

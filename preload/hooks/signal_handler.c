@@ -1,4 +1,5 @@
 /* The shim's signal handler, where every CPU sample starts, and how it gives way to the target. */
+#include "base/message.h"
 #include "hooks/signals.h"
 #include "sample/cpu_event.h"
 #include "stream/helper.h"
@@ -101,6 +102,7 @@ static void handle_signal(int number, siginfo_t *info, void *context)
         receive_libcs_signal(number, info, context);
     else
         receive_targets_signal(number, info, context);
+    message_flush();
 }
 
 void signal_handler_init(void)

@@ -5,6 +5,6 @@
 #include <stddef.h>
 
 /* Writes the peer's address, or the socket's own if it has no peer, or else nothing. */
-void socket_name(int target_fd, char *name, size_t capacity);
+void socket_name(int tid, int target_fd, char *name, size_t capacity);
 
 #endif

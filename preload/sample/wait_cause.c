@@ -81,7 +81,7 @@ static void describe_descriptor(struct wait_cause *cause, int tid)
 
     if (text_starts_with(cause->object, "socket:")) {
         cause->object_kind = WIRE_OBJECT_SOCKET;
-        socket_name(fd, cause->object, sizeof cause->object);
+        socket_name(tid, fd, cause->object, sizeof cause->object);
     } else if (text_starts_with(cause->object, "pipe:")) {
         cause->object_kind = WIRE_OBJECT_PIPE;
         cause->object[0] = '\0';

@@ -1,6 +1,7 @@
 #include "stream/request.h"
 
 #include "base/clock.h"
+#include "base/message.h"
 #include "base/sys.h"
 #include "stream/doorbell.h"
 #include "stream/helper_thread.h"
@@ -33,6 +34,7 @@ bool request_make(struct request request)
     bool has_helper = helper_thread_id() != 0;
     if (has_helper)
         hand_over(request);
+    message_flush();
     atomic_store(&requester_lock, 0);
     sys_futex_wake(&requester_lock);
     sys_restore_mask(mask);
