@@ -4,8 +4,8 @@
 #include <sys/mman.h>
 
 #include "base/compiler.h"
+#include "base/pages.h"
 #include "base/sys.h"
-#include "base/target.h"
 
 enum { FIRST_SLAB_BYTES = 4 << 20, MAX_SLAB_BYTES = 256 << 20, MAX_SLABS = 1024 };
 
@@ -38,20 +38,13 @@ static void *take_from_new_slab(size_t size_bytes)
 {
     size_t slab_bytes = LESSER(atomic_load(&mapped_bytes) / 4 + FIRST_SLAB_BYTES, MAX_SLAB_BYTES);
     slab_bytes = ROUND_UP(GREATER(slab_bytes, size_bytes), PAGE_BYTES);
-    long start = sys(SYS_mmap, 0, slab_bytes, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    long start = pages_map(slab_bytes);
     if (start < 0)
         return NULL;
     size_t index = atomic_fetch_add(&slab_count, 1);
     if (index >= MAX_SLABS) {
         sys(SYS_munmap, start, slab_bytes);
         return NULL;
-    }
-    /* One touch of a huge page would cost 2 MiB, and locked pages come out of the target's limit.
-     */
-    if (!target.is_sandboxed) {
-        sys(SYS_madvise, start, slab_bytes, MADV_NOHUGEPAGE);
-        sys(SYS_munlock, start, slab_bytes);
     }
     atomic_fetch_add(&mapped_bytes, slab_bytes);
     slabs[index].end = (uintptr_t)start + slab_bytes;

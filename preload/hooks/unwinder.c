@@ -16,7 +16,10 @@
 #include "unwind/walk.h"
 #include "wire/requirements.h"
 
-enum { FIBER_STACK_WORDS = 32, MAX_THREAD_LOCAL_BYTES = 1 << 30 };
+enum { FIBER_STACK_WORDS = 32, MAX_THREAD_LOCAL_BYTES = 1 << 30, MAX_OWN_IMAGES = 8 };
+
+static struct address_range own_images[MAX_OWN_IMAGES];
+static size_t own_image_count;
 
 /* libunwind opens a pipe when it starts, for a kind of unwinding that the shim never asks of it.
  * The target would find two descriptors taken. */
@@ -120,12 +123,33 @@ static uintptr_t fiber_return_address(void)
     return *(uintptr_t *)context.uc_mcontext.gregs[REG_RSP];
 }
 
+static void note_own_image(void *address_inside)
+{
+    struct dl_find_object found;
+    if (own_image_count < MAX_OWN_IMAGES && _dl_find_object(address_inside, &found) == 0)
+        own_images[own_image_count++] =
+            (struct address_range){(uintptr_t)found.dlfo_map_start, (uintptr_t)found.dlfo_map_end};
+}
+
+bool unwinder_own_image(size_t index, struct address_range *range)
+{
+    if (index < own_image_count)
+        *range = own_images[index];
+    return index < own_image_count;
+}
+
 bool unwinder_init(uintptr_t first_sp, uintptr_t allocator_address, const char *shim_path)
 {
     if (!unwind_lock_init() || !cache_init())
         return false;
     images_walk(note_module, &allocator_address);
     walk_set_ends(fiber_return_address(), first_sp);
+    const struct link_map *last = _r_debug.r_map;
+    while (last->l_next)
+        last = last->l_next;
     load_libunwind(shim_path);
+    note_own_image(own_images);
+    while ((last = last->l_next))
+        note_own_image(last->l_ld);
     return true;
 }

@@ -3,6 +3,7 @@
 #include <sys/mman.h>
 
 #include "base/compiler.h"
+#include "base/pages.h"
 #include "base/sys.h"
 
 enum { FIRST_BYTES = 16 * PAGE_BYTES };
@@ -15,14 +16,11 @@ bool scratch_reserve(struct scratch *scratch, size_t size_bytes)
     size_bytes = GREATER(size_bytes, GREATER(2 * scratch->capacity_bytes, FIRST_BYTES));
     long start = scratch->items ? sys(SYS_mremap, scratch->items, scratch->capacity_bytes,
                                       size_bytes, MREMAP_MAYMOVE)
-                                : sys(SYS_mmap, 0, size_bytes, PROT_READ | PROT_WRITE,
-                                      MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+                                : pages_map(size_bytes);
     if (start < 0)
         return false;
-    if (!scratch->items) {
+    if (!scratch->items)
         sys(SYS_madvise, start, size_bytes, MADV_DONTFORK);
-        sys(SYS_madvise, start, size_bytes, MADV_NOHUGEPAGE);
-    }
     scratch->items = (void *)start;
     scratch->capacity_bytes = size_bytes;
     return true;
