@@ -11,6 +11,7 @@ SHIM_FLAGS := -fPIC -fvisibility=hidden -ftls-model=initial-exec -fno-plt \
 SHIM_FLAGS += -fdata-sections -ffunction-sections
 # A wide load of fields that were just stored one by one stalls, and the hooks do little else.
 SHIM_FLAGS += -fno-tree-slp-vectorize
+SHIM_FLAGS += -include preload/base/glibc_only.h
 SHIM_LINK_FLAGS := -shared -Wl,-soname,libprof.so -Wl,-z,now,-z,defs,-z,nodelete \
 	-Wl,--exclude-libs,ALL -Wl,--gc-sections,--sort-section=alignment -Wl,-Bsymbolic-functions
 

@@ -30,6 +30,8 @@ struct settler {
 
 static enum obstacle obstacle_of(const struct family *family, const struct family_event *program)
 {
+    if (program->flags & WIRE_PROGRAM_FOREIGN)
+        return OBSTACLE_FOREIGN;
     if (program->flags & WIRE_PROGRAM_NO_PRELOAD)
         return OBSTACLE_ENVIRONMENT;
     uint32_t stored = map_get(&family->obstacles, (uintptr_t)program->raw_path, 0);

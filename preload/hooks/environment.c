@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/message.h"
+#include "base/sys.h"
 #include "base/target.h"
 #include "base/text.h"
 
@@ -42,11 +43,16 @@ void environment_report_bad_settings(void)
 static void copy_arguments(uintptr_t first_sp)
 {
     static char copy[WIRE_STRING_MAX_BYTES];
+    target.arguments = copy;
+    if (!first_sp) {
+        long length = sys_read_text("/proc/self/cmdline", copy, sizeof copy);
+        target.arguments_bytes = (size_t)GREATER(length, 0);
+        return;
+    }
     struct text text = text_over(copy, sizeof copy);
     for (char *const *argument = (char *const *)first_sp + 1; *argument && !text.overrun;
          argument++)
         text_add_bytes(&text, *argument, strlen(*argument) + 1);
-    target.arguments = copy;
     target.arguments_bytes = text.length;
 }
 

@@ -5,7 +5,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-/* Fills in the target's settings, name and arguments. first_sp points at the argument count. */
+/* Fills in the target's settings, name and arguments. first_sp points at the argument count,
+ * or is 0 if libc does not say where that is. */
 void environment_read(uintptr_t first_sp);
 void environment_report_bad_settings(void);
 

@@ -7,6 +7,8 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/target.h"
+#include "base/task_path.h"
+#include "base/text.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
@@ -143,35 +145,50 @@ LIST_HOOK(execl, execve, false)
 LIST_HOOK(execle, execve, true)
 LIST_HOOK(execlp, execvpe, false)
 
-static int spawn(__typeof__(posix_spawn) *real, pid_t *pid, const char *path,
+static pid_t pid_of_descriptor(int pidfd)
+{
+    enum { DESCRIPTION_BYTES = 256 };
+    static const char label[] = "\nPid:";
+    char description[DESCRIPTION_BYTES];
+    struct task_path path = task_path_of_descriptor((int)sys(SYS_gettid), "fdinfo", pidfd);
+    sys_read_text(path.text, description, sizeof description);
+    const char *cursor = strstr(description, label);
+    cursor = cursor ? cursor + strlen(label) : "";
+    return (pid_t)text_read_decimal(&cursor);
+}
+
+/* `child` takes the child's pid, or a descriptor for it. */
+static int spawn(__typeof__(posix_spawn) *real, int *child, const char *path,
                  const posix_spawn_file_actions_t *actions, const posix_spawnattr_t *attributes,
                  char *const arguments[], char *const environment[])
 {
     bool blocked_signal = signal_mask_hand_over();
     uint64_t began_us = is_announcing() ? clock_now_us() : 0;
-    pid_t own_pid;
-    pid = pid ? pid : &own_pid;
-    int error = real(pid, path, actions, attributes, arguments, environment);
+    bool gives_descriptor = real == next.pidfd_spawn || real == next.pidfd_spawnp;
+    pid_t own_pid = 0;
+    child = child || gives_descriptor ? child : &own_pid;
+    int error = real(child, path, actions, attributes, arguments, environment);
     signal_mask_take_back(blocked_signal);
-    if (!error && began_us)
-        announce(*pid, began_us, path, arguments, environment);
+    if (error || !began_us || !child)
+        return error;
+    pid_t pid = gives_descriptor ? pid_of_descriptor(*child) : *child;
+    if (pid)
+        announce(pid, began_us, path, arguments, environment);
     return error;
 }
 
-PROF_EXPORT int posix_spawn(pid_t *pid, const char *path, const posix_spawn_file_actions_t *actions,
-                            const posix_spawnattr_t *attributes, char *const arguments[],
-                            char *const environment[])
-{
-    return spawn(NEXT(posix_spawn), pid, path, actions, attributes, arguments, environment);
-}
+#define SPAWN_HOOK(name)                                                                           \
+    PROF_EXPORT int name(int *child, const char *path, const posix_spawn_file_actions_t *actions,  \
+                         const posix_spawnattr_t *attributes, char *const arguments[],             \
+                         char *const environment[])                                                \
+    {                                                                                              \
+        return spawn(NEXT(name), child, path, actions, attributes, arguments, environment);        \
+    }
 
-PROF_EXPORT int posix_spawnp(pid_t *pid, const char *file,
-                             const posix_spawn_file_actions_t *actions,
-                             const posix_spawnattr_t *attributes, char *const arguments[],
-                             char *const environment[])
-{
-    return spawn(NEXT(posix_spawnp), pid, file, actions, attributes, arguments, environment);
-}
+SPAWN_HOOK(posix_spawn)
+SPAWN_HOOK(posix_spawnp)
+SPAWN_HOOK(pidfd_spawn)
+SPAWN_HOOK(pidfd_spawnp)
 
 PROF_EXPORT int system(const char *command)
 {

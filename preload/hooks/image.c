@@ -40,6 +40,7 @@ bool image_contains(const struct image *image, uintptr_t address)
 static void read_dynamic(struct image *image, const Elf64_Dyn *entry)
 {
     size_t sizes[2] = {0};
+    size_t relative_count = 0;
     for (; entry->d_tag != DT_NULL; entry++) {
         /* The loader adds the bias to these, except where they are read-only, as in the vdso. */
         uintptr_t address = entry->d_un.d_ptr;
@@ -56,9 +57,13 @@ static void read_dynamic(struct image *image, const Elf64_Dyn *entry)
             image->relocations[entry->d_tag == DT_JMPREL].start = address;
         else if (entry->d_tag == DT_RELASZ || entry->d_tag == DT_PLTRELSZ)
             sizes[entry->d_tag == DT_PLTRELSZ] = entry->d_un.d_val;
+        else if (entry->d_tag == DT_RELACOUNT)
+            relative_count = entry->d_un.d_val;
     }
     for (size_t i = 0; i < LENGTH_OF(sizes); i++)
         image->relocations[i].end = image->relocations[i].start + sizes[i];
+    /* Those come first, name no symbol, and can be a million. */
+    image->relocations[0].start += relative_count * sizeof(Elf64_Rela);
 }
 
 static int visit_one(struct dl_phdr_info *info, size_t size_bytes, void *context)
@@ -137,6 +142,20 @@ void *image_function_address(const struct image *image, const char *name)
 {
     const Elf64_Sym *symbol = image_function(image, name);
     return symbol ? (void *)(image->info.dlpi_addr + symbol->st_value) : NULL;
+}
+
+void image_walk_slots(const struct image *image, slot_visitor *visit, void *context)
+{
+    for (size_t table = 0; table < LENGTH_OF(image->relocations); table++) {
+        for (const Elf64_Rela *relocation = (const Elf64_Rela *)image->relocations[table].start;
+             (uintptr_t)relocation < image->relocations[table].end; relocation++) {
+            uint64_t type = ELF64_R_TYPE(relocation->r_info);
+            uintptr_t slot = image->info.dlpi_addr + relocation->r_offset;
+            if ((type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64) &&
+                slot % sizeof(uint64_t) == 0)
+                visit(image, relocation, (uint64_t *)slot, context);
+        }
+    }
 }
 
 bool image_write(const struct image *image, uint64_t *word, uint64_t value)

@@ -1,5 +1,5 @@
 /* The dynamic symbols and relocations of the modules that were loaded at start-up.
- * For start-up only, while there is one thread. */
+ * A walk is for start-up only, while there is one thread. */
 #ifndef PROF_HOOKS_IMAGE_H
 #define PROF_HOOKS_IMAGE_H
 
@@ -34,6 +34,11 @@ void *image_function_address(const struct image *image, const char *name);
 struct address_range image_variable(const struct image *image, const char *name);
 
 bool image_contains(const struct image *image, uintptr_t address);
+
+/* Visits each word of the image in which the loader has put, or will put, a symbol's address. */
+typedef void slot_visitor(const struct image *image, const Elf64_Rela *relocation, uint64_t *slot,
+                          void *context);
+void image_walk_slots(const struct image *image, slot_visitor *visit, void *context);
 
 /* Writes a word of the image, though its page be read-only. False if the kernel refuses. */
 bool image_write(const struct image *image, uint64_t *word, uint64_t value);

@@ -14,6 +14,7 @@
 #include "sample/heap_thin.h"
 #include "sample/mappings.h"
 #include "stream/helper.h"
+#include "stream/last_thread.h"
 #include "stream/session.h"
 
 /* pthread_atfork is this with the caller's library, and libc drops a library's handlers when its
@@ -40,11 +41,38 @@ void lifecycle_step_aside(enum wire_note note)
     target.is_sandboxed = true;
 }
 
+static void watch_other_threads(void *unused)
+{
+    (void)unused;
+    last_thread_watch();
+}
+
+static void before_thread_exit(void)
+{
+    if (lifecycle_is_active() && sys(SYS_gettid) == target.pid)
+        helper_run(watch_other_threads, NULL);
+}
+
+PROF_EXPORT void pthread_exit(void *result)
+{
+    before_thread_exit();
+    NEXT(pthread_exit)(result);
+    __builtin_unreachable();
+}
+
+PROF_EXPORT void thrd_exit(int result)
+{
+    before_thread_exit();
+    NEXT(thrd_exit)(result);
+    __builtin_unreachable();
+}
+
 /* The last thread's status is the process's, so the helper must not be the last. */
 void lifecycle_exit_thread(int status)
 {
     if (!lifecycle_is_active())
         return;
+    before_thread_exit();
     threads_end_current();
     for (struct thread *thread = threads_first(); thread; thread = thread->next) {
         int state = atomic_load(&thread->state);

@@ -22,5 +22,7 @@ void next_resolve(void)
     NEXT_LOOK_UP(sigset)
     NEXT_LOOK_UP(sigignore)
 #undef NEXT_LOOK_UP
+    /* The target must not find an error of ours. */
+    dlerror();
     next.resolved = true;
 }

@@ -2,6 +2,8 @@
 #ifndef PROF_HOOKS_NEXT_H
 #define PROF_HOOKS_NEXT_H
 
+#include <dirent.h>
+#include <fcntl.h>
 #include <grp.h>
 #include <malloc.h>
 #include <poll.h>
@@ -18,6 +20,7 @@
 #include <sys/resource.h>
 #include <sys/select.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <threads.h>
 #include <unistd.h>
@@ -32,11 +35,35 @@ int __sigaction(int number, const struct sigaction *action, struct sigaction *be
 sighandler_t bsd_signal(int number, sighandler_t handler);
 sighandler_t libc_sigset(int number, sighandler_t handler) __asm__("sigset");
 int libc_sigignore(int number) __asm__("sigignore");
+int __open_2(const char *path, int flags);
+int __open64_2(const char *path, int flags);
+int __openat_2(int folder_fd, const char *path, int flags);
+int __openat64_2(int folder_fd, const char *path, int flags);
+ssize_t __read_chk(int fd, void *buffer, size_t size_bytes, size_t room_bytes);
+ssize_t __pread_chk(int fd, void *buffer, size_t size_bytes, off_t offset, size_t room_bytes);
+ssize_t __pread64_chk(int fd, void *buffer, size_t size_bytes, off_t offset, size_t room_bytes);
+int __xstat(int version, const char *path, struct stat *status);
+int __xstat64(int version, const char *path, struct stat64 *status);
+int __lxstat(int version, const char *path, struct stat *status);
+int __lxstat64(int version, const char *path, struct stat64 *status);
+int __fxstat(int version, int fd, struct stat *status);
+int __fxstat64(int version, int fd, struct stat64 *status);
+int __fxstatat(int version, int fd, const char *path, struct stat *status, int flags);
+int __fxstatat64(int version, int fd, const char *path, struct stat64 *status, int flags);
+__typeof__(posix_spawn) pidfd_spawn;
+__typeof__(posix_spawnp) pidfd_spawnp;
 
 /* clang-format off */
 #define NEXT_FUNCTIONS(X) \
     X(malloc) X(free) X(calloc) X(realloc) X(memalign) X(aligned_alloc) X(posix_memalign) \
     X(valloc) X(pvalloc) X(mmap) X(munmap) X(mremap) \
+    X(open) X(open64) X(openat) X(openat64) X(__open_2) X(__open64_2) X(__openat_2) X(__openat64_2) \
+    X(fopen) X(fopen64) X(freopen) X(freopen64) X(dup) X(dup2) X(dup3) \
+    X(read) X(pread) X(pread64) X(__read_chk) X(__pread_chk) X(__pread64_chk) \
+    X(stat) X(stat64) X(lstat) X(lstat64) X(fstat) X(fstat64) X(fstatat) X(fstatat64) X(statx) \
+    X(__xstat) X(__xstat64) X(__lxstat) X(__lxstat64) X(__fxstat) X(__fxstat64) \
+    X(__fxstatat) X(__fxstatat64) X(readdir) X(readdir64) X(scandir) X(scandir64) X(getdents64) \
+    X(pthread_exit) X(thrd_exit) \
     X(pthread_create) X(thrd_create) \
     X(sigaction) X(signal) X(sysv_signal) X(sigaltstack) \
     X(pthread_sigmask) X(sigwait) X(sigtimedwait) X(sigsuspend) X(signalfd) \
@@ -48,9 +75,13 @@ int libc_sigignore(int number) __asm__("sigignore");
     X(setrlimit) X(prlimit) X(mlockall)
 /* clang-format on */
 
+/* Only a newer glibc has these, and a dlsym that fails allocates. Start-up looks for them. */
+#define NEXT_RECENT_FUNCTIONS(X) X(pidfd_spawn) X(pidfd_spawnp)
+
 struct next_functions {
 #define NEXT_MEMBER(name) __typeof__(name) *(name);
     NEXT_FUNCTIONS(NEXT_MEMBER)
+    NEXT_RECENT_FUNCTIONS(NEXT_MEMBER)
 #undef NEXT_MEMBER
     __typeof__(libc_sigset) *sigset;
     __typeof__(libc_sigignore) *sigignore;

@@ -83,12 +83,12 @@ static bool find_allocator(const struct image *image, void *context)
 }
 
 /* The allocator's calls to itself must pass no hook, or a block would be counted twice. */
-static void redirect_slot(struct redirection *redirection, const struct image *image,
-                          const Elf64_Rela *relocation)
+static void redirect_slot(const struct image *image, const Elf64_Rela *relocation, uint64_t *slot,
+                          void *context)
 {
-    uint64_t *slot = (uint64_t *)(image->info.dlpi_addr + relocation->r_offset);
+    struct redirection *redirection = context;
     bool own = image->symbols == redirection->allocator.symbols;
-    if ((uintptr_t)slot % sizeof *slot || (!own && !image_contains(&redirection->allocator, *slot)))
+    if (!own && !image_contains(&redirection->allocator, *slot))
         return;
     const char *name = image->names + image->symbols[ELF64_R_SYM(relocation->r_info)].st_name;
     for (size_t i = 0; i < hook_count(); i++) {
@@ -115,14 +115,7 @@ static void redirect_loader(struct redirection *redirection, const struct image 
 static bool redirect_calls(const struct image *image, void *context)
 {
     struct redirection *redirection = context;
-    for (size_t table = 0; table < LENGTH_OF(image->relocations); table++) {
-        for (const Elf64_Rela *relocation = (const Elf64_Rela *)image->relocations[table].start;
-             (uintptr_t)relocation < image->relocations[table].end; relocation++) {
-            uint64_t type = ELF64_R_TYPE(relocation->r_info);
-            if (type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT || type == R_X86_64_64)
-                redirect_slot(redirection, image, relocation);
-        }
-    }
+    image_walk_slots(image, redirect_slot, redirection);
     if (redirection->ahead_of_shim && image->info.dlpi_addr == _r_debug.r_ldbase)
         redirect_loader(redirection, image);
     return true;

@@ -5,10 +5,12 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "hooks/absent.h"
 #include "hooks/allocation.h"
 #include "hooks/api.h"
 #include "hooks/environment.h"
 #include "hooks/exit.h"
+#include "hooks/foreign.h"
 #include "hooks/image.h"
 #include "hooks/interpreter.h"
 #include "hooks/lifecycle.h"
@@ -16,6 +18,7 @@
 #include "hooks/node.h"
 #include "hooks/redirect.h"
 #include "hooks/signals.h"
+#include "hooks/thread_count.h"
 #include "hooks/threads.h"
 #include "hooks/tree.h"
 #include "hooks/unwinder.h"
@@ -48,6 +51,8 @@ static bool survey_image(const struct image *image, void *context)
         survey->obstacle = "it is running under valgrind; run it directly";
     if (image_contains(image, (uintptr_t)&next))
         survey->shim_path = image->info.dlpi_name;
+    if (image_function(image, "gnu_get_libc_version"))
+        thread_count_init(image);
     clock_reader *vdso_clock = image_function_address(image, "__vdso_clock_gettime");
     if (vdso_clock)
         clock_use_vdso(vdso_clock);
@@ -122,8 +127,10 @@ static void give_up(const char *obstacle)
 
 static void start(void)
 {
-    uintptr_t first_sp = (uintptr_t)__libc_stack_end;
+    bool is_foreign = foreign_libc_is_loaded();
+    uintptr_t first_sp = is_foreign ? 0 : (uintptr_t)__libc_stack_end;
     next_resolve();
+    absent_withdraw_hooks();
     uint64_t seccomp_filters = task_status_number("Seccomp_filters");
     struct tree tree = read_surroundings(first_sp, seccomp_filters);
     if (target.is_sandboxed) {
@@ -141,6 +148,15 @@ static void start(void)
     bool has_begun = target_begin();
     if (has_begun && tree_is_passed_over(tree, seccomp_filters, survey.shim_path))
         return;
+    if (has_begun && is_foreign) {
+        tree_join(tree, seccomp_filters, survey.shim_path);
+        foreign_announce();
+        *target.known = false;
+        heap_stop();
+        (target.starts_tree ? message_say : message_debug)(
+            "not profiling %s: it is not linked with glibc; run a build that is", target.name);
+        return;
+    }
     if (!has_begun || !start_samplers(first_sp, survey.shim_path)) {
         give_up("there is no memory for the profiler; raise `ulimit -v`");
         return;
@@ -172,7 +188,8 @@ static void start_once(void)
 __attribute__((constructor)) static void finish_start(void)
 {
     start_once();
-    node_set_flags();
+    if (!foreign_libc_is_loaded())
+        node_set_flags();
 }
 
 /* A preloaded library's constructor runs after those of the program's libraries, whose threads and

@@ -7,6 +7,7 @@
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
 #include "hooks/signals.h"
+#include "hooks/task_folder.h"
 
 static long pass_on(const struct system_call *call)
 {
@@ -47,5 +48,5 @@ PROF_EXPORT long syscall(long number, ...)
     signal_wait_see_system_call(number, call.arguments);
     long result = pass_on(&call);
     confinement_end(confinement, &call, result >= 0);
-    return result;
+    return task_folder_correct(&call, result);
 }

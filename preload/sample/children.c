@@ -8,7 +8,7 @@
 #include "base/ring.h"
 
 /* A child that takes the shim gives its arguments in full by itself. */
-enum { RING_BYTES = 128 << 10, TEXT_BYTES = 512, MAX_WORDS = 16 };
+enum { RING_BYTES = 128 << 10, TEXT_BYTES = 512 };
 
 static struct ring events;
 static _Atomic bool is_watched;
@@ -52,10 +52,10 @@ void children_add(const struct child_event *event, const char *path, char *const
     }
     *room = *event;
     if (path) {
-        const char *words[MAX_WORDS] = {0};
+        const char *words[CHILDREN_MAX_WORDS] = {0};
         peek_some(words, (uintptr_t)arguments, sizeof words);
         add_word(room, path);
-        for (size_t i = 0; i < MAX_WORDS && words[i] && room->text_bytes < TEXT_BYTES; i++)
+        for (size_t i = 0; i < CHILDREN_MAX_WORDS && words[i] && room->text_bytes < TEXT_BYTES; i++)
             add_word(room, words[i]);
     }
     ring_commit(room);

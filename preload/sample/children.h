@@ -11,6 +11,8 @@
 
 #include "wire/wire.h"
 
+enum { CHILDREN_MAX_WORDS = 16 };
+
 struct child_event {
     enum wire_record_kind kind; /* WIRE_PROGRAM or WIRE_REAPED. */
     int pid;

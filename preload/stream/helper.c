@@ -7,6 +7,7 @@
 #include "sample/heap.h"
 #include "stream/doorbell.h"
 #include "stream/helper_thread.h"
+#include "stream/last_thread.h"
 #include "stream/leak_hunt.h"
 #include "stream/outputs.h"
 #include "stream/request.h"
@@ -28,6 +29,8 @@ static _Atomic bool wants_flush;
 
 static uint64_t next_check_us;
 static unsigned failed_checks;
+static uint64_t next_count_us;
+static int exit_status;
 
 static void stop_for_good(void)
 {
@@ -66,16 +69,26 @@ static bool serve_request(const struct request *request)
     }
 }
 
+static bool is_left_alone(uint64_t now_us)
+{
+    if (now_us < next_count_us)
+        return false;
+    next_count_us = now_us + RECHECK_US;
+    if (!last_thread_has_ended(&exit_status))
+        return false;
+    message_debug("ending the stream: the last thread exited with status %d", exit_status);
+    session_finish(WIRE_END_EXIT, exit_status);
+    return true;
+}
+
 /* A difference must last: a hook may be just about to pass the change on. */
 static bool may_go_on(uint64_t now_us)
 {
     enum { CHECKS_TO_FAIL = 5 };
+    if (is_left_alone(now_us))
+        return false;
     if (now_us < next_check_us)
         return true;
-    if (task_status_helper_is_alone()) {
-        session_finish(WIRE_END_EXIT, 0);
-        return false;
-    }
     failed_checks = task_status_privileges_match() ? 0 : failed_checks + 1;
     next_check_us = now_us + (failed_checks ? RECHECK_US : CHECK_US);
     if (failed_checks < CHECKS_TO_FAIL)
@@ -123,8 +136,11 @@ static void step_and_wait(uint32_t rung, uint64_t latest_us)
     uint64_t deadline_us = step();
     if (leak_hunt_serve(is_needed))
         return;
-    deadline_us = LESSER(deadline_us, latest_us);
-    doorbell_wait(rung, failed_checks ? LESSER(deadline_us, next_check_us) : deadline_us);
+    /* Nothing wakes the helper when a thread exits inline, so even in standby it must look. A
+     * young process is not kept waiting for longer than it has run. */
+    uint64_t now_us = clock_now_us();
+    latest_us = LESSER(latest_us, now_us + GREATER(now_us - target.start_us, LISTEN_AFTER_US));
+    doorbell_wait(rung, LESSER(LESSER(deadline_us, latest_us), next_check_us));
 }
 
 static void work_until_told_to_go(void)
@@ -157,8 +173,10 @@ static void work_until_told_to_go(void)
     }
 }
 
-static void helper_main(void)
+static int helper_main(void)
 {
+    last_thread_reset();
+    next_count_us = clock_now_us() + RECHECK_US;
     failed_checks = 0;
     next_check_us = clock_now_us() + CHECK_US;
     doorbell_open();
@@ -166,6 +184,7 @@ static void helper_main(void)
     request_announce_leaving();
     session_close();
     request_finish();
+    return exit_status;
 }
 
 void helper_start(void)
@@ -190,6 +209,7 @@ void helper_finish(enum wire_end_reason reason, int status, const struct scan_ex
     uint32_t ticket = ticket_take(&finishes);
     doorbell_ring();
     ticket_wait(&finishes, ticket, exit ? leak_hunt_holds_exit : NULL);
+    message_flush();
 }
 
 void helper_wake(void)

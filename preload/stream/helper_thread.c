@@ -35,7 +35,7 @@ enum progress { PROGRESS_NONE, PROGRESS_CLOSED_COPIES, PROGRESS_OPENED_OWN };
 static char *stack;
 static struct thread_block *block;
 static void (*thread_opener)(void);
-static void (*thread_routine)(void);
+static int (*thread_routine)(void);
 static _Atomic uint32_t running_tid; /* The kernel clears it when the thread exits. */
 static _Atomic uint32_t progress;
 static int last_tid;
@@ -80,8 +80,7 @@ static int thread_main(void *unused)
     sys_futex_wake(&progress);
     /* With slack, the kernel would wake it together with the target's own timers. */
     sys(SYS_prctl, PR_SET_TIMERSLACK, 1);
-    thread_routine();
-    return 0;
+    return thread_routine();
 }
 
 /* Only the opening can stall, on a slow file system, and that is not waited out. */
@@ -97,7 +96,7 @@ static void wait_until_started(void)
     }
 }
 
-long helper_thread_start(void (*opener)(void), void (*routine)(void))
+long helper_thread_start(void (*opener)(void), int (*routine)(void))
 {
     /* Sharing the root and the working directory makes it follow chroot, and pin no mount. */
     const int flags = CLONE_VM | CLONE_THREAD | CLONE_SIGHAND | CLONE_FS | CLONE_SETTLS |
@@ -116,6 +115,7 @@ long helper_thread_start(void (*opener)(void), void (*routine)(void))
     long result = last_tid < 0 ? -errno : 0;
     if (result == 0)
         wait_until_started();
+    message_flush();
     sys_restore_mask(mask);
     errno = saved_errno;
     return result;
@@ -139,6 +139,7 @@ void helper_thread_join(void)
 
 void helper_thread_after_fork(void)
 {
+    message_after_fork();
     atomic_store(&running_tid, 0);
     last_tid = 0;
 }

@@ -7,8 +7,9 @@
 #include <stdbool.h>
 
 /* Returns 0 once the thread holds none of the target's descriptors and has run `opener`, or -errno.
- * The target may give up the right to open files at any time after that. */
-long helper_thread_start(void (*opener)(void), void (*routine)(void));
+ * The target may give up the right to open files at any time after that. `routine` gives the
+ * exit status. */
+long helper_thread_start(void (*opener)(void), int (*routine)(void));
 
 /* 0 when there is no such thread. Any thread may ask. */
 int helper_thread_id(void);

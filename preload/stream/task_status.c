@@ -61,12 +61,3 @@ uint64_t task_status_number(const char *field)
     const char *cursor = find_field(own_status, field);
     return text_read_decimal(&cursor);
 }
-
-/* The main thread stays, as a zombie, until the last thread has gone. */
-bool task_status_helper_is_alone(void)
-{
-    read_status("/proc/self/status", other_status);
-    const char *threads = find_field(other_status, "Threads");
-    return text_starts_with(find_field(other_status, "State"), "\tZ") &&
-           text_read_decimal(&threads) == 2;
-}

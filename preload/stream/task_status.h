@@ -12,7 +12,4 @@ bool task_status_privileges_match(void);
 /* A number from the calling thread's status file, such as "FDSize", or 0. */
 uint64_t task_status_number(const char *field);
 
-/* Whether the helper is all that is left of the process. */
-bool task_status_helper_is_alone(void);
-
 #endif

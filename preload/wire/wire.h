@@ -157,7 +157,8 @@ enum wire_scan_outcome {
 enum wire_program_flag {
     WIRE_PROGRAM_FAILED = 1 << 0,     /* The exec of the last program record did not happen. */
     WIRE_PROGRAM_NO_PRELOAD = 1 << 1, /* Its environment lacks the shim, or the shim's settings. */
-    WIRE_PROGRAM_OTHER_USER = 1 << 2  /* The process has changed its user. */
+    WIRE_PROGRAM_OTHER_USER = 1 << 2, /* The process has changed its user. */
+    WIRE_PROGRAM_FOREIGN = 1 << 3     /* It is running, and is not linked with glibc. */
 };
 
 enum wire_drop_cause {
