@@ -9,6 +9,7 @@
 /* Fewer weights could share a factor by chance. */
 enum { FEWEST_STACKS_FOR_FACTOR = 10 };
 
+const char *const gate_names[GATES] = {NULL, "passed", "failed", "undecided"};
 const char *const side_names[SIDES] = {"before", "after"};
 const char *const change_verdict_names[CHANGE_VERDICTS] = {"unclear", "worse", "better"};
 const char *const noise_names[NOISES] = {"sampling", "runs", "unknown"};
@@ -32,6 +33,7 @@ void comparison_free(struct comparison *comparison)
     for (size_t i = 0; i < comparison->warnings.count; i++)
         warning_free(&comparison->warnings.items[i]);
     array_free(&comparison->warnings);
+    paired_coverage_free(&comparison->coverage);
     array_free(&comparison->entries);
     array_free(&comparison->ranked_functions);
     array_free(&comparison->ranked_stacks);
@@ -146,14 +148,20 @@ static void describe_sides(struct comparison *comparison, const struct comparand
     comparison->type.title = code_name(code, comparison->type.title);
     for (enum side side = 0; side < SIDES; side++)
         comparison->labels[side] = code_name(code, pair[side].label);
-    for (enum side side = 0; side < SIDES; side++)
-        comparison_add_warnings_of(comparison, &pair[side], side);
 }
 
 void comparison_add(struct comparison *comparison, const struct comparand pair[SIDES])
 {
     if (!comparison->pair_count)
         describe_sides(comparison, pair);
+    for (enum side side = 0; side < SIDES; side++)
+        comparison_add_warnings_of(comparison, &pair[side], side);
+    if (pair[SIDE_BEFORE].findings && pair[SIDE_AFTER].findings)
+        paired_coverage_add(
+            &comparison->coverage,
+            (const struct coverage *[]){pair[SIDE_BEFORE].findings->coverage,
+                                        pair[SIDE_AFTER].findings->coverage},
+            (enum type_id[]){pair[SIDE_BEFORE].fold->type, pair[SIDE_AFTER].fold->type});
     struct matching *matching = matching_new(pair);
     /* The after side goes first, so that files and lines are those of the code as it is now. */
     add_side(comparison, matching, SIDE_AFTER, &pair[SIDE_AFTER]);

@@ -6,8 +6,8 @@
 
 #include "analysis/findings.h"
 #include "analysis/fold.h"
+#include "coverage/sides.h"
 
-enum side { SIDE_BEFORE, SIDE_AFTER, SIDES };
 enum change_verdict { CHANGE_UNCLEAR, CHANGE_WORSE, CHANGE_BETTER, CHANGE_VERDICTS };
 
 enum { SHARE_TIERS = 16 };
@@ -15,6 +15,10 @@ enum { SHARE_TIERS = 16 };
 /* Where the intervals come from. */
 enum noise { NOISE_SAMPLING, NOISE_RUNS, NOISE_UNKNOWN, NOISES };
 
+/* A gate is undecided when what was unseen could have failed it. */
+enum gate { GATE_NONE, GATE_PASSED, GATE_FAILED, GATE_UNDECIDED, GATES };
+
+extern const char *const gate_names[GATES];
 extern const char *const side_names[SIDES];
 extern const char *const change_verdict_names[CHANGE_VERDICTS];
 extern const char *const noise_names[NOISES];
@@ -31,7 +35,7 @@ struct comparison_rules {
 struct comparand {
     const struct profile *profile;
     const struct fold *fold;
-    const struct findings *findings; /* For its warnings; may be NULL. */
+    const struct findings *findings; /* For its warnings and coverage; may be NULL. */
     const char *label;
 };
 
@@ -58,7 +62,7 @@ struct tallies {
 struct change {
     double before;
     double after;
-    double low; /* Both are NAN when the noise is unknown. */
+    double low; /* Both are NAN when the noise is unknown, or the unseen part has no bound. */
     double high;
     enum change_verdict verdict;
 };
@@ -76,6 +80,7 @@ struct comparison {
     struct fold *tree;
     ARRAY(struct comparison_entry) entries; /* By pair. */
     ARRAY(struct warning) warnings;
+    struct paired_coverage coverage;
     struct map function_index;
     struct map node_index;
 
@@ -87,8 +92,10 @@ struct comparison {
     double scales[SIDES];
     double total_reach;               /* The half-width of an interval, in standard errors. */
     double part_reaches[SHARE_TIERS]; /* For at least all of the total, a half, a quarter... */
+    struct slacks slacks;
     struct change total;
-    bool fails_gate;
+    struct change total_as_seen; /* With no allowance for what was unseen. */
+    enum gate gate;
 };
 
 struct comparison *comparison_new(struct comparison_rules rules);

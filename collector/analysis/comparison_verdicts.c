@@ -78,7 +78,7 @@ static double reach_of(const struct comparison *comparison, const struct tally *
     return comparison->part_reaches[tier];
 }
 
-struct change comparison_judge(const struct comparison *comparison, const struct tally *tally)
+static struct change judge_as_seen(const struct comparison *comparison, const struct tally *tally)
 {
     double pairs = (double)comparison->pair_count;
     struct change change = {comparison_scaled(comparison, tally, SIDE_BEFORE) / pairs,
@@ -100,6 +100,42 @@ struct change comparison_judge(const struct comparison *comparison, const struct
     if (change.low > 0 || change.high < 0)
         change.verdict = mean > 0 ? CHANGE_WORSE : CHANGE_BETTER;
     return change;
+}
+
+struct change comparison_judge(const struct comparison *comparison, const struct tally *tally)
+{
+    struct change change = judge_as_seen(comparison, tally);
+    bool is_total = tally == &comparison->by_node[0].total;
+    struct slack slack = is_total ? comparison->slacks.total : comparison->slacks.part;
+    change.low -= slack.down;
+    change.high += slack.up;
+    if (change.low <= 0 && change.high >= 0)
+        change.verdict = CHANGE_UNCLEAR;
+    if (isinf(change.low) || isinf(change.high))
+        change.low = change.high = NAN;
+    return change;
+}
+
+/* Whether the gate fails if the true change of the total is `shift` from the one that was seen. */
+static bool fails_gate(const struct comparison *comparison, double shift, double more_noise)
+{
+    const struct change *seen = &comparison->total_as_seen;
+    double change = seen->after - seen->before;
+    double before = seen->before + comparison->slacks.known_before;
+    return change + shift > hypot(change - seen->low, more_noise) &&
+           change + shift > before * comparison->rules.gate_share;
+}
+
+static enum gate decide_gate(const struct comparison *comparison)
+{
+    const struct slacks *slacks = &comparison->slacks;
+    if (!comparison->rules.has_gate)
+        return GATE_NONE;
+    if (fails_gate(comparison, -slacks->total.down, 0))
+        return GATE_FAILED;
+    bool may_fail =
+        fails_gate(comparison, slacks->worst_shift, slacks->shift_error * comparison->total_reach);
+    return may_fail ? GATE_UNDECIDED : GATE_PASSED;
 }
 
 static bool has_cost(const struct tally *tally)
@@ -186,11 +222,12 @@ void comparison_finish(struct comparison *comparison)
     comparison_sum_pairs(comparison);
     choose_reaches(comparison);
 
-    struct change total = comparison->total =
-        comparison_judge(comparison, &comparison->by_node[0].total);
-    comparison->fails_gate =
-        comparison->rules.has_gate && total.verdict == CHANGE_WORSE &&
-        total.after - total.before > total.before * comparison->rules.gate_share;
+    bool is_scaled = comparison->rules.normalizes || comparison->rules.work[SIDE_BEFORE] > 0;
+    comparison->slacks =
+        paired_coverage_slacks(&comparison->coverage, comparison->scales, is_scaled);
+    comparison->total_as_seen = judge_as_seen(comparison, &comparison->by_node[0].total);
+    comparison->total = comparison_judge(comparison, &comparison->by_node[0].total);
+    comparison->gate = decide_gate(comparison);
     comparison->ranked_functions.items =
         rank(comparison, comparison->by_function, tree->functions.count,
              &comparison->ranked_functions.count);

@@ -35,6 +35,28 @@ static bool extend_to_both(struct comparison *comparison, const char *cause)
     return is_said;
 }
 
+static bool has_warned_of(const struct comparison *comparison, const char *code)
+{
+    for (size_t i = 0; i < comparison->warnings.count; i++) {
+        if (strcmp(comparison->warnings.items[i].code, code) == 0)
+            return true;
+    }
+    return false;
+}
+
+/* A later run repeats the first one's warnings, but may have lost data of its own. */
+static bool is_news(const struct comparison *comparison, const struct comparand *comparand,
+                    const struct warning *warning)
+{
+    const struct coverage *coverage = comparand->findings->coverage;
+    for (size_t i = 0; i < coverage->parts.count; i++) {
+        const struct unseen *part = &coverage->parts.items[i];
+        if (part->lacks && strcmp(part->warning.code, warning->code) == 0)
+            return !has_warned_of(comparison, warning->code);
+    }
+    return false;
+}
+
 void comparison_add_warnings_of(struct comparison *comparison, const struct comparand *comparand,
                                 enum side side)
 {
@@ -44,6 +66,7 @@ void comparison_add_warnings_of(struct comparison *comparison, const struct comp
                                                            1U << comparand->fold->type, &next));) {
         /* The intervals already say what a lack of samples does. */
         if (string_starts_with(warning->code, "few-") || strcmp(warning->code, "low-rate") == 0 ||
+            (comparison->pair_count && !is_news(comparison, comparand, warning)) ||
             (side == SIDE_AFTER && extend_to_both(comparison, warning->cause)))
             continue;
         warn(comparison, warning->code,
@@ -73,7 +96,7 @@ static void doubt_one_pair(struct comparison *comparison)
 
 static void doubt_runs(struct comparison *comparison)
 {
-    const struct change *total = &comparison->total;
+    const struct change *total = &comparison->total_as_seen;
     const struct comparison_rules *rules = &comparison->rules;
     bool names_one = false;
     if (comparison->ranked_functions.count) {
@@ -89,13 +112,12 @@ static void doubt_runs(struct comparison *comparison)
              memory_format("Noise would hide a change of up to %s in the total.",
                            units_share((total->high - total->low) / 2, total->before).text),
              more);
-    else if (total->verdict != CHANGE_UNCLEAR && !names_one)
+    else if (comparison->total.verdict != CHANGE_UNCLEAR && !names_one)
         warn(
             comparison, "unclear-cause",
             memory_copy_string("The total changed, but no one function stands out from the noise."),
             more);
-    if (rules->has_gate && !comparison->fails_gate &&
-        total->high > total->before * rules->gate_share)
+    if (comparison->gate == GATE_PASSED && total->high > total->before * rules->gate_share)
         warn(comparison, "unclear-gate",
              memory_format("The gate passed, but a rise of up to %s cannot be ruled out.",
                            units_share(total->high, total->before).text),
@@ -121,8 +143,20 @@ static void doubt_unnamed(struct comparison *comparison)
              "Leave both builds unstripped.");
 }
 
+static void doubt_coverage(struct comparison *comparison)
+{
+    const struct slacks *slacks = &comparison->slacks;
+    bool is_withheld = comparison->total.verdict != comparison->total_as_seen.verdict ||
+                       comparison->gate == GATE_UNDECIDED || isinf(slacks->total.down) ||
+                       isinf(slacks->total.up);
+    struct warning warning = paired_coverage_explain(&comparison->coverage, slacks, is_withheld);
+    if (warning.code)
+        array_push(&comparison->warnings, warning);
+}
+
 void comparison_add_doubts(struct comparison *comparison)
 {
+    doubt_coverage(comparison);
     if (comparison->noise == NOISE_RUNS)
         doubt_runs(comparison);
     else

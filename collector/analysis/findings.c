@@ -1,9 +1,11 @@
 #include "analysis/findings.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/idle.h"
 #include "analysis/imported.h"
+#include "analysis/leaks.h"
 #include "analysis/warnings.h"
 #include "base/memory.h"
 
@@ -171,6 +173,41 @@ static char *make_headline(const struct findings *findings)
     return text_take(&line);
 }
 
+static struct coverage *find_coverage(const struct findings *findings,
+                                      const struct profile *profile, const struct query *query)
+{
+    const struct leaks *leaks = findings->groundwork.leaks;
+    bool *keeps_process = selection_processes(profile, query);
+    struct coverage_scope scope = {.keeps_process = keeps_process,
+                                   .from_us = query_from_us(query, profile->start_us),
+                                   .to_us = query_to_us(query, profile->start_us),
+                                   .unsampled_us = findings->unsampled_cpu_us,
+                                   .heap_count = leaks->processes.count};
+    for (enum type_id type = 0; type < TYPE_COUNT; type++) {
+        scope.totals[type] = findings->types[type].total.weight;
+        scope.samples[type] = findings->types[type].total.samples;
+    }
+    for (size_t i = 0; i < leaks->processes.count; i++) {
+        const struct leak_process *judged = &leaks->processes.items[i];
+        const struct process *process = &profile->processes.items[judged->process];
+        if (process->scan.is_done || !judged->points[GROWTH_SEGMENTS].live_bytes)
+            continue;
+        scope.unscanned = scope.unscanned ? scope.unscanned : process;
+        scope.unscanned_count++;
+    }
+    struct coverage *coverage = coverage_new(profile, &scope);
+    free(keeps_process);
+    return coverage;
+}
+
+double findings_error(const struct findings *findings, enum type_id type, int64_t weight,
+                      double sampling_error)
+{
+    bool is_total = weight >= findings->types[type].total.weight;
+    double share = coverage_error_share(findings->coverage, type, is_total);
+    return isinf(share) ? share : hypot(sampling_error, share * (double)weight);
+}
+
 struct findings *findings_new(const struct profile *profile, const struct query *query)
 {
     struct findings *findings = memory_zeroed(1, sizeof *findings);
@@ -182,12 +219,12 @@ struct findings *findings_new(const struct profile *profile, const struct query 
     jobs_find(&findings->jobs, profile, query);
     findings->headline = make_headline(findings);
     imported_revise(findings, profile, query);
+    findings->coverage = find_coverage(findings, profile, query);
     warnings_explain_empty(findings, profile, query);
     imported_add_warnings(findings, profile);
-    if (!imported_is_all(profile)) {
-        warnings_add_losses(findings, profile);
+    warnings_add_unseen(findings);
+    if (!imported_is_all(profile))
         warnings_add_doubts(findings, profile);
-    }
     warnings_add_coarse_range(findings, profile, query);
     return findings;
 }
@@ -203,6 +240,7 @@ void findings_free(struct findings *findings)
     for (size_t i = 0; i < findings->warnings.count; i++)
         warning_free(&findings->warnings.items[i]);
     array_free(&findings->warnings);
+    coverage_free(findings->coverage);
     groundwork_free(&findings->groundwork);
     selection_free(findings->selection);
     jobs_free(&findings->jobs);

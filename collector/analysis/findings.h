@@ -6,7 +6,7 @@
 #include "analysis/jobs.h"
 #include "analysis/sites.h"
 #include "analysis/spans.h"
-#include "coverage/warning.h"
+#include "coverage/coverage.h"
 
 struct type_findings {
     struct cost total;
@@ -32,6 +32,7 @@ struct findings {
     struct type_findings types[TYPE_COUNT];
     struct groundwork groundwork; /* For selection_new_from(). */
     struct selection *selection;  /* Of the query's own type. */
+    struct coverage *coverage;
     struct jobs jobs;
     struct spans spans;             /* Costliest first. */
     ARRAY(struct warning) warnings; /* Gravest first; without those in types[].empty. */
@@ -52,7 +53,9 @@ const struct warning *findings_next_warning(const struct findings *findings, uin
 /* The same for leaks, starting with why some could have been missed. */
 const struct warning *findings_next_leak_warning(const struct findings *findings, size_t *next);
 
-/* For scripts: "static", "environment". NULL for none. */
-const char *findings_obstacle_name(enum obstacle obstacle);
+/* One standard deviation of a figure, given that of its sampling, with what lost data adds to it.
+ * It is 0 only for an exact figure, and INFINITY if nothing says how much was lost. */
+double findings_error(const struct findings *findings, enum type_id type, int64_t weight,
+                      double sampling_error);
 
 #endif

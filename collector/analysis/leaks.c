@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/blindness.h"
 #include "analysis/leak_memory.h"
 #include "analysis/leak_sites.h"
 #include "base/memory.h"
@@ -93,21 +92,6 @@ static int compare_processes(const void *left, const void *right)
     return order ? order : COMPARE(first->process, second->process);
 }
 
-static struct warning find_gap(const struct leaks *leaks, const struct profile *profile)
-{
-    const struct process *unscanned = NULL;
-    size_t count = 0;
-    for (size_t i = 0; i < leaks->processes.count; i++) {
-        const struct leak_process *described = &leaks->processes.items[i];
-        const struct process *process = &profile->processes.items[described->process];
-        if (process->scan.is_done || !described->points[GROWTH_SEGMENTS].live_bytes)
-            continue;
-        unscanned = unscanned ? unscanned : process;
-        count++;
-    }
-    return blindness_to_leaks(profile, leaks->processes.count, unscanned, count);
-}
-
 struct leaks *leaks_new(const struct profile *profile, const struct query *query,
                         const struct suppressions *suppressions)
 {
@@ -140,7 +124,6 @@ struct leaks *leaks_new(const struct profile *profile, const struct query *query
     leak_merger_finish(&merger);
     array_sort(&leaks->processes, compare_processes);
     leak_memory_add(leaks, profile);
-    leaks->gap = find_gap(leaks, profile);
     free(shares);
     free(is_suppressed);
     free(keeps_thread);
@@ -156,7 +139,6 @@ void leaks_free(struct leaks *leaks)
     array_free(&leaks->processes);
     for (size_t i = 0; i < VERDICT_COUNT; i++)
         array_free(&leaks->stacks[i]);
-    warning_free(&leaks->gap);
     free(leaks);
 }
 

@@ -6,7 +6,6 @@
 #include "analysis/growth.h"
 #include "analysis/sites.h"
 #include "analysis/suppressions.h"
-#include "coverage/warning.h"
 
 /* One line of code, from one caller, in every process where it has the same verdict. What cannot
  * be summed is that of the process where it holds most. */
@@ -68,9 +67,6 @@ struct leaks {
     ARRAY(struct selected) stacks[VERDICT_COUNT]; /* The sites' bytes, by thread and stack. */
     struct hidden_blocks suppressed;              /* By the user's patterns. */
     struct hidden_blocks built_in;
-    /* Why lost blocks could have been missed: a heap that cannot be seen, or a process with live
-     * blocks that was not scanned. Its code is NULL when there is no such reason. */
-    struct warning gap;
 };
 
 /* `suppressions` may be NULL. The query's type and grouping play no part. */

@@ -2,14 +2,21 @@
  */
 #include "analysis/warnings.h"
 
-#include "analysis/leaks.h"
-
 #include <string.h>
 
 void warnings_add(struct findings *findings, const char *code, uint32_t types, char *cause,
                   const char *next_step)
 {
     array_push(&findings->warnings, warning_make(code, types, cause, next_step));
+}
+
+void warnings_add_unseen(struct findings *findings)
+{
+    for (size_t i = 0; i < findings->coverage->parts.count; i++) {
+        const struct unseen *part = &findings->coverage->parts.items[i];
+        if (!part->is_quiet)
+            array_push(&findings->warnings, warning_copy(&part->warning));
+    }
 }
 
 static const struct warning *warning_at(const struct findings *findings, size_t index)
@@ -37,15 +44,15 @@ const struct warning *findings_next_warning(const struct findings *findings, uin
 
 const struct warning *findings_next_leak_warning(const struct findings *findings, size_t *next)
 {
-    const struct leaks *leaks = findings->groundwork.leaks;
-    if (!*next && leaks->gap.code) {
+    const struct unseen *lack = coverage_first_lack(findings->coverage, ON_VERDICTS);
+    if (!*next && lack) {
         *next = 1;
-        return &leaks->gap;
+        return &lack->warning;
     }
     for (*next += !*next; *next <= findings->warnings.count;) {
         const struct warning *warning = &findings->warnings.items[(*next)++ - 1];
-        bool repeats_gap = leaks->gap.code && strcmp(warning->code, leaks->gap.code) == 0;
-        if (warning->types & (1U << TYPE_LOST | 1U << TYPE_GROWING) && !repeats_gap)
+        bool is_said = lack && strcmp(warning->cause, lack->warning.cause) == 0;
+        if (warning->types & ON_VERDICTS && !is_said)
             return warning;
     }
     return NULL;

@@ -9,15 +9,6 @@
 void warnings_explain_empty(struct findings *findings, const struct profile *profile,
                             const struct query *query);
 
-/* What is missing from the recording. In warnings_losses.c. */
-void warnings_add_losses(struct findings *findings, const struct profile *profile);
-
-/* The processes that died, or have no end. In warnings_endings.c. */
-void warnings_add_endings(struct findings *findings, const struct profile *profile);
-
-/* The programs that ran without the shim. In warnings_children.c. */
-void warnings_add_unprofiled(struct findings *findings, const struct profile *profile);
-
 /* What is there but uncertain or unnamed. In warnings_doubts.c. */
 void warnings_add_doubts(struct findings *findings, const struct profile *profile);
 
@@ -31,8 +22,8 @@ void warnings_add_generated(struct findings *findings, const struct profile *pro
 void warnings_add_coarse_range(struct findings *findings, const struct profile *profile,
                                const struct query *query);
 
-/* The warning for one of the shim's notes, which the profile must hold. The caller owns it. */
-struct warning warning_for_note(const struct profile *profile, enum wire_note note);
+/* Repeats what the coverage says is worth a warning. */
+void warnings_add_unseen(struct findings *findings);
 
 void warnings_add(struct findings *findings, const char *code, uint32_t types, char *cause,
                   const char *next_step);

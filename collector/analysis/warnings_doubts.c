@@ -6,16 +6,9 @@
 #include "base/memory.h"
 #include "base/units.h"
 
-enum {
-    ENOUGH_SAMPLES = 100,
-    HIGH_RATE_HZ = 999,
-    MIN_SAMPLES_TO_JUDGE = 20,
-    MIN_UNSAMPLED_US = 50 * MILLISECOND_US
-
-};
+enum { ENOUGH_SAMPLES = 100, HIGH_RATE_HZ = 999, MIN_SAMPLES_TO_JUDGE = 20 };
 
 static const double low_rate_share = 0.7;
-static const double high_unsampled_share = 0.2;
 static const double low_complete_share = 0.9;
 static const double high_heap_error_share = 0.15;
 static const double notable_hidden_share = 0.05;
@@ -65,14 +58,6 @@ static void add_cpu_doubts(struct findings *findings, const struct profile *prof
                           "perf events are not allowed, the kernel's tick limits the rate.",
                           (double)cpu->samples / sampled_s, asked_hz),
             "Totals are still right. For more samples, run it longer.");
-    if (findings->unsampled_cpu_us >= MIN_UNSAMPLED_US &&
-        (double)findings->unsampled_cpu_us > high_unsampled_share * (double)cpu->weight)
-        warnings_add(findings, "unsampled", ON_RUNNING,
-                     memory_format(
-                         "%s of CPU time is " LABEL_UNSAMPLED ": it went to starting up, or to "
-                         "threads and processes too brief to sample.",
-                         units_share((double)findings->unsampled_cpu_us, (double)cpu->weight).text),
-                     "Raise --cpu-hz, or see whose it is with `--type cpu --group-by process`.");
     double cut_samples = (double)(findings->stack_samples - findings->complete_samples);
     if (findings->stack_samples >= MIN_SAMPLES_TO_JUDGE &&
         (double)findings->complete_samples < low_complete_share * (double)findings->stack_samples)

@@ -1,9 +1,7 @@
 /* Why a type has no cost. */
 #include "analysis/warnings.h"
 
-#include "analysis/blindness.h"
 #include "analysis/imported.h"
-#include "analysis/leaks.h"
 #include "base/memory.h"
 
 static struct warning explain_filters(const struct findings *findings,
@@ -55,13 +53,10 @@ static struct warning explain_nothing_happened(const struct findings *findings, 
         "If you expected some, add --heap exact; memory from mmap is in --type mapped.");
 }
 
-static struct warning explain_nothing_lost(const struct warning *gap)
+static bool is_substantial(const struct unseen *part)
 {
-    if (gap->code)
-        return (struct warning){gap->code, memory_copy_string(gap->cause),
-                                memory_copy_string(gap->next_step), gap->types};
-    return warning_because("none-lost", "No block was found to be lost.",
-                           "Referenced memory can leak too: see `prof leaks`.");
+    return !part->is_quiet &&
+           (part->is_unbounded || part->time_us > 0 || part->dropped_samples > 0);
 }
 
 static struct warning explain(const struct findings *findings, const struct profile *profile,
@@ -70,13 +65,19 @@ static struct warning explain(const struct findings *findings, const struct prof
     struct warning absence = imported_explain_empty(profile, query, type);
     if (absence.code)
         return absence;
-    struct warning blindness = blindness_to_type(profile, type);
+    struct warning blindness = coverage_explain_blindness(profile, type);
     if (blindness.code)
         return blindness;
-    if (type == TYPE_LOST && findings->types[TYPE_LIVE].total.weight)
-        return explain_nothing_lost(&findings->groundwork.leaks->gap);
-    if (query_narrows(query))
+    bool has_blocks_to_judge = type == TYPE_LOST && findings->types[TYPE_LIVE].total.weight;
+    if (query_narrows(query) && !has_blocks_to_judge)
         return explain_filters(findings, profile, *query);
+    /* That nothing happened is a verdict too, which an unseen part could overturn. */
+    const struct unseen *lack = coverage_first_lack(findings->coverage, 1U << type);
+    if (lack && (ON_VERDICTS & 1U << type || is_substantial(lack)))
+        return warning_copy(&lack->warning);
+    if (has_blocks_to_judge)
+        return warning_because("none-lost", "No block was found to be lost.",
+                               "Referenced memory can leak too: see `prof leaks`.");
     return explain_nothing_happened(findings, type);
 }
 

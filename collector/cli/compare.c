@@ -80,8 +80,10 @@ int compare_run(const struct options *options)
               run_pairs(&runner, comparison, &error) &&
               comparing_present(comparison, options, &error);
     int status = ok ? 0 : terminal_fail(&error, STATUS_ERROR);
-    if (ok && comparison->fails_gate)
+    if (ok && comparison->gate == GATE_FAILED)
         status = STATUS_GATE_FAILED;
+    if (ok && comparison->gate == GATE_UNDECIDED)
+        status = STATUS_ERROR;
     runner_close(&runner);
     comparison_free(comparison);
     /* A gate that was cut short has not passed. */

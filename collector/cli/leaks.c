@@ -155,10 +155,13 @@ static int apply_gate(const struct capture *capture, const struct leaks *leaks)
         error_advise(&error, "Make it succeed, or run it as: sh -c 'COMMAND || true'");
         return terminal_fail(&error, STATUS_ERROR);
     }
-    if (!failing || !leaks->gap.code)
+    bool judges_growth = failing & ~(1U << VERDICT_LOST);
+    const struct unseen *lack = coverage_first_lack(capture->loaded.findings->coverage,
+                                                    judges_growth ? ON_VERDICTS : 1U << TYPE_LOST);
+    if (!failing || !lack)
         return 0;
-    error_set(&error, "the gate cannot pass. %s", leaks->gap.cause);
-    error_advise(&error, "%s", leaks->gap.next_step);
+    error_set(&error, "the gate cannot pass. %s", lack->warning.cause);
+    error_advise(&error, "%s", lack->warning.next_step);
     return terminal_fail(&error, STATUS_ERROR);
 }
 

@@ -9,6 +9,12 @@ struct warning warning_make(const char *code, uint32_t types, char *cause, const
     return (struct warning){code, cause, memory_copy_string(next_step), types};
 }
 
+struct warning warning_copy(const struct warning *warning)
+{
+    return warning_make(warning->code, warning->types, memory_copy_string(warning->cause),
+                        warning->next_step);
+}
+
 void warning_free(struct warning *warning)
 {
     free(warning->cause);

@@ -15,6 +15,7 @@ enum {
     ON_LIVE =
         1 << TYPE_LIVE | 1 << TYPE_LIVE_COUNT | 1 << TYPE_PEAK | 1 << TYPE_LOST | 1 << TYPE_GROWING,
     ON_MAPPED = 1 << TYPE_MAPPED | 1 << TYPE_GROWING,
+    ON_VERDICTS = 1 << TYPE_LOST | 1 << TYPE_GROWING,
     ON_HEAP = ON_ALLOCATED | ON_LIVE,
     ON_ALL = (1 << TYPE_COUNT) - 1
 };
@@ -29,6 +30,8 @@ struct warning {
 /* Takes the cause, which was allocated, and copies the next step. */
 struct warning warning_make(const char *code, uint32_t types, char *cause, const char *next_step);
 void warning_free(struct warning *warning);
+
+struct warning warning_copy(const struct warning *warning);
 
 /* Copies both, and bears on no type yet. */
 struct warning warning_because(const char *code, const char *cause, const char *next_step);

@@ -55,14 +55,14 @@ bool calls_write_neighbours(FILE *out, const struct report *report, const struct
     return ok;
 }
 
-static json_t *append_function(json_t *array, const struct fold *fold, uint32_t index,
-                               const struct cost *cost)
+static json_t *append_function(json_t *array, const struct report *report, const struct fold *fold,
+                               uint32_t index, const struct cost *cost)
 {
     const struct function *function = &fold->functions.items[index].function;
     json_t *object = append_object(array);
     put_string(object, "name", index ? function->name : "");
     put_number(object, "total", cost->weight);
-    put_error(object, "error", selection_error(fold->type, cost, &fold->total));
+    put_error(object, "error", report_error(report, fold, cost));
     put_place(object, function->file, function->line);
     return object;
 }
@@ -72,7 +72,8 @@ static void append_side(json_t *array, const struct report *report, const struct
 {
     size_t count = count_shown(report, fold, side, report_limited(report, side->list.count));
     for (size_t i = 0; i < count; i++)
-        append_function(array, fold, side->list.items[i].function, &side->list.items[i].cost);
+        append_function(array, report, fold, side->list.items[i].function,
+                        &side->list.items[i].cost);
 }
 
 bool calls_put_neighbours(json_t *root, const struct report *report, const struct fold *fold,
@@ -83,7 +84,7 @@ bool calls_put_neighbours(json_t *root, const struct report *report, const struc
     json_t *array = put_array(root, "calls");
     for (size_t i = 0; i < report_limited(report, found.matches.count); i++) {
         const struct neighbours *match = &found.matches.items[i];
-        json_t *object = append_function(array, fold, match->function, &match->total);
+        json_t *object = append_function(array, report, fold, match->function, &match->total);
         append_side(put_array(object, "callers"), report, fold, &match->callers);
         append_side(put_array(object, "callees"), report, fold, &match->callees);
     }

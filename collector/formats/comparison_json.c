@@ -3,6 +3,7 @@
 
 #include "base/memory.h"
 #include "formats/comparison_format.h"
+#include "formats/coverage_json.h"
 #include "formats/json_parts.h"
 
 /* A stack can be long, and there can be very many. */
@@ -37,6 +38,7 @@ static void put_sides(json_t *root, const struct comparison *comparison)
         put_string(object, "name", comparison->labels[side]);
         put_number(object, "samples", comparison->by_node[0].total.sides[side].samples);
         put_amount(object, "scale", comparison->scales[side]);
+        coverage_json_put_side(object, &comparison->coverage, side);
     }
 }
 
@@ -93,10 +95,7 @@ bool comparison_json_write(FILE *out, const struct comparison_report *report, st
     put_number(root, "runs", (int64_t)comparison->pair_count);
     put_sides(root, comparison);
     put_change(put_object(root, "total"), comparison->total);
-    put_string(root, "gate",
-               !comparison->rules.has_gate ? NULL
-               : comparison->fails_gate    ? "failed"
-                                           : "passed");
+    put_string(root, "gate", gate_names[comparison->gate]);
     json_t *warnings = put_array(root, "warnings");
     for (size_t i = 0; i < comparison->warnings.count; i++)
         append_warning(warnings, &comparison->warnings.items[i]);

@@ -69,6 +69,12 @@ static json_t *describe_type(const struct comparison *comparison)
                      "sites", "countsSamples", comparison->noise != NOISE_UNKNOWN);
 }
 
+/* JSON has no infinity, so a slack with no bound is null. */
+static json_t *describe_slack(struct slack slack)
+{
+    return json_pack("{so? so?}", "down", json_real(slack.down), "up", json_real(slack.up));
+}
+
 static struct page_pack *pack_new(const struct comparison_report *report, const char *title,
                                   const char *headline)
 {
@@ -90,13 +96,15 @@ static struct page_pack *pack_new(const struct comparison_report *report, const 
     json_t *reaches = memory_checked(json_array());
     for (size_t tier = 0; tier < SHARE_TIERS; tier++)
         json_array_append_new(reaches, json_real(comparison->part_reaches[tier]));
-    page_pack_set(pack, "comparison",
-                  json_pack("{ss sI s[ff] sb sb sf so}", "noise", noise_names[comparison->noise],
-                            "pairs", (json_int_t)comparison->pair_count, "scales",
-                            comparison->scales[SIDE_BEFORE], comparison->scales[SIDE_AFTER],
-                            "normalizes", comparison->rules.normalizes, "isTimed",
-                            comparison->type.sample_kinds != 0, "totalReach",
-                            comparison->total_reach, "partReaches", reaches));
+    page_pack_set(
+        pack, "comparison",
+        json_pack("{ss sI s[ff] sb sb sf so so so}", "noise", noise_names[comparison->noise],
+                  "pairs", (json_int_t)comparison->pair_count, "scales",
+                  comparison->scales[SIDE_BEFORE], comparison->scales[SIDE_AFTER], "normalizes",
+                  comparison->rules.normalizes, "isTimed", comparison->type.sample_kinds != 0,
+                  "totalReach", comparison->total_reach, "partReaches", reaches, "totalSlack",
+                  describe_slack(comparison->slacks.total), "partSlack",
+                  describe_slack(comparison->slacks.part)));
     return pack;
 }
 

@@ -81,6 +81,7 @@ bool comparison_text_write(FILE *out, const struct comparison_report *report, st
                 comparison->warnings.items[i].next_step);
     if (comparison->rules.has_gate)
         fprintf(out, "The gate of %g%% %s.\n", comparison->rules.gate_share * PERCENT,
-                comparison->fails_gate ? "failed" : "passed");
+                comparison->gate == GATE_UNDECIDED ? "is undecided: too much was unseen"
+                                                   : gate_names[comparison->gate]);
     return true;
 }

@@ -4,6 +4,7 @@
 #include "analysis/imported.h"
 #include "analysis/threshold.h"
 #include "formats/calls.h"
+#include "formats/coverage_json.h"
 #include "formats/json_parts.h"
 
 static const char *kind_of(const struct function *function)
@@ -37,8 +38,8 @@ static bool put_functions(json_t *root, const struct report *report, struct erro
         put_string(object, "module",
                    report->profile->code.modules.items[row->function.module].path);
         put_number(object, "samples", row->total.samples);
-        put_error(object, "error", selection_error(fold->type, &row->total, &fold->total));
-        put_error(object, "self_error", selection_error(fold->type, &row->self, &fold->total));
+        put_error(object, "error", report_error(report, fold, &row->total));
+        put_error(object, "self_error", report_error(report, fold, &row->self));
     }
     bool ok = !report->query->callers || calls_put_neighbours(root, report, fold, error);
     free(ranked);
@@ -54,7 +55,9 @@ static void put_sites(json_t *root, const struct report *report, const struct si
         json_t *object = append_object(array);
         put_site(object, &report->profile->code, site);
         put_number(object, "value", site->cost.weight);
-        put_error(object, "error", site->error);
+        put_error(
+            object, "error",
+            findings_error(report->findings, report->query->type, site->cost.weight, site->error));
         put_string(object, "on", site->on);
     }
 }
@@ -158,7 +161,8 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
     put_string(root, "type", type_table[type].name);
     put_string(root, "unit", units_name(type_table[type].unit));
     put_number(root, "total", total->weight);
-    put_error(root, "error", selection_error(type, total, total));
+    put_error(root, "error",
+              findings_error(findings, type, total->weight, selection_error(type, total, total)));
     put_number(root, "samples", total->samples);
     put_string(root, "title", report->profile->title);
     put_string(root, "command", findings->command);
@@ -171,6 +175,7 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
     put_number(root, "thread_count", (int64_t)findings->thread_count);
     put_number(root, "idle_thread_count", (int64_t)findings->idle_thread_count);
     put_warnings(root, report);
+    coverage_json_put(root, report, type, 1U << type);
     put_sites(root, report, &findings->types[type].sites);
     if (!put_functions(root, report, error)) {
         json_decref(root);

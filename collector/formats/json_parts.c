@@ -47,7 +47,7 @@ void put_place(json_t *object, const char *file, uint32_t line)
 void put_error(json_t *object, const char *key, double error)
 {
     const double largest = 0x1p62;
-    put_number(object, key, (int64_t)fmin(ceil(error), largest));
+    put_if(object, key, !isinf(error), (int64_t)fmin(ceil(error), largest));
 }
 
 json_t *put_array(json_t *object, const char *key)
@@ -106,7 +106,7 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
     put_number(object, "cpu_us", process->cpu_us);
     put_number(object, "profiler_cpu_us", process->helper_cpu_us);
     put_number(object, "peak_resident_bytes", process->peak_resident_bytes);
-    put_string(object, "unprofiled", findings_obstacle_name(process->obstacle));
+    put_string(object, "unprofiled", coverage_obstacle_name(process->obstacle));
     put_number(object, "missing_cpu_us", process->missing_cpu_us);
     put_string(object, "ending", endings[process->ending]);
     put_if(object, "status", has_status, process->status);

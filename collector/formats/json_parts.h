@@ -26,7 +26,7 @@ void put_place(json_t *object, const char *file, uint32_t line);
 /* For a string that is not yet clean text. An empty one stays a string. */
 void put_clean(json_t *object, const char *key, const char *raw);
 
-/* Rounded up, so that only an exact figure has none. */
+/* Rounded up, so that only an exact figure has none. One with no bound is null. */
 void put_error(json_t *object, const char *key, double error);
 
 /* Its name, file, line, via and caller. */

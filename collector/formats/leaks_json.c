@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "formats/coverage_json.h"
 #include "formats/json_parts.h"
 
 static void put_growth(json_t *object, const struct judgement *judgement, int64_t period_us)
@@ -136,11 +137,13 @@ void leaks_json_write(FILE *out, const struct report *report, const struct leaks
     json_t *root = json_document_new();
     put_string(root, "command", report->findings->command);
     put_string(root, "ending", report->findings->ending);
-    put(root, "scanned", json_boolean(!leaks->gap.code));
+    put(root, "scanned",
+        json_boolean(!coverage_first_lack(report->findings->coverage, 1U << TYPE_LOST)));
     json_t *warnings = put_array(root, "warnings");
     const struct warning *warning;
     for (size_t next = 0; (warning = findings_next_leak_warning(report->findings, &next));)
         append_warning(warnings, warning);
+    coverage_json_put(root, report, TYPE_LIVE, ON_VERDICTS);
     leaks_json_put_totals(root, leaks);
     put_hidden(root, "suppressed", &leaks->suppressed);
     put_hidden(root, "built_in_suppressed", &leaks->built_in);

@@ -248,7 +248,8 @@ static void write_verdicts(FILE *out, const struct report *report, const struct 
     write_name(out, report, leaks);
     if (leaks_count(leaks, VERDICT_LOST))
         fprintf(out, " Lost %s.", units_size(leaks_bytes(leaks, VERDICT_LOST)).text);
-    else if (!leaks->gap.code && leaks_count(leaks, VERDICT_STEADY) == leaks->sites.count)
+    else if (!coverage_first_lack(report->findings->coverage, ON_VERDICTS) &&
+             leaks_count(leaks, VERDICT_STEADY) == leaks->sites.count)
         fputs(" No leaks found.", out);
     if (!has_details) {
         fputc('\n', out);

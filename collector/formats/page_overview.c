@@ -141,13 +141,16 @@ static json_t *describe_type(const struct report *report, enum type_id id, json_
     const struct type row = imported_type(report->profile, id);
     const struct type *type = &row;
     const struct type_findings *found = &report->findings->types[id];
-    return memory_checked(
+    json_t *described = memory_checked(
         json_pack("{ss ss ss ss sb sb sI so so sI}", "name", type->name, "title", type->title,
                   "meaning", type->meaning, "unit", units_name(type->unit), "hasWaits",
                   type->sample_kinds & SAMPLE_WAITING && !report->profile->imports.count,
                   "countsSamples", imported_counts_samples(report->profile, id), "samples",
                   (json_int_t)found->total.samples, "empty", describe_warning(&found->empty),
                   "sites", sites, "sitesTotal", (json_int_t)found->sites.total.weight));
+    double lost_share = coverage_error_share(report->findings->coverage, id, false);
+    put(described, "lostShare", isinf(lost_share) ? json_null() : json_real(lost_share));
+    return described;
 }
 
 void page_overview_add(struct page_pack *pack, struct page_code *tables,

@@ -1,5 +1,7 @@
 #include "formats/plain.h"
 
+#include <math.h>
+
 #include "analysis/fold.h"
 #include "analysis/imported.h"
 #include "analysis/threshold.h"
@@ -75,8 +77,10 @@ static void write_functions(FILE *out, const struct report *report, const struct
             continue;
         add_cost(&table, fold, &row->self);
         add_cost(&table, fold, &row->total);
-        double error = selection_error(fold->type, &row->total, &fold->total);
-        if (has_error)
+        double error = report_error(report, fold, &row->total);
+        if (has_error && isinf(error))
+            table_add(&table, "unknown");
+        else if (has_error)
             text_format(table_cell(&table), "±%s",
                         error > 0 ? units_show(type->unit, error).text : "0");
         summary_add_place(table_cell(&table), report, row->function.name, row->function.file,

@@ -14,3 +14,9 @@ struct fold *report_fold(const struct report *report)
                ? fold_new_from(report->profile, known, report->query->group_by)
                : fold_new(report->profile, report->query);
 }
+
+double report_error(const struct report *report, const struct fold *fold, const struct cost *part)
+{
+    return findings_error(report->findings, fold->type, part->weight,
+                          selection_error(fold->type, part, &fold->total));
+}

@@ -25,6 +25,9 @@ struct fold *report_fold(const struct report *report);
 /* The costs that the report's query picks. The caller frees them. */
 struct selection *report_selection(const struct report *report);
 
+/* One standard deviation of a part of a fold, as findings_error() gives it. */
+double report_error(const struct report *report, const struct fold *fold, const struct cost *part);
+
 /* The most rows to list: the report's limit, or else the usual number. */
 static inline size_t report_rows(const struct report *report, size_t usual_rows)
 {

@@ -101,7 +101,8 @@ void summary_write(FILE *out, const struct report *report)
     write_lost(out, report);
     uint32_t warned = 1U << TYPE_WALL | 1U << TYPE_CPU | 1U << TYPE_ALLOC;
     /* A heap that was all freed is a finding, and nothing to warn of. */
-    if (types[TYPE_ALLOC].total.weight && !types[TYPE_LIVE].total.weight)
+    if (types[TYPE_ALLOC].total.weight && !types[TYPE_LIVE].total.weight &&
+        !coverage_first_lack(report->findings->coverage, 1U << TYPE_LIVE))
         fprintf(out, "%s\n", types[TYPE_LIVE].empty.cause);
     else
         warned |= 1U << TYPE_LIVE;

@@ -106,9 +106,10 @@ void summary_write_sites(FILE *out, const struct report *report, enum type_id id
         table_add(&table, "ON");
     table_add(&table, "WHERE");
     if (is_heap)
-        text_format(array_last(&table.cells), " (%s%s in all)",
+        text_format(array_last(&table.cells), " (%s%s %s)",
                     sites->total.variance > 0 ? "about " : "",
-                    units_show(type->unit, (double)sites->total.weight).text);
+                    units_show(type->unit, (double)sites->total.weight).text,
+                    coverage_first_lack(report->findings->coverage, 1U << id) ? "seen" : "in all");
 
     for (size_t i = 0; i < sites->top.count && i < max_rows; i++) {
         const struct site *site = &sites->top.items[i];

@@ -76,6 +76,15 @@ void holes_add(struct holes *holes, struct hole hole)
         merge(holes);
 }
 
+bool holes_include(const struct holes *holes, enum hole_cause cause)
+{
+    for (size_t i = 0; i < holes->list.count; i++) {
+        if (holes->list.items[i].cause == cause)
+            return true;
+    }
+    return false;
+}
+
 void holes_free(struct holes *holes)
 {
     array_free(&holes->list);

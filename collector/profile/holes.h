@@ -62,6 +62,8 @@ bool hole_clip(struct hole *hole, int64_t from_us, int64_t to_us);
 /* Once there are many, those of one process and cause are summed. */
 void holes_add(struct holes *holes, struct hole hole);
 
+bool holes_include(const struct holes *holes, enum hole_cause cause);
+
 void holes_free(struct holes *holes);
 
 #endif

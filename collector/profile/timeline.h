@@ -85,6 +85,7 @@ struct footprint {
     int64_t allocator_bytes; /* Live blocks included. */
     int64_t mapped_bytes;    /* The program's own anonymous mappings. */
     int64_t shim_bytes;
+    int64_t anonymous_bytes; /* Of resident_bytes; 0 if the shim did not say. */
     uint32_t process;
 };
 

@@ -64,7 +64,9 @@ static void add_tail(struct profile *profile, const struct stream *stream)
     enum hole_cause cause = cause_of_tail(stream, process);
     bool is_gone = process_is_gone(process);
     bool goes_on = !is_gone && cause != HOLE_MISSED_CHUNKS;
-    struct hole hole = hole_between(stream->process, cause, stream->status_us,
+    /* A stream that may still be being written is whole as far as it goes. */
+    struct hole hole = hole_between(stream->process, cause,
+                                    cause == HOLE_UNFINISHED ? process->end_us : stream->status_us,
                                     goes_on ? profile->end_us : process->end_us);
     if (process->has_kernel_cpu)
         hole.cpu_us = process->obstacle ? 0 : process->last_cpu_us;

@@ -8,6 +8,7 @@ void stream_read_memory(struct stream *stream, struct cursor *in)
     footprint.allocator_bytes = cursor_amount(in);
     footprint.mapped_bytes = cursor_amount(in);
     footprint.shim_bytes = cursor_amount(in);
+    footprint.anonymous_bytes = cursor_has_more(in) ? cursor_amount(in) : 0;
     if (in->failed)
         return;
     stream->profile->amount_total += (double)(footprint.resident_bytes + footprint.allocator_bytes +

@@ -109,13 +109,26 @@ static void write_new_notes(void)
     }
 }
 
-uint64_t process_records_resident_bytes(void)
+static uint64_t read_resident_bytes(bool counts_files)
 {
     char line[LINE_BYTES] = {0};
     const char *cursor = line;
     sys(SYS_pread64, sizes_fd, line, sizeof line - 1, 0);
     text_skip_words(&cursor, 1);
-    return text_read_decimal(&cursor) * PAGE_BYTES;
+    const char *next_word = cursor;
+    text_skip_words(&next_word, 1);
+    uint64_t file_pages = counts_files ? 0 : text_read_decimal(&next_word);
+    return (text_read_decimal(&cursor) - file_pages) * PAGE_BYTES;
+}
+
+uint64_t process_records_resident_bytes(void)
+{
+    return read_resident_bytes(true);
+}
+
+uint64_t process_records_anonymous_bytes(void)
+{
+    return read_resident_bytes(false);
 }
 
 static void write_child_event(const struct child_event *event)

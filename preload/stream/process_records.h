@@ -26,4 +26,7 @@ void process_records_end(enum wire_end_reason reason, int status);
 
 uint64_t process_records_resident_bytes(void);
 
+/* The part of those that no file backs. */
+uint64_t process_records_anonymous_bytes(void);
+
 #endif

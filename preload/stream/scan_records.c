@@ -166,5 +166,6 @@ void scan_records_memory(void)
     chunk_add_number(out, memory.allocator_bytes);
     chunk_add_number(out, memory.mapped_bytes);
     chunk_add_number(out, memory.shim_bytes);
+    chunk_add_number(out, process_records_anonymous_bytes());
     writer_end_record();
 }

@@ -14,12 +14,18 @@ import { DROPPED } from "./tree.js";
  * @property {boolean} isTimed
  * @property {number} totalReach  The half-width of an interval, in standard errors.
  * @property {number[]} partReaches  For at least all of the total, a half, a quarter and so on.
+ * @property {Slack} totalSlack
+ * @property {Slack} partSlack
+ */
+/**
+ * How far what was unseen could move a change each way. Null if there is no bound.
+ * @typedef {{ down: number | null, up: number | null }} Slack
  */
 /**
  * @typedef {object} Change
  * @property {number} before
  * @property {number} after
- * @property {number} low  NaN when the noise is unknown, as is `high`.
+ * @property {number} low  NaN when the noise is unknown or the slack has no bound, as is `high`.
  * @property {number} high
  * @property {"worse" | "better" | "unclear"} verdict
  */
@@ -145,8 +151,11 @@ function judge(comparison, tallies, whole, { scope, index, isTotal }) {
   }
   const reach = isTotal ? comparison.totalReach : reachOf(comparison, whole, weights);
   const margin = noise === "unknown" ? NaN : Math.sqrt(variance) * reach;
-  const [low, high] = [mean - margin, mean + margin];
-  return { before, after, low, high, verdict: low > 0 ? "worse" : high < 0 ? "better" : "unclear" };
+  const { down, up } = isTotal ? comparison.totalSlack : comparison.partSlack;
+  const [low, high] = [mean - margin - (down ?? Infinity), mean + margin + (up ?? Infinity)];
+  const verdict = low > 0 ? "worse" : high < 0 ? "better" : "unclear";
+  const isBounded = down !== null && up !== null;
+  return { before, after, low: isBounded ? low : NaN, high: isBounded ? high : NaN, verdict };
 }
 
 /**

@@ -110,7 +110,7 @@ const varianceOf = rememberLast((/** @type {Selection} */ { costs, stackOfRow })
 
 /**
  * The self cost of the marked frames, how many samples it rests on, and its error: one standard
- * deviation, by the rule of selection_error() in collector/analysis/select.c.
+ * deviation, by the rules of selection_error() and findings_error() in collector/analysis.
  * @param {Type} type
  * @param {Tree} tree
  * @param {Uint8Array} marked
@@ -137,7 +137,9 @@ export function weighEvidence(type, tree, marked, whole = tree) {
     const wholeVariance = varianceOf(whole.selection);
     variance *= weight < whole.total[0] ? Math.max(1 - variance / wholeVariance, 0) : 0;
   }
-  return { weight, samples, error: type.countsSamples === false ? 0 : Math.sqrt(variance) };
+  const hasError = type.countsSamples !== false && type.lostShare !== null;
+  const error = hasError ? Math.hypot(Math.sqrt(variance), weight * (type.lostShare ?? 0)) : 0;
+  return { weight, samples, error };
 }
 
 /**

@@ -28,6 +28,8 @@ import { buildTree } from "./tree.js";
  * @property {boolean} hasWaits
  * @property {boolean} [countsSamples]  False for another tool's profile that does not.
  * @property {number} samples
+ * @property {number | null} [lostShare]  How far lost data may have moved each figure, as a share
+ *   of it. Null if nothing says.
  * @property {Warning | null} empty
  * @property {Site[]} sites  Costliest first.
  * @property {number} sitesTotal  The total, less that of idle threads.

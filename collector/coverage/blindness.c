@@ -1,6 +1,5 @@
-#include "analysis/blindness.h"
-
-#include "analysis/warnings.h"
+/* Why a recording could not have seen a type, whatever the program did. */
+#include "coverage/audit.h"
 
 static struct warning explain_no_process(const struct profile *profile)
 {
@@ -27,11 +26,11 @@ static struct warning explain_no_process(const struct profile *profile)
         return warning_because("no-data",
                                "The recording is cut or damaged before its first samples.",
                                "Copy it again, or record again.");
-    return warning_because(
-        "no-data",
-        "Nothing was profiled: the shim stepped aside, as it does for a sanitizer, or "
-        "was in standby, or was passed over by --session-rate, or could not reach prof.",
-        "Ask `prof doctor COMMAND`, or record again with --debug.");
+    if (profile->is_from_store)
+        return warning_because("no-data", "The store holds nothing for those labels and times.",
+                               "Choose another range, or drop a label.");
+    return warning_because("no-data", "Nothing was profiled: no process sent any data.",
+                           "Ask `prof doctor COMMAND`, or record again with --debug.");
 }
 
 static struct warning explain_turned_off(const struct profile *profile, const struct type *type)
@@ -77,70 +76,35 @@ static struct warning explain_gates(const struct profile *profile)
     return (struct warning){0};
 }
 
-struct warning blindness_to_type(const struct profile *profile, enum type_id type)
+static struct warning explain(const struct profile *profile, enum type_id type)
 {
-    static const enum wire_note blinding_notes[] = {WIRE_NOTE_ALLOCATOR_IN_PROGRAM,
-                                                    WIRE_NOTE_SIZE_LIMIT,
-                                                    WIRE_NOTE_DISK_FULL,
-                                                    WIRE_NOTE_SECCOMP,
-                                                    WIRE_NOTE_PRIVILEGES,
-                                                    WIRE_NOTE_NAMESPACE};
-    for (size_t i = 0; i < LENGTH_OF(blinding_notes); i++) {
-        enum wire_note note = blinding_notes[i];
-        bool applies = note != WIRE_NOTE_ALLOCATOR_IN_PROGRAM || !type_table[type].sample_kinds;
-        if (profile->losses.notes[note] && applies)
-            return warning_for_note(profile, note);
-    }
     if (profile->processes.count == 1)
         return explain_no_process(profile);
     struct warning closed = explain_gates(profile);
     return closed.code ? closed : explain_turned_off(profile, &type_table[type]);
 }
 
-static struct warning explain_no_scan(const struct process *process, size_t count)
+struct warning coverage_explain_blindness(const struct profile *profile, enum type_id type)
 {
-    static const char ask[] =
-        "Run `prof leaks -- COMMAND`, or `prof leaks --pid PID` while it runs.";
-    static const struct {
-        const char *why;
-        const char *next_step;
-    } outcomes[] = {
-        [WIRE_SCAN_DONE] = {"no scan was made", ask},
-        [WIRE_SCAN_TOO_SLOW] = {"a scan would have held up its exit", ask},
-        [WIRE_SCAN_UNREADABLE] =
-            {"the kernel would not let its memory be read",
-             "Run it with /proc mounted, and with no change of user or sandbox."},
-        [WIRE_SCAN_NO_MEMORY] = {"there was no memory for a scan",
-                                 "Raise `ulimit -v`, or sample fewer blocks, as with --heap 512k."},
-        [WIRE_SCAN_NO_HEAP] = {"its heap was not being sampled",
-                               "Start it without --heap off (PROF_HEAP)."},
-    };
-    size_t outcome = process->scan_outcome < LENGTH_OF(outcomes) ? process->scan_outcome : 0;
-    const char *why = outcomes[outcome].why;
-    const char *next_step = outcomes[outcome].next_step;
-    if (!outcome && (process->ending == PROCESS_KILLED || process->ending == PROCESS_DIED ||
-                     process->ending == PROCESS_OUT_OF_MEMORY)) {
-        why = "it died before a scan";
-        next_step = "Let it exit by itself, or run `prof leaks --pid PID` while it runs.";
-    }
-    struct text cause = {0};
-    text_format(&cause, "Lost blocks were not looked for in \"%s\"", process->name);
-    if (count > 1)
-        text_format(&cause, " and %zu other process%s", count - 1, count > 2 ? "es" : "");
-    text_format(&cause, ": %s.", why);
-    return warning_make("not-scanned", 1U << TYPE_LOST, text_take(&cause), next_step);
+    struct warning note = notes_explain_empty(profile, type);
+    return note.code ? note : explain(profile, type);
 }
 
-struct warning blindness_to_leaks(const struct profile *profile, size_t judged_count,
-                                  const struct process *unscanned, size_t unscanned_count)
+/* A report gives these as the reason for an empty type, so they need no warning besides. */
+void audit_blindness(struct audit *audit)
 {
-    struct warning blindness = blindness_to_type(profile, TYPE_LOST);
-    if (blindness.code || (judged_count && !unscanned))
-        return blindness;
-    if (unscanned)
-        return explain_no_scan(unscanned, unscanned_count);
-    return warning_because("no-match",
-                           "No process has a heap to judge: each was filtered out, or went on "
-                           "to run a program that was not profiled.",
-                           "Drop any filters, and keep LD_PRELOAD and the PROF_ variables set.");
+    static const struct {
+        enum type_id type;
+        uint32_t like_it;
+    } samplers[] = {{TYPE_CPU, ON_CPU}, {TYPE_WALL, ON_WAITS}, {TYPE_ALLOC, ON_HEAP | ON_MAPPED}};
+    for (size_t i = 0; i < LENGTH_OF(samplers); i++) {
+        if (audit->scope->totals[samplers[i].type])
+            continue;
+        struct warning warning = explain(audit->profile, samplers[i].type);
+        if (!warning.code)
+            continue;
+        warning.types = samplers[i].like_it;
+        struct unseen *part = audit_add(audit, warning, warning.types);
+        part->is_quiet = part->is_unbounded = true;
+    }
 }
