@@ -8,14 +8,14 @@
 
 enum { HAS_RESTORER = 0x04000000, LOCK_PAUSE_US = 20 };
 
-/* Debuggers and unwinders know a signal frame by this name and these instructions. */
-PROF_HIDDEN void __restore_rt(void);
+/* Unwinders know a signal frame by these instructions. gdb also wants "sigaction" in the name. */
+PROF_HIDDEN void sigaction_restorer(void);
 __asm__(".pushsection .text\n"
         "nop\n"
-        ".type __restore_rt, @function\n"
-        "__restore_rt: movq $15, %rax\n"
+        ".type sigaction_restorer, @function\n"
+        "sigaction_restorer: movq $15, %rax\n"
         "syscall\n"
-        ".size __restore_rt, . - __restore_rt\n"
+        ".size sigaction_restorer, . - sigaction_restorer\n"
         ".popsection\n");
 
 static struct kernel_action own_action;
@@ -99,7 +99,7 @@ void cpu_signal_init(signal_handler *handler)
     /* The mask has glibc's own signals too: a thread must not be cancelled in the handler. */
     own_action = (struct kernel_action){(sighandler_t)(void (*)(void))handler,
                                         SA_SIGINFO | SA_ONSTACK | SA_RESTART | HAS_RESTORER,
-                                        __restore_rt, UINT64_MAX};
+                                        sigaction_restorer, UINT64_MAX};
     choose(true);
 }
 

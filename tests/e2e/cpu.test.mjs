@@ -41,6 +41,29 @@ test("functions get their share of the CPU at the default rate", (context) => {
   assertUnbiased(context, sharesOf("cpu/shares_match_the_clock.c", builds[0], {}));
 });
 
+// A function's time over the program's own figure. An unsampled rest counts against it.
+function assertTimesMatch(context, command, tolerance) {
+  const { file, truth } = observe(command);
+  const folded = stacks(file);
+  for (const [name, { cpu_ns }] of Object.entries(truth)) {
+    const ratio = weightOf(folded, name) / (cpu_ns / 1000);
+    context.diagnostic(`${name}: ${ratio.toFixed(3)} of its true time`);
+    assert.ok(Math.abs(ratio - 1) <= tolerance, `${name} has ${ratio} of its true time`);
+  }
+}
+
+// The smallest function has about 130 samples, so 4.5 deviations are about a third of it.
+test("a long system call takes nothing from the code before it", (context) => {
+  const program = compile("cpu/a_long_call_takes_nothing_from_the_code_before.c");
+  assertTimesMatch(context, [program], 0.33);
+});
+
+for (const [kind, ...words] of [["threads"], ["processes", "fork"]]) {
+  test(`${kind} that are briefer than a tick count in full`, (context) => {
+    assertTimesMatch(context, [compile("cpu/brief_threads_count_in_full.c"), ...words], 0.33);
+  });
+}
+
 for (const build of builds) {
   test(`total CPU agrees with getrusage, and little is unsampled (${build.name})`, (context) => {
     const { file, truth } = observe([compile("cpu/total_matches_getrusage.c", build)]);

@@ -76,6 +76,16 @@ FRAME void burn(int64_t duration_ns)
     } while (now.tv_sec * SECOND_NS + now.tv_nsec < end_ns);
 }
 
+/* How many steps of an empty loop take this much CPU time: for work that reads no clock. */
+FRAME int64_t steps_in(int64_t duration_ns)
+{
+    enum { TRIAL_STEPS = 10000000 };
+    int64_t before_ns = thread_cpu_ns();
+    for (int64_t step = 0; step < TRIAL_STEPS; step++)
+        USE(step);
+    return TRIAL_STEPS * duration_ns / (thread_cpu_ns() - before_ns);
+}
+
 /* The kernel's id for the calling thread's CPU time as the ticks have counted it. */
 enum { THREAD_TICKS_CLOCK = -4 };
 enum { OVER_A_PERIOD_NS = 12 * MILLISECOND_NS, TWO_TICKS_NS = 8 * MILLISECOND_NS };

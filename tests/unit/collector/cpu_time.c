@@ -37,6 +37,61 @@ static void each_sample_of_a_run_is_timed_from_the_one_before(void **state)
     profile_free(profile);
 }
 
+static void samples_share_the_clock_by_what_they_stand_for(void **state)
+{
+    (void)state;
+    struct fake_shim shim = shim_start(1, PID, 0);
+    uint32_t call = shim_frame(&shim, 0, PROGRAM_MODULE, "call");
+    uint32_t work = shim_frame(&shim, 0, PROGRAM_MODULE, "work");
+    shim_record(&shim, WIRE_CPU_SAMPLES, MAIN_THREAD, call, 38 * MS, AT(0), 3, 30 * MS, MAIN_THREAD,
+                work, 2 * MS, 0, 1, 10 * MS);
+    shim_record(&shim, WIRE_CPU_REST, MAIN_THREAD, AT(44 * MS), 4 * MS, 0, 0);
+    struct profile *profile = profile_of(&shim);
+    assert_folded(profile, cpu, "call 33000\nwork 11000\n");
+    profile_free(profile);
+}
+
+static void a_long_stretch_with_no_sample_stays_unsampled(void **state)
+{
+    (void)state;
+    struct fake_shim shim = shim_start(1, PID, 0);
+    uint32_t work = shim_frame(&shim, 0, PROGRAM_MODULE, "work");
+    shim_record(&shim, WIRE_CPU_SAMPLES, MAIN_THREAD, work, 10 * MS, AT(0), 1, 10 * MS);
+    shim_record(&shim, WIRE_CPU_REST, MAIN_THREAD, AT(510 * MS), 500 * MS, 0, 0);
+    struct profile *profile = profile_of(&shim);
+    assert_folded(profile, cpu, "[unsampled] 500000\nwork 10000\n");
+    profile_free(profile);
+}
+
+/* A stack of 0 gives it no sample. */
+static void add_brief_thread(struct fake_shim *shim, uint32_t id, uint64_t entry, uint32_t stack,
+                             int64_t cpu_us)
+{
+    shim_record(shim, WIRE_THREAD, id, PID + id, AT(0), 0);
+    if (stack)
+        shim_record(shim, WIRE_CPU_SAMPLES, id, stack, cpu_us / 2, AT(0), 1, 4 * MS);
+    shim_record(shim, WIRE_CPU_REST, id, AT(cpu_us), stack ? cpu_us / 2 : cpu_us, 0, entry);
+}
+
+/* Ticks 4 ms apart meet one in four threads of 1 ms, and three in four of 3 ms. */
+static void missed_threads_borrow_from_their_peers_alone(void **state)
+{
+    (void)state;
+    enum { ENTRY = 0x1000, OTHER_ENTRY = 0x2000 };
+    struct fake_shim shim = shim_start(1, PID, 0);
+    uint32_t light = shim_frame(&shim, 0, PROGRAM_MODULE, "light");
+    uint32_t heavy = shim_frame(&shim, 0, PROGRAM_MODULE, "heavy");
+    uint32_t id = MAIN_THREAD + 1;
+    for (int i = 0; i < 16; i++) {
+        add_brief_thread(&shim, id++, ENTRY, i % 4 == 0 ? light : 0, MS);
+        add_brief_thread(&shim, id++, ENTRY, i % 4 != 0 ? heavy : 0, 3 * MS);
+    }
+    add_brief_thread(&shim, id, OTHER_ENTRY, 0, 2 * MS);
+    struct profile *profile = profile_of(&shim);
+    assert_folded(profile, cpu, "[unsampled] 2000\nheavy 48000\nlight 16000\n");
+    profile_free(profile);
+}
+
 static void exec_continues_a_process_and_a_reused_pid_does_not(void **state)
 {
     (void)state;
@@ -137,6 +192,9 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_the_clock_gained_beyond_the_samples_is_unsampled),
         cmocka_unit_test(each_sample_of_a_run_is_timed_from_the_one_before),
+        cmocka_unit_test(samples_share_the_clock_by_what_they_stand_for),
+        cmocka_unit_test(a_long_stretch_with_no_sample_stays_unsampled),
+        cmocka_unit_test(missed_threads_borrow_from_their_peers_alone),
         cmocka_unit_test(exec_continues_a_process_and_a_reused_pid_does_not),
         cmocka_unit_test(a_failed_exec_is_withdrawn),
         cmocka_unit_test(a_late_reader_owns_only_what_it_saw_while_sampling_was_on),

@@ -1,0 +1,23 @@
+/* The sample that was pending all the while arrives in the function that lifts the mask. */
+#include "harmless/witness.h"
+
+FRAME void set_mask(uint64_t mask)
+{
+    CHECK(syscall(SYS_rt_sigprocmask, SIG_SETMASK, &mask, NULL, sizeof mask) == 0);
+}
+
+FRAME void lift_mask(void)
+{
+    set_mask(0);
+}
+
+int main(void)
+{
+    set_mask(UINT64_MAX);
+    spin();
+    spin();
+    spin();
+    lift_mask();
+    at_last();
+    SAY("avoids lift_mask");
+}
