@@ -1,5 +1,7 @@
 #include "analysis/blame.h"
 
+#include <string.h>
+
 #include "analysis/function_names.h"
 #include "base/memory.h"
 #include "profile/system.h"
@@ -137,6 +139,8 @@ static struct blame find_blame(const struct blamer *blamer, uint32_t stack)
 {
     const struct code *code = blamer->code;
     struct walk innermost = walk_from(code, stack);
+    if (strcmp(code->functions.items[function_at(code, innermost)].name, LABEL_PROFILER) == 0)
+        return (struct blame){.frame = innermost.frame};
     uint32_t innermost_code = 0;
     uint32_t via = 0;
     /* With none of the user's code, an interpreter's own says more than libc's does. */

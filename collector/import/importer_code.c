@@ -9,7 +9,7 @@ enum { MAX_STACKS = 50000000, MAX_FRAMES = 10000000 };
 static bool is_label(const char *name)
 {
     static const char *const labels[] = {LABEL_TRUNCATED, LABEL_UNSAMPLED, LABEL_UNKNOWN,
-                                         LABEL_NO_STACK};
+                                         LABEL_PROFILER, LABEL_NO_STACK};
     return string_among(name, labels, LENGTH_OF(labels)) || string_starts_with(name, "[wait: ");
 }
 

@@ -14,6 +14,7 @@
 
 #define LABEL_TRUNCATED "[truncated]"
 #define LABEL_UNSAMPLED "[unsampled]"
+#define LABEL_PROFILER "[profiler]"
 #define LABEL_UNKNOWN "[unknown]"
 
 enum { LOCATION_MAX_FRAMES = 128 };

@@ -66,12 +66,16 @@ void stream_read_frame(struct stream *stream, struct cursor *in)
     uint64_t address = cursor_number(in);
     if (in->failed)
         return;
+    struct code *code = &stream->profile->code;
+    uint32_t parent = begin_frame(stream, id, parent_id);
+    if (!module_id && address == WIRE_ADDRESS_OF_SHIM) {
+        id_map_set(&stream->stacks, id, code_labelled_stack(code, parent, LABEL_PROFILER));
+        return;
+    }
     uint32_t module =
         module_id ? id_map_get(&stream->modules, module_id) : stream_generated_module(stream);
-    uint32_t parent = begin_frame(stream, id, parent_id);
-    id_map_set(
-        &stream->stacks, id,
-        code_call(&stream->profile->code, parent, module == MAP_ABSENT ? 0 : module, address));
+    id_map_set(&stream->stacks, id,
+               code_call(code, parent, module == MAP_ABSENT ? 0 : module, address));
 }
 
 void stream_read_script_function(struct stream *stream, struct cursor *in)

@@ -63,6 +63,11 @@ void walk_stack(struct walk *walk)
 
         if (unlikely(rule.flags & RULE_IN_SHIM)) {
             depth = walk->hide_shim_callees ? 0 : depth;
+            /* The caller would otherwise be blamed for what profiling it costs. */
+            if (!depth && walk->caller == UNWIND_IN_HANDLER) {
+                walk->trace.sps[depth] = at.sp;
+                walk->trace.frames[depth++] = frame_make(0, WIRE_ADDRESS_OF_SHIM);
+            }
         } else if (likely(depth < WIRE_STACK_MAX_FRAMES)) {
             walk->trace.sps[depth] = at.sp;
             walk->trace.frames[depth++] = frame;

@@ -9,7 +9,8 @@
 #include "unwind/trail.h"
 #include "wire/wire.h"
 
-/* Frames as in frame.h, innermost first. The shim's own are left out. */
+/* Frames as in frame.h, innermost first. The shim's own are left out, but a signal that
+ * interrupts its work gives WIRE_ADDRESS_OF_SHIM in their place. */
 struct trace {
     uint32_t depth;
     bool cut;

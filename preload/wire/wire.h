@@ -79,6 +79,9 @@ enum wire_stack {
     WIRE_STACK_CUT = 1   /* As a parent: the callers are unknown. */
 };
 
+/* In no module, this address is a CPU sample's innermost frame when the shim's own code ran. */
+#define WIRE_ADDRESS_OF_SHIM ((UINT64_C(1) << 48) - 1)
+
 enum wire_language { WIRE_LANGUAGE_PYTHON = 0 };
 
 enum wire_label_kind {

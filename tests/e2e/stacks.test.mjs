@@ -121,3 +121,15 @@ for (const heap of ["auto", "exact"]) {
     assert.equal(weightOf(stacks(file, "alloc"), "[truncated]"), 0);
   });
 }
+
+test("time in the shim is the profiler's, and not that of the function that called it", () => {
+  const program = compile("cpu/the_shims_time_is_not_the_callers.c");
+  const file = profile([program], { ...RATES, PROF_HEAP: "exact" });
+  const { functions, sites } = report(file);
+  const selfOf = (wanted) => functions.find(({ name }) => name === wanted)?.self ?? 0;
+  assert.ok(selfOf("[profiler]") > 2 * selfOf("churn"), JSON.stringify(functions));
+  assert.equal(sites[0].name, "[profiler]");
+  assert.ok(weightOf(stacks(file), "main", "churn", "[profiler]") > selfOf("[profiler]") / 2);
+  assert.equal(weightOf(stacks(file, "alloc"), "[profiler]"), 0);
+  assert.ok(!report(file).warnings.some(({ code }) => /perf-map/.test(code)));
+});
