@@ -100,6 +100,17 @@ static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t e
                MAX_SLEEPS_PER_SECOND * busy_us;
 }
 
+/* An event's real-time signals queue up while they are blocked, until a review closes it. Were the
+ * queue to overflow, the kernel would send SIGIO, which kills. */
+static bool has_signal_room(const struct thread *thread, uint32_t rate_hz)
+{
+    enum { SPARE_SIGNALS = 1024, QUEUED_SECONDS = 2 };
+    uint64_t room = 0;
+    return cpu_signal() != CPU_SIGNAL_RESERVED ||
+           (thread_files_read_signal_room(thread, &room) &&
+            room >= SPARE_SIGNALS + (uint64_t)QUEUED_SECONDS * rate_hz);
+}
+
 void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
 {
     struct thread_watch *watch = &thread->watch;
@@ -115,7 +126,7 @@ void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
         return;
     watch->reviewed_us = now_us;
 
-    if (!deserves_event(thread, period_us, now_us - since_us))
+    if (!deserves_event(thread, period_us, now_us - since_us) || !has_signal_room(thread, rate_hz))
         cpu_event_close(thread);
     else if (!watch->has_event && open_count < MAX_EVENTS &&
              (period_us < cpu_timers_tick_us() || now_us - thread->start_us >= MIN_AGE_US))

@@ -80,6 +80,25 @@ bool thread_files_read_sleeps(const struct thread *thread, uint64_t *count)
     return lines_walk(path.text, find_sleeps, count);
 }
 
+/* "SigQ: PENDING/LIMIT" */
+static bool find_signal_room(const char *line, void *count)
+{
+    if (!text_starts_with(line, "SigQ:"))
+        return true;
+    text_skip_words(&line, 1);
+    uint64_t pending = text_read_decimal(&line);
+    line += *line == '/';
+    uint64_t limit = text_read_decimal(&line);
+    *(uint64_t *)count = limit - LESSER(pending, limit);
+    return false;
+}
+
+bool thread_files_read_signal_room(const struct thread *thread, uint64_t *count)
+{
+    struct task_path path = task_path_of(thread->tid, "status");
+    return lines_walk(path.text, find_signal_room, count);
+}
+
 bool thread_files_read_name(const struct thread *thread, char name[TASK_NAME_BYTES])
 {
     char line[THREAD_FILES_LINE_BYTES];

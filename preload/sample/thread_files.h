@@ -18,6 +18,8 @@ bool thread_files_read_system_call(const struct thread *thread, char line[THREAD
 bool thread_files_read_queued_ns(const struct thread *thread, uint64_t *queued_ns);
 /* How often it has gone to sleep. */
 bool thread_files_read_sleeps(const struct thread *thread, uint64_t *count);
+/* How many more signals its user may have pending. */
+bool thread_files_read_signal_room(const struct thread *thread, uint64_t *count);
 bool thread_files_read_name(const struct thread *thread, char name[TASK_NAME_BYTES]);
 
 #endif

@@ -30,3 +30,9 @@ for (const [rate, seconds] of [
     assert.ok(samples > (0.8 * rate * total) / 1e6, `${samples} samples in ${total} us`);
   });
 }
+
+test("a program with little room for pending signals is not killed", () => {
+  const program = compile("cpu/a_full_signal_queue_is_survived.c");
+  const { status, signal } = preload([program], { env: { PROF_CPU_HZ: "4999" } });
+  assert.deepEqual({ status, signal }, { status: 0, signal: null });
+});

@@ -1,4 +1,4 @@
-/* As Go's does, the SIGURG handler sends the thread to a stub, while a sample is pending. */
+/* As Go's does, the SIGURG handler sends the thread to a stub, which uses no time. */
 #include <ucontext.h>
 
 #include "harmless/witness.h"

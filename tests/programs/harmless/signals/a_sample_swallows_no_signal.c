@@ -1,4 +1,4 @@
-/* The kernel drops a SIGURG that is sent to a thread for which a sample is pending. */
+/* The kernel would drop a SIGURG that was sent while a sample was pending on that signal. */
 #include <stdatomic.h>
 
 #include "harmless/witness.h"
