@@ -15,7 +15,7 @@ const TOP_COUNT = 10;
 const EVERY_FUNCTION = ["--limit", "1000000"];
 // prof shows Python's frames in place of this one.
 const INTERPRETER = "_PyEval_EvalFrameDefault";
-// prof charges its hooks' time to their callers, and perf cannot unwind to find those.
+// prof shows the time in its hooks as one label, where perf names each function.
 const SHIM = /^libprof\.so\+/;
 
 /**
