@@ -67,7 +67,8 @@ static struct lifetime *sum_holes_in_lifetimes(const struct audit *audit)
         if (!hole_clip(&hole, audit->scope->from_us, audit->scope->to_us))
             continue;
         lifetime->selected_missing_us += (double)hole.missing_us;
-        lifetime->selected_cpu_us += (double)greater(hole.cpu_us, 0);
+        if (hole_is_in_cpu_time(&hole))
+            lifetime->selected_cpu_us += (double)greater(hole.cpu_us, 0);
     }
     return lifetimes;
 }

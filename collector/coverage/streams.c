@@ -44,6 +44,8 @@ static const struct {
                             "Check the store's disk, and choose another range."},
     [HOLE_HUNG_UP] = {"missing-end", "its connection closed before its last data",
                       "Let it exit by itself, while the server is running.", true, 0.01},
+    [HOLE_NOT_STORED] = {"not-stored", "the store holds nothing of it for that time",
+                         "See whether `prof serve` was running then, and had room on its disk."},
 };
 
 struct group {
@@ -95,7 +97,7 @@ static void add_amounts(const struct audit *audit, struct unseen *sum, const str
         return;
     }
     sum->cpu_us += (double)hole->cpu_us;
-    if (hole->cause != HOLE_NEVER_ARRIVED && process->cpu_hz && !process->gates)
+    if (hole_is_in_cpu_time(hole) && process->cpu_hz && !process->gates)
         sum->counted_cpu_us += (double)hole->cpu_us;
 }
 

@@ -22,6 +22,7 @@ enum hole_cause {
     HOLE_WRITE_FAILED = 9,   /* `prof serve` could not write to its store. */
     HOLE_DAMAGED_SLICE = 10,
     HOLE_HUNG_UP = 11, /* The process left `prof serve` between two chunks, with no end record. */
+    HOLE_NOT_STORED = 12, /* A store lacks it, and nothing says why. */
     HOLE_CAUSES
 };
 
@@ -41,9 +42,11 @@ struct hole {
 struct presence {
     int64_t start_us;
     int64_t end_us;
+    int64_t start_clock_us; /* The process's CPU clock at each end; 0 if unknown. */
+    int64_t end_clock_us;
     uint32_t process;
-    enum hole_cause before; /* Why nothing is held just before it, if the server said. */
-    enum hole_cause after;  /* The same for just after it; none if the process is not due back. */
+    enum hole_cause before; /* Why its data starts here; none if another file leads up to it. */
+    enum hole_cause after;  /* Why it stops; none if another file follows, or the process ended. */
 };
 
 /* All zeros is none. */
@@ -55,6 +58,12 @@ struct holes {
 
 /* One of unknown CPU time, after which the heap is never known again. */
 struct hole hole_between(uint32_t process, enum hole_cause cause, int64_t start_us, int64_t end_us);
+
+/* Whether its process's CPU time includes the hole's, because one stream's clock spans it. */
+static inline bool hole_is_in_cpu_time(const struct hole *hole)
+{
+    return hole->cause < HOLE_NEVER_ARRIVED;
+}
 
 /* Keeps the part from from_us up to to_us, with its share of the amounts. False if none is left. */
 bool hole_clip(struct hole *hole, int64_t from_us, int64_t to_us);

@@ -91,6 +91,18 @@ static void note_later_checkpoints(struct profile *profile, size_t first_process
     free(latest_us);
 }
 
+static void add_presence(struct profile *profile, const struct stream *stream)
+{
+    const struct process *process = &profile->processes.items[stream->process];
+    int64_t gain_us = process->cpu_us - process->last_cpu_us;
+    array_push(&profile->holes.presences,
+               (struct presence){.start_us = process->start_us,
+                                 .end_us = process->end_us,
+                                 .start_clock_us = greater(stream->cpu.clock_us - gain_us, 0),
+                                 .end_clock_us = stream->cpu.clock_us,
+                                 .process = stream->process});
+}
+
 void streams_find_holes(struct streams *streams, size_t first_process, bool is_launched)
 {
     struct profile *profile = streams->profile;
@@ -103,6 +115,8 @@ void streams_find_holes(struct streams *streams, size_t first_process, bool is_l
             holes_add(&profile->holes, hole_between(stream->process, HOLE_NOT_CONNECTED,
                                                     continuity->start_us, continuity->joined_us));
         add_tail(profile, stream);
+        if (!is_launched && !continuity->is_replaced)
+            add_presence(profile, stream);
     }
     note_later_checkpoints(profile, first_process);
 }

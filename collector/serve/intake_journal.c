@@ -63,8 +63,11 @@ static bool read_checkpoint(struct journals *journals, const struct chunk *chunk
 
 static void add_store_record(struct journal *journal, enum store_record_kind kind, int64_t time_us)
 {
-    struct encoder out = {.stream_id = STORE_STREAM_ID, .sequence = kind == STORE_RECORD_CUT};
-    encoder_time(&out, time_us);
+    struct encoder out = {.stream_id = STORE_STREAM_ID, .sequence = kind != STORE_RECORD_CLOCK};
+    if (kind != STORE_RECORD_STOP)
+        encoder_time(&out, time_us);
+    if (kind != STORE_RECORD_CUT)
+        encoder_number(&out, journal->lapse);
     encoder_record(&out, kind);
     encoder_chunk(&out, 0);
     text_add_bytes(&journal->pending, out.chunks.bytes, out.chunks.length);
@@ -76,6 +79,17 @@ static void give_up(struct journals *journals, struct journal *journal)
     struct error problem;
     store_fail(&problem, "store new samples in", journals->settings->folder);
     journals->settings->report(&problem);
+    if (journal->descriptor >= 0)
+        close(journal->descriptor);
+    journal->descriptor = -1;
+    journal->lapse = HOLE_WRITE_FAILED;
+}
+
+static void finish(struct journals *journals, struct journal *journal, enum store_record_kind kind,
+                   int64_t time_us)
+{
+    add_store_record(journal, kind, time_us);
+    journal_flush(journals, journal);
     if (journal->descriptor >= 0)
         close(journal->descriptor);
     journal->descriptor = -1;
@@ -103,6 +117,7 @@ static void open_journal(struct journals *journals, struct journal *journal,
         journal->opened_us + (journal->has_had_one ? left_us : lesser(left_us, FIRST_JOURNAL_US));
     journal->has_had_one = true;
     add_store_record(journal, STORE_RECORD_CLOCK, checkpoint.clock_offset_us);
+    journal->lapse = HOLE_NONE;
 }
 
 static bool is_due(const struct journals *journals, const struct journal *journal, int64_t now_us)
@@ -127,11 +142,10 @@ void journal_add(struct journals *journals, struct journal *journal, const struc
     struct checkpoint checkpoint;
     if (read_checkpoint(journals, chunk, &checkpoint)) {
         if (checkpoint.pid != journal->pid)
-            journal_close(journals, journal, 0);
+            journal_close(journals, journal, HOLE_NOT_STORED);
         if (journal->descriptor >= 0 && ends_at(journals, journal, chunk, checkpoint))
-            journal_close(journals, journal,
-                          checkpoint.time_us - checkpoint.clock_offset_us +
-                              journal->clock_offset_us);
+            finish(journals, journal, STORE_RECORD_CUT,
+                   checkpoint.time_us - checkpoint.clock_offset_us + journal->clock_offset_us);
         if (journal->descriptor < 0)
             open_journal(journals, journal, checkpoint);
         journal->pid = checkpoint.pid;
@@ -159,16 +173,16 @@ void journal_flush(struct journals *journals, struct journal *journal)
 bool journal_wants_checkpoint(struct journals *journals, struct journal *journal, int64_t now_us)
 {
     if (now_us > journal->opened_us + OVERDUE_US || journal->size_bytes > OVERFULL_JOURNAL_BYTES)
-        journal_close(journals, journal, 0);
+        journal_close(journals, journal, HOLE_NOT_STORED);
     return journal->descriptor < 0 || is_due(journals, journal, now_us);
 }
 
-void journal_close(struct journals *journals, struct journal *journal, int64_t cut_us)
+void journal_close(struct journals *journals, struct journal *journal, enum hole_cause why)
 {
-    if (journal->descriptor >= 0 && cut_us)
-        add_store_record(journal, STORE_RECORD_CUT, cut_us);
-    journal_flush(journals, journal);
-    if (journal->descriptor >= 0)
-        close(journal->descriptor);
-    journal->descriptor = -1;
+    if (journal->descriptor < 0) {
+        text_free(&journal->pending);
+        return;
+    }
+    journal->lapse = why;
+    finish(journals, journal, STORE_RECORD_STOP, 0);
 }

@@ -3,6 +3,7 @@
 #ifndef PROF_SERVE_INTAKE_JOURNAL_H
 #define PROF_SERVE_INTAKE_JOURNAL_H
 
+#include "profile/holes.h"
 #include "recording/chunk_reader.h"
 #include "store/keeper.h"
 
@@ -23,10 +24,11 @@ struct journal {
     int64_t opened_us; /* These two are monotonic. */
     int64_t due_us;
     bool has_had_one;
+    enum hole_cause lapse; /* Why the next journal will not follow on from an earlier one. */
     struct text pending;
 };
 
-#define JOURNAL_NONE ((struct journal){.descriptor = -1})
+#define JOURNAL_NONE ((struct journal){.descriptor = -1, .lapse = HOLE_NOT_CONNECTED})
 
 /* It is written at the next journal_flush(). */
 void journal_add(struct journals *journals, struct journal *journal, const struct chunk *chunk);
@@ -37,7 +39,7 @@ void journal_flush(struct journals *journals, struct journal *journal);
 /* Also closes one that is long overdue. */
 bool journal_wants_checkpoint(struct journals *journals, struct journal *journal, int64_t now_us);
 
-/* cut_us is the Unix time up to which the process is known to have gone on, or 0. */
-void journal_close(struct journals *journals, struct journal *journal, int64_t cut_us);
+/* Records why no more of the process's data will follow in it. */
+void journal_close(struct journals *journals, struct journal *journal, enum hole_cause why);
 
 #endif

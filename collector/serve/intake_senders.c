@@ -37,6 +37,7 @@ struct sender {
     int64_t ration_us;
     int64_t ration_bytes;
     bool is_heard;
+    bool is_cut_off; /* It was still connected when the server stopped. */
 };
 
 struct senders {
@@ -167,7 +168,7 @@ static size_t read_sender(struct senders *senders, struct sender *sender, int64_
         sender->ration_bytes -= got_bytes;
         if (!take_chunks(senders, sender, (size_t)got_bytes)) {
             report_sender(senders, sender, false);
-            journal_close(&senders->journals, &sender->journal, 0);
+            journal_close(&senders->journals, &sender->journal, HOLE_HUNG_UP);
             hang_up(senders, sender, now_us);
         } else if (sender->ration_bytes <= 0) {
             report_sender(senders, sender, true);
@@ -183,7 +184,7 @@ static void tend(struct senders *senders, struct sender *sender, int64_t now_us)
 {
     if (sender->inlet.socket < 0) {
         if (now_us >= sender->closed_us + EXEC_US)
-            journal_close(&senders->journals, &sender->journal, 0);
+            journal_close(&senders->journals, &sender->journal, HOLE_HUNG_UP);
     } else if (sender->is_heard &&
                journal_wants_checkpoint(&senders->journals, &sender->journal, now_us) &&
                now_us >= sender->asked_us + ASKING_US) {
@@ -217,13 +218,15 @@ static void take_last(struct senders *senders)
     int64_t now_us = clock_now_us();
     for (size_t i = 0; i < senders->list.count; i++) {
         struct sender *sender = &senders->list.items[i];
+        sender->is_cut_off = sender->inlet.socket >= 0 && !has_hung_up(sender);
         shutdown(sender->inlet.socket, SHUT_RD);
         sender->ration_us = 0;
         read_sender(senders, sender, now_us);
     }
     for (size_t i = 0; i < senders->list.count; i++) {
         struct sender *sender = &senders->list.items[i];
-        journal_close(&senders->journals, &sender->journal, 0);
+        journal_close(&senders->journals, &sender->journal,
+                      sender->is_cut_off ? HOLE_SERVER_STOPPED : HOLE_HUNG_UP);
         if (sender->inlet.socket >= 0)
             hang_up(senders, sender, 0);
     }

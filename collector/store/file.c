@@ -18,8 +18,7 @@ enum { READ_BYTES = 64 * 1024, CHUNK_SOURCES = 4096 };
 struct reading {
     struct store_head *head;
     struct decoder *decoder; /* NULL to stop after the head. */
-    int64_t clock_offset_us;
-    int64_t cut_us;
+    struct journal_ends ends;
     char *expanded;
 };
 
@@ -27,9 +26,12 @@ static void read_store_record(struct reading *reading, uint64_t kind, struct cur
 {
     struct store_head *head = reading->head;
     if (kind == STORE_RECORD_CLOCK) {
-        reading->clock_offset_us = cursor_time(in);
+        reading->ends.clock_offset_us = cursor_time(in);
+        reading->ends.before = cursor_has_more(in) ? cursor_at_most(in, HOLE_CAUSES - 1) : 0;
     } else if (kind == STORE_RECORD_CUT) {
-        reading->cut_us = cursor_time(in);
+        reading->ends.cut_us = cursor_time(in);
+    } else if (kind == STORE_RECORD_STOP) {
+        reading->ends.stop = cursor_at_most(in, HOLE_CAUSES - 1);
     } else if (kind == STORE_RECORD_SLICE && !head->service) {
         head->file.level = cursor_at_most(in, STORE_LEVELS - 1);
         head->file.end_us = cursor_time(in);
@@ -151,7 +153,7 @@ enum store_outcome store_file_read(const char *folder, const struct store_file *
         profile->timeline.sample_grain.merge_at = profile->timeline.heap_grain.merge_at = SIZE_MAX;
     enum store_outcome outcome = read_file(&reading, folder, profile, error);
     if (outcome == STORE_READ && file->level == STORE_JOURNAL)
-        journal_place_times(profile, file, reading.clock_offset_us, reading.cut_us);
+        journal_place_times(profile, file, &reading.ends);
     store_head_free(&head);
     return outcome;
 }

@@ -13,7 +13,8 @@ enum store_record_kind {
     STORE_RECORD_CUT = 113,
     STORE_RECORD_SLICE = 114,
     STORE_RECORD_SOURCE = 115,
-    STORE_RECORD_TOTALS = 116
+    STORE_RECORD_TOTALS = 116,
+    STORE_RECORD_STOP = 117
 };
 
 /* What a slice says of itself, at its head: all that the index holds. All zeros is an empty one. */

@@ -5,10 +5,7 @@
 #include "base/clock.h"
 #include "base/numbers.h"
 
-enum {
-    ATTEMPTS = 8,
-    LAG_US = 2 * SECOND_US /* From a sample to its journal, with room to spare. */
-};
+enum { ATTEMPTS = 8 };
 
 static bool overlaps(const struct store_plan *plan, const struct store_file *file)
 {
@@ -82,7 +79,7 @@ static void add_journals(struct store_plan *plan, const struct store_files *jour
         if (store_index_covers(&plan->index, journal.id))
             continue;
         widen(&plan->extent, journal.start_us, journal.end_us);
-        journal.end_us += LAG_US; /* A file's time is coarse. */
+        journal.end_us += STORE_LAG_US; /* A file's time is coarse. */
         if (overlaps(plan, &journal))
             array_push(&plan->files.list, journal);
     }
@@ -105,7 +102,7 @@ static enum store_outcome make(struct store_plan *plan, int64_t grain_us, bool t
         add_journals(plan, &journals);
         store_files_sort(&plan->files);
     }
-    plan->extent.complete_us = store_folder_is_served(folder) ? now_us - LAG_US : now_us;
+    plan->extent.complete_us = store_folder_is_served(folder) ? now_us - STORE_LAG_US : now_us;
     array_free(&journals.list);
     return ok ? STORE_READ : STORE_FAILED;
 }

@@ -7,6 +7,9 @@
 #include "store/index.h"
 #include "store/symbols.h"
 
+/* From a sample to its journal, or from a server's start to a shim's return, with room to spare. */
+enum { STORE_LAG_US = 2 * SECOND_US };
+
 struct store_reader {
     char *folder;
     struct store_symbols symbols;

@@ -4,6 +4,7 @@
 #include "base/numbers.h"
 #include "store/blend.h"
 #include "store/plan.h"
+#include "store/presence.h"
 
 struct store_reader *store_reader_open(const char *folder, struct error *error)
 {
@@ -105,6 +106,26 @@ static void settle_heaps(struct profile *profile, int64_t to_us)
     find_peaks(&profile->timeline);
 }
 
+static void add_damaged_slice(struct blend *blend, const struct store_file *slice)
+{
+    struct hole hole = hole_between(0, HOLE_DAMAGED_SLICE, slice->start_us, slice->end_us);
+    if (hole_clip(&hole, blend->selection.from_us, blend->selection.to_us))
+        holes_add(&blend->profile->holes, hole);
+}
+
+/* No data is due from before the store began, or too recent to have arrived. At an open end of the
+ * range, processes join and leave a moment apart, which is no loss. */
+static void find_holes(const struct store_plan *plan, struct profile *profile)
+{
+    const struct store_selection *selection = &plan->selection;
+    int64_t first_us = selection->from_us ? plan->extent.first_us : profile->start_us;
+    int64_t to_us = selection->to_us == INT64_MAX
+                        ? profile->end_us - STORE_LAG_US
+                        : lesser(selection->to_us, plan->extent.complete_us);
+    presence_find_holes(profile, selection, greater(selection->from_us, first_us + STORE_LAG_US),
+                        to_us);
+}
+
 static enum store_outcome take_profile(struct store_plan *plan, void *answer, struct error *error)
 {
     struct blend blend = blend_start(&plan->selection);
@@ -116,12 +137,12 @@ static enum store_outcome take_profile(struct store_plan *plan, void *answer, st
             continue;
         outcome = STORE_READ;
         /* A journal may be only just begun, and the keeper reports those that are not. */
-        blend.profile->losses.gaps += file->level != STORE_JOURNAL;
-        blend.profile->losses.gap_bytes +=
-            file->level != STORE_JOURNAL ? (uint64_t)file->size_bytes : 0;
+        if (file->level != STORE_JOURNAL)
+            add_damaged_slice(&blend, file);
     }
     blend_finish(&blend, STORE_QUERY_ENTRIES);
     settle_heaps(blend.profile, plan->selection.to_us);
+    find_holes(plan, blend.profile);
     if (outcome == STORE_READ)
         *(struct profile **)answer = blend.profile;
     else
