@@ -15,11 +15,11 @@ static const struct {
     const char *code;
     const char *why;
     const char *next_step;
-    bool is_upper_bound; /* The process may have ended sooner. */
+    bool is_upper_bound; /* Nothing says just when the loss began or ended. */
     double quiet_share;  /* Every death loses a moment, which under this share goes unmentioned. */
 } advice[GROUPS] = {
     [HOLE_MISSED_CHUNKS] = {"gaps", "chunks of its data did not reach the recording",
-                            "Record again, on a less busy machine or a faster disk."},
+                            "Record again, on a less busy machine or a faster disk.", true},
     [HOLE_NO_END] = {"missing-end", "it ended, and its last data did not arrive",
                      "Record again. An exit by a raw system call, as in Go, always loses up to "
                      "100 ms.",

@@ -10,6 +10,7 @@ const [LABEL, TRACE, TAGS, SYMBOL_MODULE, SYMBOL] = [22, 23, 24, 67, 68];
 const [SPAN, TAG] = [0, 1];
 const CHECKPOINT = 2;
 const BLOCK_SCALE = 256;
+const [HEADER_BYTES, STORED_SIZE_AT] = [32, 20];
 const CHUNK_BYTES = 1 << 18;
 // Far from this machine's clock, so that the server believes the stream's own calendar.
 const CLOCK_US = 2 ** 48;
@@ -33,6 +34,15 @@ export function encoded(records, opening = []) {
     bytes = [];
   }
   return parts;
+}
+
+/** @param {Buffer} bytes @returns {Buffer[]} */
+export function chunksOf(bytes) {
+  const chunks = [];
+  for (let at = 0; at < bytes.length; at += chunks.at(-1).length) {
+    chunks.push(bytes.subarray(at, at + HEADER_BYTES + bytes.readUInt32LE(at + STORED_SIZE_AT)));
+  }
+  return chunks;
 }
 
 export const heap = (change, stack, { atUs = 0, bornUs = atUs, bytes }) => [
