@@ -11,6 +11,7 @@
 #include "base/text.h"
 #include "hooks/lifecycle.h"
 #include "hooks/next.h"
+#include "hooks/preload_variable.h"
 #include "hooks/signals.h"
 #include "hooks/tree_variable.h"
 #include "sample/children.h"
@@ -75,21 +76,21 @@ int exec_failed(struct exec_attempt attempt)
 PROF_EXPORT int execve(const char *path, char *const arguments[], char *const environment[])
 {
     struct exec_attempt attempt = exec_begin(path, arguments, environment);
-    NEXT(execve)(path, arguments, environment);
+    NEXT(execve)(path, arguments, LOADABLE(environment));
     return exec_failed(attempt);
 }
 
 PROF_EXPORT int execvpe(const char *file, char *const arguments[], char *const environment[])
 {
     struct exec_attempt attempt = exec_begin(file, arguments, environment);
-    NEXT(execvpe)(file, arguments, environment);
+    NEXT(execvpe)(file, arguments, LOADABLE(environment));
     return exec_failed(attempt);
 }
 
 PROF_EXPORT int fexecve(int fd, char *const arguments[], char *const environment[])
 {
     struct exec_attempt attempt = exec_begin(NULL, arguments, environment);
-    NEXT(fexecve)(fd, arguments, environment);
+    NEXT(fexecve)(fd, arguments, LOADABLE(environment));
     return exec_failed(attempt);
 }
 
@@ -97,7 +98,7 @@ PROF_EXPORT int execveat(int folder_fd, const char *path, char *const arguments[
                          char *const environment[], int flags)
 {
     struct exec_attempt attempt = exec_begin(path, arguments, environment);
-    NEXT(execveat)(folder_fd, path, arguments, environment, flags);
+    NEXT(execveat)(folder_fd, path, arguments, LOADABLE(environment), flags);
     return exec_failed(attempt);
 }
 
@@ -167,7 +168,7 @@ static int spawn(__typeof__(posix_spawn) *real, int *child, const char *path,
     bool gives_descriptor = real == next.pidfd_spawn || real == next.pidfd_spawnp;
     pid_t own_pid = 0;
     child = child || gives_descriptor ? child : &own_pid;
-    int error = real(child, path, actions, attributes, arguments, environment);
+    int error = real(child, path, actions, attributes, arguments, LOADABLE(environment));
     signal_mask_take_back(blocked_signal);
     if (error || !began_us || !child)
         return error;
@@ -193,6 +194,7 @@ SPAWN_HOOK(pidfd_spawnp)
 PROF_EXPORT int system(const char *command)
 {
     bool blocked_signal = signal_mask_hand_over();
+    preload_variable_mend_own();
     int status = NEXT(system)(command);
     signal_mask_take_back(blocked_signal);
     return status;
@@ -201,6 +203,7 @@ PROF_EXPORT int system(const char *command)
 PROF_EXPORT FILE *popen(const char *command, const char *mode)
 {
     bool blocked_signal = signal_mask_hand_over();
+    preload_variable_mend_own();
     FILE *stream = NEXT(popen)(command, mode);
     signal_mask_take_back(blocked_signal);
     return stream;

@@ -9,6 +9,7 @@
 #include "base/target.h"
 #include "base/text.h"
 #include "hooks/environment.h"
+#include "hooks/preload_variable.h"
 #include "sample/gate.h"
 #include "sample/heap_rate.h"
 #include "stream/recording_file.h"
@@ -87,6 +88,7 @@ void tree_join(struct tree tree, uint64_t seccomp_filters, const char *shim_path
     target.found_server = needs_place && tree.server;
     if (target.found_server)
         target.settings.collector = tree.server;
+    preload_variable_init(shim_path);
     socket_trust(tree.collector);
     gate_init(tree.start_us);
     if (gate_is_over(target.start_us))

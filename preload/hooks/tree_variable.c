@@ -117,21 +117,26 @@ static bool is_readable(const void *address, uintptr_t *last_good_page)
     return true;
 }
 
+char *const *tree_variable_find(char *const *environment, const char *prefix)
+{
+    char *const *found = NULL;
+    uintptr_t list_page = 0;
+    uintptr_t entry_page = 0;
+    for (; is_readable(environment, &list_page); environment++) {
+        if (!*environment)
+            return found;
+        if (!is_readable(*environment, &entry_page))
+            break;
+        found = text_starts_with(*environment, prefix) ? environment : found;
+    }
+    return NULL;
+}
+
 bool tree_variable_is_passed_on(char *const *environment)
 {
     const char *destination = target.settings.collector && !target.found_server
                                   ? "PROF_COLLECTOR="
                                   : CONTROL_TREE_VARIABLE "=";
-    bool has_shim = false;
-    bool has_destination = false;
-    uintptr_t list_page = 0;
-    uintptr_t entry_page = 0;
-    for (; is_readable(environment, &list_page) && *environment; environment++) {
-        if (!is_readable(*environment, &entry_page))
-            return false;
-        has_shim |=
-            text_starts_with(*environment, "LD_PRELOAD=") && strstr(*environment, "libprof");
-        has_destination |= text_starts_with(*environment, destination);
-    }
-    return has_shim && has_destination;
+    char *const *preload = tree_variable_find(environment, "LD_PRELOAD=");
+    return preload && strstr(*preload, "libprof") && tree_variable_find(environment, destination);
 }

@@ -27,6 +27,9 @@ struct tree tree_variable_read(void);
 /* Also makes the shim's path in LD_PRELOAD absolute, for children that change directory. */
 void tree_variable_publish(struct tree tree, const char *shim_path);
 
+/* The last entry with that prefix. NULL if there is none, or if any pointer is bad. */
+char *const *tree_variable_find(char *const *environment, const char *prefix);
+
 /* Whether a program with this environment gets the shim, and can find where the stream goes. */
 bool tree_variable_is_passed_on(char *const *environment);
 
