@@ -14,6 +14,7 @@
 #include "ingest/intake.h"
 #include "ingest/listener.h"
 #include "ingest/program.h"
+#include "ingest/shim_copy.h"
 #include "ingest/shim_path.h"
 #include "ingest/signals.h"
 #include "recording/own_records.h"
@@ -47,7 +48,8 @@ static bool fork_with_shim(struct run *run, const int *streams, struct error *er
         return false;
     const char *inherited = getenv("LD_PRELOAD");
     char *others = inherited ? memory_copy_string(inherited) : NULL;
-    char *preloads = shim_path_before(shim, others);
+    char *copy = shim_copy_for_all_users(shim);
+    char *preloads = shim_path_before(copy ? copy : shim, others);
     set_variable("LD_PRELOAD", preloads);
     set_variable("PROF_COLLECTOR", run->listener.path);
     set_variable(CONTROL_TREE_VARIABLE, NULL);
@@ -61,6 +63,7 @@ static bool fork_with_shim(struct run *run, const int *streams, struct error *er
     set_variable("PROF_COLLECTOR", NULL);
     free(preloads);
     free(others);
+    free(copy);
     free(shim);
     return ok;
 }
@@ -88,6 +91,8 @@ static bool prepare(struct run *run, struct error *error)
     free(program);
     if (ok)
         run->intake = intake_new(recorder_receive, &capture->recorder, error);
+    if (run->intake)
+        intake_announce_senders(run->intake, recorder_note_sender);
     return run->intake != NULL;
 }
 

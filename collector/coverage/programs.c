@@ -15,7 +15,7 @@ static const struct {
     [OBSTACLE_ENVIRONMENT] = {"environment", "started with a cleared environment",
                               "Keep LD_PRELOAD and the PROF_ variables set."},
     [OBSTACLE_OTHER_USER] = {"other-user", "started after a change of user",
-                             "Run prof as that user."},
+                             "Run `prof record` as root, or profile as that user."},
     [OBSTACLE_UNKNOWN] = {"unknown", "no data arrived from it",
                           "Ask `prof doctor` about the program, or record with --debug."},
 };

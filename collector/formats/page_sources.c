@@ -3,12 +3,14 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/memory.h"
 #include "base/strings.h"
 #include "base/text_file.h"
 #include "base/units.h"
 #include "formats/json_parts.h"
+#include "symbols/roots.h"
 
 enum {
     CONTEXT_LINES = 3,
@@ -33,9 +35,26 @@ static bool is_named_as_source(const char *path)
     return false;
 }
 
-/* Gives NULL, or why the file is not embedded. `path` has had its links followed. */
-static const char *read_source(struct text_file *file, const char *path, int64_t run_unix_us)
+static bool read_as_senders(struct text_file *file, const char *path, const struct profile *profile)
 {
+    struct error error;
+    if (!profile->sender_uid)
+        return text_file_read(file, path, MAX_FILE_BYTES, &error);
+    int descriptor = roots_open_for_all(profile, path);
+    if (descriptor < 0)
+        return false;
+    char *link = memory_format("/proc/self/fd/%d", descriptor);
+    bool ok = text_file_read(file, link, MAX_FILE_BYTES, &error);
+    free(link);
+    close(descriptor);
+    return ok;
+}
+
+/* Gives NULL, or why the file is not embedded. `path` has had its links followed. */
+static const char *read_source(struct text_file *file, const char *path,
+                               const struct profile *profile)
+{
+    int64_t run_unix_us = profile->start_unix_us;
     struct stat status;
     if (!path || stat(path, &status) != 0)
         return "The file was not found when the page was made.";
@@ -46,8 +65,7 @@ static const char *read_source(struct text_file *file, const char *path, int64_t
         (status.st_mtim.tv_sec == seconds &&
          status.st_mtim.tv_nsec / MICROSECOND_NS > run_unix_us % SECOND_US))
         return "The file is newer than the run, so its lines may have moved.";
-    struct error error;
-    if (!text_file_read(file, path, MAX_FILE_BYTES, &error))
+    if (!read_as_senders(file, path, profile))
         return "The file is unreadable, too large, or not text.";
     return NULL;
 }
@@ -94,12 +112,12 @@ static const char *add_lines(json_t *lines, const char *text, const struct frame
 }
 
 static json_t *describe_file(const struct frame *first, const struct frame *end,
-                             int64_t run_unix_us, size_t *total_bytes)
+                             const struct profile *profile, size_t *total_bytes)
 {
     json_t *lines = memory_checked(json_object());
     struct text_file file = {0};
     char *path = first->file[0] == '/' ? realpath(first->file, NULL) : NULL;
-    const char *problem = read_source(&file, path, run_unix_us);
+    const char *problem = read_source(&file, path, profile);
     if (!problem)
         problem = add_lines(lines, text_string(&file.text), first, end, total_bytes);
     free(path);
@@ -130,8 +148,7 @@ void page_sources_add(struct page_pack *pack, const struct page_code *tables,
         while (end < count && strcmp(frames.items[end].file, frames.items[first].file) == 0)
             end++;
         put(sources, frames.items[first].file,
-            describe_file(&frames.items[first], &frames.items[end], profile->start_unix_us,
-                          &total_bytes));
+            describe_file(&frames.items[first], &frames.items[end], profile, &total_bytes));
     }
     page_pack_set(pack, "sources", sources);
     array_free(&frames);

@@ -14,6 +14,9 @@ enum { BACKLOG_READ_BYTES = 256 << 10 };
 
 struct connection {
     struct inlet inlet;
+    uint32_t sender_uid; /* 0 unless it is to be announced. */
+    bool is_announced;
+    uint64_t announced_stream_id;
     uint64_t serial;
     size_t position; /* In the intake's list. */
     struct chunk_reader reader;
@@ -22,6 +25,7 @@ struct connection {
 struct intake {
     int poller;
     intake_receiver *receive;
+    intake_announcer *announce;
     void *context;
     uint64_t next_serial;
     ARRAY(struct connection *) connections;
@@ -43,6 +47,11 @@ struct intake *intake_new(intake_receiver *receive, void *context, struct error 
     return intake;
 }
 
+void intake_announce_senders(struct intake *intake, intake_announcer *announce)
+{
+    intake->announce = announce;
+}
+
 int intake_descriptor(const struct intake *intake)
 {
     return intake->poller;
@@ -61,17 +70,38 @@ static void drop(struct intake *intake, struct connection *connection)
     free(connection);
 }
 
+static uint32_t other_user_at(int descriptor)
+{
+    struct ucred peer = {.uid = SENDER_UID_SEVERAL};
+    socklen_t length = sizeof peer;
+    getsockopt(descriptor, SOL_SOCKET, SO_PEERCRED, &peer, &length);
+    return peer.uid == geteuid() ? 0 : peer.uid;
+}
+
 void intake_add(struct intake *intake, int descriptor)
 {
     struct connection *connection = memory_zeroed(1, sizeof *connection);
-    *connection = (struct connection){.inlet = inlet_over(descriptor),
-                                      .serial = intake->next_serial++,
-                                      .position = intake->connections.count,
-                                      .reader.losses = &intake->torn};
+    *connection =
+        (struct connection){.inlet = inlet_over(descriptor),
+                            .sender_uid = intake->announce ? other_user_at(descriptor) : 0,
+                            .serial = intake->next_serial++,
+                            .position = intake->connections.count,
+                            .reader.losses = &intake->torn};
     array_push(&intake->connections, connection);
     struct epoll_event event = {.events = EPOLLIN, .data.ptr = connection};
     if (epoll_ctl(intake->poller, EPOLL_CTL_ADD, descriptor, &event) != 0)
         drop(intake, connection);
+}
+
+static void receive(struct intake *intake, struct connection *connection, const struct chunk *chunk)
+{
+    uint64_t stream_id = chunk->header.stream_id;
+    if (connection->sender_uid &&
+        (!connection->is_announced || connection->announced_stream_id != stream_id))
+        intake->announce(intake->context, stream_id, connection->sender_uid);
+    connection->is_announced = true;
+    connection->announced_stream_id = stream_id;
+    intake->receive(intake->context, chunk);
 }
 
 /* False when the connection is finished. */
@@ -82,7 +112,7 @@ static bool pass_on(struct intake *intake, struct connection *connection, ssize_
     struct chunk chunk;
     enum chunk_result result;
     while ((result = chunk_reader_next(&connection->reader, got <= 0, &chunk)) == CHUNK_WHOLE)
-        intake->receive(intake->context, &chunk);
+        receive(intake, connection, &chunk);
     return got > 0 && result == CHUNK_WANTS_MORE;
 }
 

@@ -11,9 +11,15 @@ struct intake;
 
 typedef void intake_receiver(void *context, const struct chunk *chunk);
 
+/* Comes before the chunks that a connection of a less trusted user sends under that stream id. */
+typedef void intake_announcer(void *context, uint64_t stream_id, uint32_t uid);
+
 /* NULL on failure. */
 struct intake *intake_new(intake_receiver *receive, void *context, struct error *error);
 void intake_free(struct intake *intake);
+
+/* From now on, tells of every sender who is neither root nor prof's own user. */
+void intake_announce_senders(struct intake *intake, intake_announcer *announce);
 
 /* Readable whenever intake_read() has work. */
 int intake_descriptor(const struct intake *intake);

@@ -1,4 +1,6 @@
-/* A Unix socket in a new private folder, for shims to connect to. */
+/* A Unix socket in a new folder, for shims to connect to. Only prof's own user can reach it, unless
+ * that is root, whose command may go on as any user. Then whoever knows the socket's random name
+ * can, which only the command's environment gives away. */
 #ifndef PROF_INGEST_LISTENER_H
 #define PROF_INGEST_LISTENER_H
 
@@ -12,7 +14,7 @@ struct listener {
 
 bool listener_open(struct listener *listener, struct error *error);
 
-/* A connection that does not block, from the same user or root; -1 when none is waiting, or with
+/* A connection that does not block; -1 when none is waiting, or with
  * errno set to EMFILE when others must be closed first. */
 int listener_accept(const struct listener *listener);
 

@@ -7,6 +7,7 @@
 
 #include "base/memory.h"
 #include "symbols/elf_file.h"
+#include "symbols/roots.h"
 
 static bool is_runnable(const char *path)
 {
@@ -73,6 +74,14 @@ enum obstacle program_obstacle(const char *path)
     return obstacle;
 }
 
+static bool may_look_at(const struct profile *profile, const char *path)
+{
+    if (!profile->sender_uid)
+        return true;
+    int descriptor = roots_open_for_all(profile, path);
+    return descriptor >= 0 && close(descriptor) == 0;
+}
+
 void program_explain_unprofiled(struct profile *profile)
 {
     struct map by_path = {0};
@@ -83,7 +92,7 @@ void program_explain_unprofiled(struct profile *profile)
         uint32_t *obstacle = map_at(&by_path, (uintptr_t)process->raw_program, 0);
         if (*obstacle == MAP_ABSENT) {
             char *path = program_find(process->raw_program);
-            *obstacle = program_obstacle(path);
+            *obstacle = path && may_look_at(profile, path) ? program_obstacle(path) : OBSTACLE_NONE;
             free(path);
         }
         if (*obstacle)

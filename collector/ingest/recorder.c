@@ -77,6 +77,15 @@ void recorder_receive(void *context, const struct chunk *chunk)
     recorder_add_own(recorder);
 }
 
+void recorder_note_sender(void *context, uint64_t stream_id, uint32_t uid)
+{
+    struct recorder *recorder = context;
+    if (recorder->is_full)
+        return;
+    own_write_sender(&recorder->own, stream_id, uid);
+    recorder_add_own(recorder);
+}
+
 void recorder_finish(struct recorder *recorder)
 {
     if (!decoder_finish(recorder->decoder, &recorder->failure))

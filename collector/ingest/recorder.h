@@ -27,6 +27,9 @@ void recorder_free(struct recorder *recorder);
 /* An intake_receiver, whose context is the recorder. */
 void recorder_receive(void *context, const struct chunk *chunk);
 
+/* An intake_announcer, likewise. */
+void recorder_note_sender(void *context, uint64_t stream_id, uint32_t uid);
+
 void recorder_add_own(struct recorder *recorder);
 
 /* Settles the profile, after the last chunk. */

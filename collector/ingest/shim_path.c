@@ -4,16 +4,14 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 #include <zlib.h>
 
 #include "base/array.h"
 #include "base/memory.h"
+#include "base/permissions.h"
 #include "base/strings.h"
 #include "ingest/listener.h"
-
-enum { READABLE_FOLDER = S_IRWXU | S_IRGRP | S_IXGRP | S_IROTH | S_IXOTH };
 
 static char *find_near_self(struct error *error)
 {
@@ -38,15 +36,6 @@ static char *find_near_self(struct error *error)
     return NULL;
 }
 
-static bool is_own_folder(const char *folder)
-{
-    struct stat status;
-    if (mkdir(folder, READABLE_FOLDER) == 0)
-        chmod(folder, READABLE_FOLDER);
-    return lstat(folder, &status) == 0 && S_ISDIR(status.st_mode) && status.st_uid == geteuid() &&
-           !(status.st_mode & (S_IWGRP | S_IWOTH));
-}
-
 static bool links_to(const char *link, const char *target)
 {
     char found[PATH_MAX] = {0};
@@ -61,7 +50,7 @@ static char *link_from_plain_path(const char *shim, struct error *error)
     char *folder = memory_format("%s/prof-shim-%u", listener_temporary_folder(), geteuid());
     char *link =
         memory_format("%s/%08lx-" SHIM_NAME, folder, crc32_z(0, (const Bytef *)shim, strlen(shim)));
-    if (!is_own_folder(folder) || !links_to(link, shim)) {
+    if (!permissions_claim_folder(folder) || !links_to(link, shim)) {
         error_set(error, "LD_PRELOAD cannot hold the path %s, and %s is not fit for a link to it",
                   shim, folder);
         error_advise(error, "Set TMPDIR to a folder of your own, or move prof to a path with no "

@@ -70,6 +70,7 @@ struct module {
     const char *build_id; /* In hex; may be empty. */
     uint32_t flags;       /* enum wire_module_flag. */
     uint32_t process;     /* The first that loaded it, whose files its path is among. */
+    uint32_t sender_uid;  /* That process's, until a trusted stream names it too. */
     enum module_symbols symbols;
     struct generator generator;
 };

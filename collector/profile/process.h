@@ -30,6 +30,9 @@ enum obstacle {
     OBSTACLES
 };
 
+/* A sender_uid that stands for more than one user. It is taken to own no file. */
+#define SENDER_UID_SEVERAL (UINT32_MAX - 1)
+
 /* One pid, from its fork through every exec. It is named after its last program. */
 struct process {
     const char *name;
@@ -55,7 +58,10 @@ struct process {
     uint32_t own_pid;       /* As it sees itself, in its own pid namespace. */
     uint32_t pid_namespace; /* 0 if unknown. */
     uint32_t uid;           /* As it sees itself. */
-    uint32_t parent;        /* Its index, if the profile holds it. */
+    /* The user who sent its stream, if less trusted than the collector; else 0. Files that such a
+     * stream names are opened with that user's rights. */
+    uint32_t sender_uid;
+    uint32_t parent; /* Its index, if the profile holds it. */
     uint32_t cores;
     uint32_t cpu_hz; /* The highest that was asked for; 0 if it was always off. */
     uint32_t wall_hz;

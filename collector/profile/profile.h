@@ -72,6 +72,7 @@ struct profile {
     int64_t start_unix_us;  /* start_us by the calendar; 0 if unknown. */
     double amount_total;    /* Of every weight so far, which readers bound so that sums fit. */
     size_t recording_count; /* With the imports. They follow one another in time. */
+    uint32_t sender_uid;    /* As for a process, but of them all. */
     bool has_times;
     bool is_from_store; /* A stretch of time, and not a run: its processes may well live on. */
     bool show_secrets;  /* Set it before filling the profile. */

@@ -20,6 +20,7 @@ struct decoder {
     struct streams streams;
     struct launch launch;
     struct digest_reader digest;
+    struct map senders; /* The users that are less trusted than the collector, by stream id. */
 
     size_t first_process;
     int64_t entries_left;
@@ -46,6 +47,7 @@ void decoder_free(struct decoder *decoder)
         return;
     streams_free(&decoder->streams);
     digest_reader_free(&decoder->digest);
+    map_free(&decoder->senders);
     free(decoder->expanded);
     free(decoder);
 }
@@ -61,6 +63,8 @@ static void read_own_record(struct decoder *decoder, uint64_t kind, struct curso
         streams_read_ending(&decoder->streams, in);
     else if (kind == OWN_OBSTACLE)
         family_read_obstacle(&decoder->streams.family, decoder->profile, in);
+    else if (kind == OWN_SENDER)
+        own_read_sender(decoder->profile, in, &decoder->senders);
     else if (kind == OWN_TITLE)
         own_read_title(decoder->profile, in);
     else if (kind == OWN_NOTE)
@@ -128,8 +132,21 @@ static void prefetch_stacks(const struct stream *stream, struct cursor ahead)
     }
 }
 
+/* A less trusted user may not speak for the collector. */
+static void read_from_sender(struct decoder *decoder, uint32_t index, uint64_t kind,
+                             struct cursor *in, uint32_t sender_uid)
+{
+    uint32_t process = decoder->streams.list.items[index]->process;
+    if (process)
+        decoder->profile->processes.items[process].sender_uid = sender_uid;
+    if (kind < WIRE_FIRST_COLLECTOR_KIND)
+        streams_read_record(&decoder->streams, index, kind, in);
+    else
+        cursor_fail(in);
+}
+
 static bool read_records(struct decoder *decoder, uint32_t index, struct cursor *in,
-                         struct error *error)
+                         uint32_t sender_uid, struct error *error)
 {
     uint32_t symbol_module = 0;
     in->base_us = (int64_t)cursor_at_most(in, MAX_TIME_US) + decoder->time_shift_us;
@@ -143,7 +160,9 @@ static bool read_records(struct decoder *decoder, uint32_t index, struct cursor 
             (kind == WIRE_PROCESS || kind == OWN_LAUNCH || kind == DIGEST_START))
             place_after_earlier_recordings(decoder, in, &fields);
         int64_t entries_before = count_entries(decoder, decoder->streams.list.items[index]);
-        if (kind < WIRE_FIRST_COLLECTOR_KIND)
+        if (sender_uid != MAP_ABSENT)
+            read_from_sender(decoder, index, kind, &fields, sender_uid);
+        else if (kind < WIRE_FIRST_COLLECTOR_KIND)
             streams_read_record(&decoder->streams, index, kind, &fields);
         else
             read_own_record(decoder, kind, &fields, &symbol_module);
@@ -172,7 +191,8 @@ bool decoder_add(struct decoder *decoder, const struct chunk *chunk, struct erro
 
     decoder->entries_left += (int64_t)chunk->size_bytes * ENTRIES_PER_BYTE;
     struct cursor in = chunk_payload(chunk, decoder->expanded);
-    if (!read_records(decoder, index, &in, error))
+    uint32_t sender_uid = map_get(&decoder->senders, chunk->header.stream_id, 0);
+    if (!read_records(decoder, index, &in, sender_uid, error))
         return false;
     if (stream->is_ended && profile->processes.items[stream->process].ending == PROCESS_EXITED) {
         stream_settle(stream);

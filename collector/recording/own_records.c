@@ -104,6 +104,25 @@ struct own_ending_record own_read_ending(struct cursor *in)
     return record;
 }
 
+void own_write_sender(struct encoder *out, uint64_t stream_id, uint32_t uid)
+{
+    encoder_number(out, stream_id);
+    encoder_number(out, uid);
+    encoder_record(out, OWN_SENDER);
+    encoder_chunk(out, 0);
+}
+
+void own_read_sender(struct profile *profile, struct cursor *in, struct map *senders)
+{
+    uint64_t stream_id = cursor_number(in);
+    uint32_t uid = (uint32_t)cursor_at_most(in, SENDER_UID_SEVERAL);
+    if (in->failed || !uid)
+        return;
+    *map_at(senders, stream_id, 0) = uid;
+    bool is_only_one = !profile->sender_uid || profile->sender_uid == uid;
+    profile->sender_uid = is_only_one ? uid : SENDER_UID_SEVERAL;
+}
+
 void own_write_title(struct encoder *out, const char *title)
 {
     encoder_string(out, title);

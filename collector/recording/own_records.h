@@ -15,7 +15,8 @@ enum own_record_kind {
     OWN_SYMBOL = 68,
     OWN_ENDING = 69,
     OWN_OBSTACLE = 70,
-    OWN_TITLE = 71
+    OWN_TITLE = 71,
+    OWN_SENDER = 80
 };
 
 /* What an attached collector saw become of a process. The values are stored in recordings. */
@@ -51,6 +52,9 @@ void own_write_launch_end(struct encoder *out, const struct launch *launch);
 void own_write_ending(struct encoder *out, int64_t time_us, struct own_pids pids,
                       enum own_ending how, int status);
 
+/* Write it before the first chunk that the user sent under that stream id. */
+void own_write_sender(struct encoder *out, uint64_t stream_id, uint32_t uid);
+
 void own_write_title(struct encoder *out, const char *title);
 void own_write_note(struct encoder *out, enum wire_note note, const char *detail);
 
@@ -60,6 +64,8 @@ void own_write_obstacles(struct encoder *out, const struct profile *profile);
 void own_read_launch(struct profile *profile, struct cursor *in, struct launch *launch);
 void own_read_launch_end(struct profile *profile, struct cursor *in, struct launch *launch);
 struct own_ending_record own_read_ending(struct cursor *in);
+/* Puts the user in `senders`, by stream id. */
+void own_read_sender(struct profile *profile, struct cursor *in, struct map *senders);
 void own_read_title(struct profile *profile, struct cursor *in);
 void own_read_note(struct profile *profile, struct cursor *in);
 

@@ -14,10 +14,14 @@ void stream_read_module(struct stream *stream, struct cursor *in)
     cursor_number(in);
     cursor_number(in);
     uint32_t module = field_read_module(stream->profile, in, flags);
-    if (!module || !id)
+    if (!module)
         return;
-    id_map_set(&stream->modules, id, module);
+    if (id)
+        id_map_set(&stream->modules, id, module);
     struct module *known = &stream->profile->code.modules.items[module];
+    uint32_t sender_uid = stream->profile->processes.items[stream->process].sender_uid;
+    if (!known->process || !sender_uid)
+        known->sender_uid = sender_uid;
     if (!known->process)
         known->process = stream->process;
 }

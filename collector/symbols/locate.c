@@ -89,6 +89,15 @@ static bool borrow(const struct quest *quest)
            keep_if_right(quest, module->raw_path);
 }
 
+/* A user may run a program in a folder that is closed to it, through its working directory. */
+static bool open_running(const struct quest *quest)
+{
+    char *path = memory_format("/proc/%d/exe", quest->search->runner_pid);
+    bool found = quest->search->runner_pid && *quest->module->build_id && open_own(quest, path);
+    free(path);
+    return found;
+}
+
 bool locate_path(struct elf_file *file, const char *path, const struct search *search)
 {
     *file = (struct elf_file){0};
@@ -115,7 +124,8 @@ bool locate_binary(struct elf_file *file, const struct module *module, const str
 {
     const struct quest quest = {file, module, search, misses};
     return open_in_folders(&quest, path_base_name(module->raw_path)) || open_where_it_ran(&quest) ||
-           borrow(&quest) || open_on_shelf(&quest, true) || download(&quest, DEBUGINFOD_BINARY);
+           open_running(&quest) || borrow(&quest) || open_on_shelf(&quest, true) ||
+           download(&quest, DEBUGINFOD_BINARY);
 }
 
 static bool open_by_build_id(const struct quest *quest)

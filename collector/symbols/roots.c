@@ -61,7 +61,7 @@ void roots_update(struct roots *roots)
     guests_free(&guests);
 }
 
-const struct root *roots_of(struct roots *roots, uint32_t process)
+static const struct root *latest_root_of(struct roots *roots, uint32_t process)
 {
     struct guests guests = {0};
     roots_update(roots);
@@ -73,6 +73,38 @@ const struct root *roots_of(struct roots *roots, uint32_t process)
     if (!roots->by_process.items[process] && !namespaces_is_foreign(known->pid_namespace))
         roots->by_process.items[process] = intern(roots, root_new_local(known->uid));
     return roots->by_process.items[process];
+}
+
+/* The sender chose the pid in its stream, which may be anyone's. */
+const struct root *roots_as_user(struct roots *roots, uint32_t process, uid_t uid)
+{
+    const struct root *root = latest_root_of(roots, process);
+    return root && root_uid(root) == uid ? root : intern(roots, root_new_local(uid));
+}
+
+const struct root *roots_of(struct roots *roots, uint32_t process)
+{
+    uid_t sender_uid = roots->profile->processes.items[process].sender_uid;
+    return sender_uid ? roots_as_user(roots, process, sender_uid) : latest_root_of(roots, process);
+}
+
+pid_t roots_pid_of(const struct process *process, uid_t uid)
+{
+    struct guests guests = {0};
+    pid_t pid = guests_find(&guests, identity_of(process));
+    struct root *root = pid > 0 ? root_new(pid) : NULL;
+    bool is_users = root && root_uid(root) == uid;
+    root_free(root);
+    guests_free(&guests);
+    return is_users ? pid : 0;
+}
+
+int roots_open_for_all(const struct profile *profile, const char *path)
+{
+    struct root *root = root_new_local(profile->sender_uid);
+    int descriptor = root_open(root, path);
+    root_free(root);
+    return descriptor;
 }
 
 void roots_free(struct roots *roots)

@@ -27,6 +27,17 @@ void roots_update(struct roots *roots);
  * sight. Borrowed until roots_free(). */
 const struct root *roots_of(struct roots *roots, uint32_t process);
 
+/* The same if that root has this user's rights, and otherwise prof's own files with those rights.
+ */
+const struct root *roots_as_user(struct roots *roots, uint32_t process, uid_t uid);
+
+/* The pid of a process that is still running as that user, or 0. */
+pid_t roots_pid_of(const struct process *process, uid_t uid);
+
+/* Opens a regular file that any stream of the profile may have named, with the rights that all of
+ * its senders have. -1 on failure. */
+int roots_open_for_all(const struct profile *profile, const char *path);
+
 void roots_free(struct roots *roots);
 
 #endif

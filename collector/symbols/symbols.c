@@ -71,6 +71,13 @@ static struct search search_for(struct symbols *symbols, const struct module *mo
 {
     const struct process *process = &symbols->profile->processes.items[module->process];
     struct search search = {.shelf = symbols->shelf, .owner = identity_of(process)};
+    if (module->sender_uid) {
+        search.root = roots_as_user(&symbols->roots, module->process, module->sender_uid);
+        search.shuns_own_files = true;
+        if (symbols->is_live && module->flags & WIRE_MODULE_PROGRAM)
+            search.runner_pid = roots_pid_of(process, module->sender_uid);
+        return search;
+    }
     bool has_other_pids = namespaces_is_foreign(process->pid_namespace);
     const struct root *root =
         symbols->is_live || has_other_pids ? roots_of(&symbols->roots, module->process) : NULL;
@@ -187,11 +194,15 @@ static struct binary *open_now(struct symbols *symbols, const struct module *mod
     return binary_open(module, &search);
 }
 
-/* One that was opened during the run has not been asked for at any server. Takes it. */
-static struct binary *improve(struct symbols *symbols, const struct module *module,
-                              struct binary *kept)
+/* One that was opened during the run has not been asked for at any server, and may have been looked
+ * for with fewer rights than it now has. Takes the kept binary. */
+static struct binary *improve(struct symbols *symbols, uint32_t index)
 {
-    if (kept && (!symbols->servers || binary_symbols(kept) == MODULE_HAS_LINES))
+    const struct module *module = &symbols->profile->code.modules.items[index];
+    struct binary *kept = index < MAX_KEPT_BINARIES ? symbols->kept[index].binary : NULL;
+    bool has_more_rights = kept && symbols->kept[index].module.sender_uid != module->sender_uid;
+    if (kept &&
+        ((!symbols->servers && !has_more_rights) || binary_symbols(kept) == MODULE_HAS_LINES))
         return kept;
     struct binary *fresh = open_now(symbols, module);
     bool is_better = !kept || binary_symbols(fresh) < binary_symbols(kept);
@@ -217,8 +228,7 @@ static void resolve_module(struct symbols *symbols, uint32_t index, uint32_t fir
     if (!first || generated_owns(module) || (!has_unnamed && module->symbols == MODULE_HAS_LINES))
         return;
 
-    struct binary *binary =
-        improve(symbols, module, index < MAX_KEPT_BINARIES ? symbols->kept[index].binary : NULL);
+    struct binary *binary = improve(symbols, index);
     note_trouble(symbols->profile, TROUBLE_DAMAGED_FILE, binary_damaged_path(binary));
     if (binary_symbols(binary) != MODULE_HAS_LINES)
         note_trouble(symbols->profile, TROUBLE_SEARCH_CUT, symbols->shelf->cut_folder);

@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
+#include "base/proc_files.h"
 #include "ingest/intake.h"
 #include "ingest/listener.h"
 #include "wire/control.h"
@@ -108,7 +109,7 @@ static void a_backlog_is_read_in_its_place_if_it_is_sealed_and_of_bounded_size(v
     text_free(&order);
 }
 
-static void the_socket_is_private_and_leaves_nothing_behind(void **state)
+static void the_socket_cannot_be_found_by_others_and_leaves_nothing_behind(void **state)
 {
     (void)state;
     struct listener listener;
@@ -117,7 +118,12 @@ static void the_socket_is_private_and_leaves_nothing_behind(void **state)
     assert_true(listener_open(&listener, &error));
     char *folder = memory_copy_string(listener.folder);
     assert_int_equal(stat(folder, &status), 0);
-    assert_int_equal(status.st_mode & ACCESSPERMS, S_IRWXU);
+    assert_int_equal(status.st_mode & ACCESSPERMS,
+                     geteuid() ? S_IRWXU : S_IRWXU | S_IXGRP | S_IXOTH);
+    struct text sockets = {0};
+    assert_true(proc_read_path("/proc/net/unix", &sockets));
+    assert_true(geteuid() || !strstr(text_string(&sockets), strrchr(listener.path, '/')));
+    text_free(&sockets);
     listener_close(&listener);
     assert_int_equal(stat(folder, &status), -1);
     free(folder);
@@ -128,7 +134,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(older_connections_come_first_and_open_ones_are_not_waited_for),
         cmocka_unit_test(a_backlog_is_read_in_its_place_if_it_is_sealed_and_of_bounded_size),
-        cmocka_unit_test(the_socket_is_private_and_leaves_nothing_behind),
+        cmocka_unit_test(the_socket_cannot_be_found_by_others_and_leaves_nothing_behind),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
