@@ -17,6 +17,7 @@
 #include "ingest/shim_copy.h"
 #include "ingest/shim_path.h"
 #include "ingest/signals.h"
+#include "ingest/survivors.h"
 #include "recording/own_records.h"
 #include "wire/control.h"
 
@@ -221,8 +222,11 @@ static bool run_to_end(struct run *run, struct error *error)
     recorder_add_own(recorder);
     if (has_workload(run))
         workload_begin(&capture->workload, run->child.pid);
+    char *socket_path = memory_copy_string(run->listener.path);
     collect_until_exit(run);
     stop_listening(run);
+    survivors_record(recorder, &run->launch, socket_path);
+    free(socket_path);
     own_write_launch_end(&recorder->own, &run->launch);
     recorder_add_own(recorder);
     capture_finish(capture);

@@ -35,6 +35,7 @@ void audit_blindness(struct audit *audit); /* In blindness.c. */
 void audit_scans(struct audit *audit);     /* In memory.c. */
 void audit_resident(struct audit *audit);  /* In memory.c. */
 void audit_holes(struct audit *audit);     /* In streams.c. */
+void audit_survivors(struct audit *audit); /* In survivors.c. */
 void audit_programs(struct audit *audit);  /* In programs.c. */
 void audit_clocks(struct audit *audit);    /* In clocks.c. It comes last. */
 

@@ -26,7 +26,10 @@ struct launch {
     enum obstacle obstacle;
     enum process_ending ending;
     int status;
-    bool was_stopped; /* By the SIGINT that prof sends when a load has run to its end. */
+    bool was_stopped;        /* By the SIGINT that prof sends when a load has run to its end. */
+    uint32_t survivor_count; /* The processes of its tree that were still running at its end. */
+    uint32_t survivor_pid;   /* These two are the oldest one's. */
+    const char *survivor_name;
 };
 
 /* What went wrong in looking for symbols. */

@@ -47,6 +47,11 @@ void own_write_launch_end(struct encoder *out, const struct launch *launch)
     encoder_number(out, (uint64_t)launch->status);
     encoder_number(out, (uint64_t)launch->cpu_us);
     encoder_number(out, launch->was_stopped);
+    if (launch->survivor_count) {
+        encoder_number(out, launch->survivor_count);
+        encoder_number(out, launch->survivor_pid);
+        encoder_string(out, launch->survivor_name);
+    }
     encoder_record(out, OWN_LAUNCH_END);
     encoder_chunk(out, 0);
 }
@@ -58,8 +63,14 @@ void own_read_launch_end(struct profile *profile, struct cursor *in, struct laun
     int status = cursor_status(in);
     int64_t cpu_us = cursor_amount(in);
     bool was_stopped = cursor_has_more(in) && cursor_at_most(in, 1);
+    uint32_t survivor_count = cursor_has_more(in) ? cursor_u32(in) : 0;
+    uint32_t survivor_pid = survivor_count ? cursor_u32(in) : 0;
+    const char *survivor_name = survivor_count ? field_read_name(profile, in) : NULL;
     if (in->failed)
         return;
+    launch->survivor_count = survivor_count;
+    launch->survivor_pid = survivor_pid;
+    launch->survivor_name = survivor_name;
     launch->end_us = end_us;
     launch->ending = was_killed ? PROCESS_KILLED : PROCESS_EXITED;
     launch->status = status;

@@ -182,3 +182,34 @@ for (const [name, command] of Object.entries({
     assert.deepEqual({ stdout, stderr, status }, { stdout: "libm.so.6\n", stderr: "", status: 0 });
   });
 }
+
+for (const [name, prefix] of Object.entries({
+  "a daemon": "",
+  "an unprofiled daemon": "env -u LD_PRELOAD",
+})) {
+  test(`${name} that outlives the command is named, with the way to go on`, (t) => {
+    const script = `${prefix} sleep 1000 <&- >&- 2>&- & echo $!
+      until [ "$(cat /proc/$!/comm)" = sleep ]; do :; done`;
+    const { stdout, stderr, file } = record(["sh", "-c", script]);
+    const pid = Number(stdout);
+    assert.ok(pid > 1, stderr);
+    t.after(() => process.kill(pid, "SIGKILL"));
+    assert.match(stderr, new RegExp(`"sleep" \\(${pid}\\)[^]*prof\\s+attach\\s+${pid}`));
+    assert.ok(harness.codesOf(report(file)).includes("outlived"));
+  });
+}
+
+test("a gate on leaks gives no verdict while a daemon runs on", (t) => {
+  const command = ["sh", "-c", "sleep 1000 <&- >&- 2>&- & echo daemon $!"];
+  const { stdout, stderr, status } = harness.prof(["leaks", "--fail-on", "lost", "--", ...command]);
+  const pid = Number(/daemon (\d+)/.exec(stdout + stderr)?.[1]);
+  assert.ok(pid > 1, stderr);
+  t.after(() => process.kill(pid, "SIGKILL"));
+  assert.equal(status, 2, stdout + stderr);
+  assert.match(stdout + stderr, /outlived the command/);
+});
+
+test("a command that leaves nothing running gets no such warning", () => {
+  const { file } = record(["sh", "-c", "sleep 0 & wait"]);
+  assert.ok(!harness.codesOf(report(file)).includes("outlived"));
+});
