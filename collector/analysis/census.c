@@ -53,15 +53,6 @@ struct cohort *census_cohort(struct census *census, const struct heap_change *li
     return &census->cohorts.items[*index];
 }
 
-void census_add_amounts(struct heap_change *sum, const struct heap_change *more, int sign)
-{
-    sum->bytes += sign * more->bytes;
-    sum->sampled_bytes += sign * more->sampled_bytes;
-    sum->samples += sign * more->samples;
-    sum->blocks += sign * more->blocks;
-    heap_change_set_variances(sum);
-}
-
 /* A change, and the points at which it is part of what is live. */
 struct entry {
     const struct heap_change *change;
@@ -79,7 +70,7 @@ static void add_to_history(struct history *history, const struct entry *entry)
     for (size_t point = entry->first_point; point < entry->end_point; point++)
         history->levels[point] += entry->sign * bytes;
     if (!entry->first_point && entry->end_point) {
-        history->start_variance += entry->sign * (double)change->bytes_variance;
+        history->start_variance += entry->sign * change->bytes_variance;
         history->start_blocks += entry->sign * change->blocks;
     }
     if (!entry->is_event)
@@ -145,8 +136,10 @@ void census_take(struct census *census, const uint32_t *changes, size_t count)
         if (!entry.first_point && entry.end_point && change->bytes > change->sampled_bytes)
             sampled_start_bytes += entry.sign * (double)change->bytes;
         if (entry.end_point == GROWTH_POINTS)
-            census_add_amounts(&census_cohort(census, change)->sum, change, entry.sign);
+            heap_change_add(&census_cohort(census, change)->sum, change, entry.sign);
     }
+    for (size_t i = 0; i < census->cohorts.count; i++)
+        heap_change_settle_variances(&census->cohorts.items[i].sum);
     /* A small block's variance is its estimated bytes times the interval. */
     if (sampled_start_bytes > 0)
         census->period.old_interval_bytes = census->whole.start_variance / sampled_start_bytes;

@@ -62,9 +62,6 @@ uint64_t census_place_key(const struct code *code, struct blame blame);
  * next call. */
 struct cohort *census_cohort(struct census *census, const struct heap_change *like);
 
-/* Adds blocks to a sum, or with a sign of -1 takes them away. */
-void census_add_amounts(struct heap_change *sum, const struct heap_change *more, int sign);
-
 /* Gives each cohort its fate by the process's scan, splitting those that are lost in part. In
  * census_lost.c. */
 void census_apply_scan(struct census *census);

@@ -40,7 +40,8 @@ static void split_off(struct census *census, const struct scan *scan,
         part.sum = kept->sum;
     if (part.sum.bytes <= 0)
         return;
-    census_add_amounts(&kept->sum, &part.sum, -1);
+    heap_change_add(&kept->sum, &part.sum, -1);
+    heap_change_settle_variances(&kept->sum);
     array_push(&census->cohorts, part);
 }
 
@@ -48,12 +49,12 @@ static void count_cohort(struct tally *tally, const struct cohort *cohort, int64
 {
     bool is_lost = cohort->fate == FATE_LOST;
     if (cohort->sum.bytes > 0 && (is_lost || cohort->sum.birth_us < scan_start_us))
-        census_add_amounts(&tally->scanned, &cohort->sum, 1);
+        heap_change_add(&tally->scanned, &cohort->sum, 1);
     if (is_lost)
         tally->lost_samples += cohort->sum.samples;
     if (!is_lost || cohort->head_stack)
         return;
-    census_add_amounts(&tally->direct, &cohort->sum, 1);
+    heap_change_add(&tally->direct, &cohort->sum, 1);
     if (cohort->sum.birth_us < scan_start_us - YOUNG_US)
         tally->old_direct_samples += cohort->sum.samples;
 }

@@ -1,6 +1,8 @@
 /* Gathers pairs of profiles into one tree. */
 #include "analysis/comparison.h"
 
+#include <math.h>
+
 #include "analysis/imported.h"
 #include "analysis/matching.h"
 #include "base/memory.h"
@@ -110,6 +112,8 @@ static void add_side(struct comparison *comparison, struct matching *matching, e
     const struct fold *fold = comparand->fold;
     bool is_counted = imported_counts_samples(comparand->profile, fold->type);
     int64_t sample_weight = !is_counted && fold->type == TYPE_SAMPLES ? common_factor(fold) : 0;
+    comparison->unseen_variances[side] =
+        fmax(comparison->unseen_variances[side], fold->unseen_variance);
     comparison->guesses_samples |= sample_weight != 0;
     if (!is_counted && fold->type != TYPE_SAMPLES)
         comparison->noise = NOISE_UNKNOWN;

@@ -90,6 +90,7 @@ struct comparison {
     ARRAY(uint32_t) ranked_functions; /* Those with self cost: verdicts first, then by change. */
     ARRAY(uint32_t) ranked_stacks;    /* Nodes, likewise. */
     double scales[SIDES];
+    double unseen_variances[SIDES];   /* The highest of each side's selections. */
     double total_reach;               /* The half-width of an interval, in standard errors. */
     double part_reaches[SHARE_TIERS]; /* For at least all of the total, a half, a quarter... */
     struct slacks slacks;

@@ -42,8 +42,9 @@ static double sampling_variance(const struct comparison *comparison, const struc
         const struct cost *whole = &comparison->by_node[0].total.sides[side];
         double share =
             comparison->rules.normalizes ? (double)part->weight / (double)whole->weight : 0;
-        double variance = part->variance * pow(1 - share, 2) +
-                          fmax(whole->variance - part->variance, 0) * pow(share, 2);
+        double variance =
+            (part->variance + comparison->unseen_variances[side]) * pow(1 - share, 2) +
+            fmax(whole->variance - part->variance, 0) * pow(share, 2);
         sum += variance * pow(comparison->scales[side], 2);
     }
     return sum;

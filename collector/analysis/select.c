@@ -8,12 +8,6 @@
 
 enum { BATCH_SAMPLES = 64 };
 
-/* What a heap entry needs before it is rounded. */
-struct heap_sum {
-    double blocks;
-    int64_t unsampled_bytes;
-};
-
 struct selector {
     const struct profile *profile;
     const struct type *type;
@@ -147,46 +141,71 @@ static void select_verdict(struct selector *selector, const struct leaks *leaks,
     }
 }
 
-static void settle_heap_cost(struct cost *cost, const struct heap_sum *sum, bool counts_blocks)
+uint32_t selection_dither(uint32_t thread, uint32_t stack)
 {
-    if (counts_blocks)
-        cost->weight = llround(sum->blocks);
-    /* Frees cancel their blocks' variance only roughly, and what is left may be exact. */
-    if (!sum->unsampled_bytes || cost->variance < 0)
-        cost->variance = 0;
+    return (uint32_t)(hash_pair(hash_pair(thread, stack), 0) % WIRE_BLOCK_SCALE);
+}
+
+static struct cost heap_cost(struct heap_change *sum, bool counts_blocks)
+{
+    heap_change_settle_variances(sum);
+    if (!counts_blocks)
+        return (struct cost){sum->bytes, sum->samples, sum->bytes_variance};
+    double dither = (double)selection_dither(sum->thread, sum->stack) / WIRE_BLOCK_SCALE;
+    double fraction = sum->blocks - floor(sum->blocks);
+    return (struct cost){llround(floor(sum->blocks + dither)), sum->samples,
+                         sum->blocks_variance + fraction * (1 - fraction)};
 }
 
 static void select_heap(struct selector *selector, const struct origins *origins)
 {
     const struct timeline *timeline = &selector->profile->timeline;
     struct selection *selection = selector->selection;
-    bool counts_blocks = selector->type->unit == UNIT_COUNT;
-    uint32_t *entry_numbers = memory_zeroed(origins->count, sizeof *entry_numbers); /* From 1. */
-    struct heap_sum *sums = memory_resize(NULL, origins->count, sizeof *sums);
-    array_reserve(&selection->entries, origins->count);
+    uint32_t *sum_numbers = memory_zeroed(origins->count, sizeof *sum_numbers); /* From 1. */
+    struct heap_change *sums = memory_resize(NULL, origins->count, sizeof *sums);
+    uint32_t sum_count = 0;
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
         int sign = sign_of(selector, change);
         if (!sign)
             continue;
-        uint32_t *number = &entry_numbers[origins->by_change[i]];
+        uint32_t *number = &sum_numbers[origins->by_change[i]];
         if (!*number) {
-            sums[selection->entries.count] = (struct heap_sum){0};
-            array_push(&selection->entries,
-                       (struct selected){change->thread, change->stack, 0, {0}});
-            *number = (uint32_t)selection->entries.count;
+            sums[sum_count] =
+                (struct heap_change){.thread = change->thread, .stack = change->stack};
+            *number = ++sum_count;
         }
-        size_t entry = *number - 1;
-        double variance = counts_blocks ? change->blocks_variance : change->bytes_variance;
-        cost_add(&selection->entries.items[entry].cost,
-                 &(struct cost){sign * change->bytes, sign * change->samples, sign * variance});
-        sums[entry].blocks += sign * change->blocks;
-        sums[entry].unsampled_bytes += sign * (change->bytes - change->sampled_bytes);
+        heap_change_add(&sums[*number - 1], change, sign);
     }
-    for (size_t i = 0; i < selection->entries.count; i++)
-        settle_heap_cost(&selection->entries.items[i].cost, &sums[i], counts_blocks);
+    array_reserve(&selection->entries, sum_count);
+    for (struct heap_change *sum = sums; sum < sums + sum_count; sum++) {
+        struct cost cost = heap_cost(sum, selector->type->unit == UNIT_COUNT);
+        array_push(&selection->entries, (struct selected){sum->thread, sum->stack, 0, cost});
+    }
     free(sums);
-    free(entry_numbers);
+    free(sum_numbers);
+}
+
+/* A sample's variance is its weight times what it stands for beyond itself, so their ratio is the
+ * weight that a block would have had, on average over those that went unseen. */
+static double variance_of_one_sample(const struct selector *selector, const struct query *query)
+{
+    const struct profile *profile = selector->profile;
+    bool *keeps_process = selection_processes(profile, query);
+    struct heap_change sum = {0};
+    for (size_t i = 0; i < profile->timeline.heap_changes.count; i++) {
+        const struct heap_change *change = &profile->timeline.heap_changes.items[i];
+        if (change->effects & (HEAP_COUNTS | HEAP_ADDS) &&
+            is_in_range(selector, change->birth_us) &&
+            keeps_process[profile->threads.items[change->thread].process])
+            heap_change_add(&sum, change, 1);
+    }
+    free(keeps_process);
+    bool counts_blocks = selector->type->unit == UNIT_COUNT;
+    double unseen =
+        counts_blocks ? sum.blocks - (double)sum.samples : (double)(sum.bytes - sum.sampled_bytes);
+    double variance = counts_blocks ? sum.blocks_variance : sum.bytes_variance;
+    return unseen > 0 ? pow(variance / unseen, 2) : 0;
 }
 
 static void keep_shown(struct selection *selection, const struct shown *shown)
@@ -213,6 +232,9 @@ static void select_type(struct selector *selector, const struct query *query,
                        query->type == TYPE_LOST ? VERDICT_LOST : VERDICT_GROWING);
     else
         select_heap(selector, &groundwork->origins);
+    if (!selector->type->sample_kinds && query->type != TYPE_MAPPED)
+        selector->selection->total.variance = selector->selection->unseen_variance =
+            variance_of_one_sample(selector, query);
 }
 
 struct selection *selection_new_from(const struct profile *profile, const struct query *query,

@@ -12,6 +12,10 @@ struct selection {
     enum type_id type;
     ARRAY(struct selected) entries;
     struct cost total;
+    /* Any part of a sampled heap may have had blocks that no sample caught, even if those that it
+     * shows were all recorded. So each figure is given the variance of one more sample, which this
+     * is. The total's includes it, and the entries' do not. */
+    double unseen_variance;
 };
 
 struct selection *selection_new(const struct profile *profile, const struct query *query);
@@ -23,6 +27,11 @@ void selection_free(struct selection *selection);
 
 /* One standard deviation of a part of a total, in the type's unit; 0 when it is exact. */
 double selection_error(enum type_id type, const struct cost *part, const struct cost *total);
+
+/* A count is whole in every view, but an estimate has a fraction. This many 256ths are added to the
+ * blocks of one thread and stack before the fraction is dropped. They are as good as random, so no
+ * sum of counts is biased, and they are the same in every selection. */
+uint32_t selection_dither(uint32_t thread, uint32_t stack);
 
 /* Whether each of the profile's threads passes the query. The caller frees it. */
 bool *selection_threads(const struct profile *profile, const struct query *query);

@@ -1,5 +1,6 @@
 #include "analysis/sites.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "analysis/blame.h"
@@ -161,7 +162,8 @@ static struct site site_of(const struct finder *finder, const struct selection *
     bool has_waits = finder->type->sample_kinds & SAMPLE_WAITING && !finder->profile->imports.count;
     return (struct site){
         .cost = tally->cost,
-        .error = selection_error(selection->type, &tally->cost, &selection->total),
+        .error = hypot(selection_error(selection->type, &tally->cost, &selection->total),
+                       sqrt(selection->unseen_variance)),
         .function = frame->function,
         .file = frame->file,
         .line = frame->line,
@@ -201,7 +203,8 @@ static void keep_costliest(struct finder *finder, size_t most_count)
 void sites_find(struct sites *sites, const struct profile *profile,
                 const struct selection *selection, const bool *skipped, size_t max_sites)
 {
-    *sites = (struct sites){0};
+    *sites = (struct sites){.total.variance = selection->unseen_variance,
+                            .unseen_variance = selection->unseen_variance};
     if (!selection->entries.count)
         return;
     struct finder finder = {.profile = profile, .type = &type_table[selection->type]};

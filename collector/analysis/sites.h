@@ -20,6 +20,7 @@ struct site {
 struct sites {
     ARRAY(struct site) top; /* Costliest first. */
     struct cost total;      /* Of every site, shown or not. */
+    double unseen_variance; /* The selection's. Their errors and the total include it. */
 };
 
 /* Leaves out the threads that are marked in `skipped`, which may be NULL. */

@@ -98,9 +98,11 @@ static struct page_pack *pack_new(const struct comparison_report *report, const 
         json_array_append_new(reaches, json_real(comparison->part_reaches[tier]));
     page_pack_set(
         pack, "comparison",
-        json_pack("{ss sI s[ff] sb sb sf so so so}", "noise", noise_names[comparison->noise],
+        json_pack("{ss sI s[ff] s[ff] sb sb sf so so so}", "noise", noise_names[comparison->noise],
                   "pairs", (json_int_t)comparison->pair_count, "scales",
-                  comparison->scales[SIDE_BEFORE], comparison->scales[SIDE_AFTER], "normalizes",
+                  comparison->scales[SIDE_BEFORE], comparison->scales[SIDE_AFTER],
+                  "unseenVariances", comparison->unseen_variances[SIDE_BEFORE],
+                  comparison->unseen_variances[SIDE_AFTER], "normalizes",
                   comparison->rules.normalizes, "isTimed", comparison->type.sample_kinds != 0,
                   "totalReach", comparison->total_reach, "partReaches", reaches, "totalSlack",
                   describe_slack(comparison->slacks.total), "partSlack",

@@ -28,8 +28,12 @@ static void put_stack(json_t *object, const struct code *code, uint32_t stack)
     }
 }
 
-static void append_site(json_t *array, const struct profile *profile, const struct leak_site *site)
+static void append_site(json_t *array, const struct report *report, const struct leak_site *site)
 {
+    const struct profile *profile = report->profile;
+    const struct type_findings *types = report->findings->types;
+    double unseen_bytes = site->is_mapped ? 0 : types[TYPE_LIVE].sites.unseen_variance;
+    double unseen_blocks = site->is_mapped ? 0 : types[TYPE_LIVE_COUNT].sites.unseen_variance;
     const struct judgement *judgement = &site->judgement;
     int64_t bytes = site->place.cost.weight;
     bool is_lost = judgement->verdict == VERDICT_LOST;
@@ -38,9 +42,9 @@ static void append_site(json_t *array, const struct profile *profile, const stru
     put_string(object, "reason", judgement->reason);
     put_site(object, &profile->code, &site->place);
     put_number(object, "bytes", bytes);
-    put_error(object, "bytes_error", site->place.error);
+    put_error(object, "bytes_error", hypot(site->place.error, sqrt(unseen_bytes)));
     put_number(object, "blocks", llround(site->blocks));
-    put_error(object, "blocks_error", sqrt(site->blocks_variance));
+    put_error(object, "blocks_error", sqrt(site->blocks_variance + unseen_blocks));
     put_number(object, "samples", site->place.cost.samples);
     put_if(object, "direct_bytes", is_lost, bytes - site->indirect_bytes);
     put_if(object, "indirect_bytes", is_lost, site->indirect_bytes);
@@ -149,7 +153,7 @@ void leaks_json_write(FILE *out, const struct report *report, const struct leaks
     put_hidden(root, "built_in_suppressed", &leaks->built_in);
     json_t *sites = put_array(root, "sites");
     for (size_t i = 0; i < report_limited(report, leaks->sites.count); i++)
-        append_site(sites, report->profile, &leaks->sites.items[i]);
+        append_site(sites, report, &leaks->sites.items[i]);
     put_short_lived(root, report);
     json_t *processes = put_array(root, "processes");
     for (size_t i = 0; i < report_limited(report, leaks->processes.count); i++)

@@ -150,6 +150,7 @@ static json_t *describe_type(const struct report *report, enum type_id id, json_
                   "sites", sites, "sitesTotal", (json_int_t)found->sites.total.weight));
     double lost_share = coverage_error_share(report->findings->coverage, id, false);
     put(described, "lostShare", isinf(lost_share) ? json_null() : json_real(lost_share));
+    put(described, "unseenVariance", json_real(found->sites.unseen_variance));
     return described;
 }
 

@@ -11,6 +11,8 @@ enum { MOST_SAMPLES = 1 << 15, MOST_HEAP_CHANGES = 1 << 14, MOST_RESIDENTS = 1 <
  * coarse to use. They are left out, and the page says that it cannot range the heap. */
 enum { MOST_MERGED_HEAP_CHANGES = 1 << 17 };
 
+#define MAX_DEVIATION (INT64_C(1) << 52)
+
 enum { NEVER = -1, RECENT_TOTALS = 4 };
 
 static const struct page_column sample_columns[] = {
@@ -18,11 +20,11 @@ static const struct page_column sample_columns[] = {
     {"stack", PAGE_DELTA},  {"wait", PAGE_PLAIN},    {"kinds", PAGE_PLAIN},
     {"weight", PAGE_PLAIN}, {"samples", PAGE_PLAIN}, {"variance", PAGE_LOG}};
 static const struct page_column change_columns[] = {
-    {"time", PAGE_DELTA},     {"birth", PAGE_DELTA},       {"thread", PAGE_PLAIN},
-    {"stack", PAGE_PLAIN},    {"heap", PAGE_PLAIN},        {"effects", PAGE_PLAIN},
-    {"inPeak", PAGE_PLAIN},   {"bytes", PAGE_PLAIN},       {"blocks256", PAGE_PLAIN},
-    {"samples", PAGE_PLAIN},  {"bytesVariance", PAGE_LOG}, {"blocksVariance", PAGE_LOG},
-    {"estimated", PAGE_PLAIN}};
+    {"time", PAGE_DELTA},      {"birth", PAGE_DELTA},          {"thread", PAGE_PLAIN},
+    {"stack", PAGE_PLAIN},     {"heap", PAGE_PLAIN},           {"effects", PAGE_PLAIN},
+    {"inPeak", PAGE_PLAIN},    {"bytes", PAGE_PLAIN},          {"blocks256", PAGE_PLAIN},
+    {"samples", PAGE_PLAIN},   {"bytesDeviation", PAGE_PLAIN}, {"blocksDeviation256", PAGE_PLAIN},
+    {"estimated", PAGE_PLAIN}, {"dither", PAGE_PLAIN}};
 static const struct page_column total_columns[] = {{"time", PAGE_DELTA},
                                                    {"thread", PAGE_DELTA},
                                                    {"heap", PAGE_DELTA},
@@ -188,6 +190,12 @@ static void add_samples(struct page_pack *pack, struct page_threads *threads,
     }
 }
 
+/* A logarithm would be too coarse: frees cancel nearly all of the variance of what is live. */
+static int64_t deviation(double variance, double scale)
+{
+    return llround(fmin(sqrt(fmax(variance, 0)) * scale, (double)MAX_DEVIATION));
+}
+
 static void add_heap_changes(struct page_pack *pack, struct page_threads *threads,
                              struct timeline *timeline, const struct profile *profile)
 {
@@ -198,13 +206,16 @@ static void add_heap_changes(struct page_pack *pack, struct page_threads *thread
     array_sort(&timeline->heap_changes, by_time_then_birth);
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
+        bool has_fraction = change->blocks != floor(change->blocks);
         bool is_in_peak = is_highest[change->heap] && timeline_is_before_peak(timeline, change);
         page_table_add(table, change->time_us - zero_us, change->birth_us - zero_us, change->thread,
                        page_threads_stack(threads, change->thread, change->stack), change->heap,
                        change->effects, is_in_peak, change->bytes,
                        llround(change->blocks * WIRE_BLOCK_SCALE), change->samples,
-                       page_log(change->bytes_variance), page_log(change->blocks_variance),
-                       change->bytes - change->sampled_bytes);
+                       deviation(change->bytes_variance, 1),
+                       deviation(change->blocks_variance, WIRE_BLOCK_SCALE),
+                       change->bytes - change->sampled_bytes,
+                       has_fraction ? selection_dither(change->thread, change->stack) : 0);
     }
     free(is_highest);
 }

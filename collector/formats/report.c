@@ -1,5 +1,7 @@
 #include "formats/report.h"
 
+#include <math.h>
+
 #include "analysis/fold.h"
 
 struct selection *report_selection(const struct report *report)
@@ -17,6 +19,7 @@ struct fold *report_fold(const struct report *report)
 
 double report_error(const struct report *report, const struct fold *fold, const struct cost *part)
 {
+    double error = selection_error(fold->type, part, &fold->total);
     return findings_error(report->findings, fold->type, part->weight,
-                          selection_error(fold->type, part, &fold->total));
+                          hypot(error, sqrt(fold->unseen_variance)));
 }

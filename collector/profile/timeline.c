@@ -9,10 +9,9 @@
 /* 48 MiB. Only distinct threads, stacks and waits can make more. */
 enum { MOST_SAMPLES = 1 << 20 };
 
-static float variance_of(double estimate, double seen, int64_t samples)
+static double variance_of(double estimate, double seen, int64_t samples)
 {
-    return samples > 0 ? (float)(fmax(estimate, 0) * fmax(estimate - seen, 0) / (double)samples)
-                       : 0;
+    return samples > 0 ? fmax(estimate, 0) * fmax(estimate - seen, 0) / (double)samples : 0;
 }
 
 void heap_change_set_variances(struct heap_change *change)
@@ -20,6 +19,23 @@ void heap_change_set_variances(struct heap_change *change)
     change->bytes_variance =
         variance_of((double)change->bytes, (double)change->sampled_bytes, change->samples);
     change->blocks_variance = variance_of(change->blocks, (double)change->samples, change->samples);
+}
+
+void heap_change_add(struct heap_change *sum, const struct heap_change *more, int sign)
+{
+    sum->bytes += sign * more->bytes;
+    sum->sampled_bytes += sign * more->sampled_bytes;
+    sum->blocks += sign * more->blocks;
+    sum->samples += sign * more->samples;
+    sum->bytes_variance += sign * more->bytes_variance;
+    sum->blocks_variance += sign * more->blocks_variance;
+}
+
+void heap_change_settle_variances(struct heap_change *sum)
+{
+    bool is_exact = sum->bytes == sum->sampled_bytes && sum->blocks == (double)sum->samples;
+    if (is_exact || sum->bytes_variance < 0 || sum->blocks_variance < 0)
+        heap_change_set_variances(sum);
 }
 
 static int64_t round_down(int64_t time_us, int shift)
@@ -92,14 +108,7 @@ static inline struct key heap_key(const struct timeline *timeline, void *item, i
 
 static void heap_absorb(void *into, const void *item)
 {
-    struct heap_change *sum = into;
-    const struct heap_change *change = item;
-    sum->bytes += change->bytes;
-    sum->sampled_bytes += change->sampled_bytes;
-    sum->blocks += change->blocks;
-    sum->samples += change->samples;
-    sum->bytes_variance += change->bytes_variance;
-    sum->blocks_variance += change->blocks_variance;
+    heap_change_add(into, item, 1);
 }
 
 static struct key resident_key(const struct timeline *timeline, void *item, int shift)

@@ -52,8 +52,8 @@ struct heap_change {
     int64_t sampled_bytes; /* Equal to bytes when every block was recorded. */
     double blocks;         /* Estimated. */
     int64_t samples;
-    float bytes_variance;
-    float blocks_variance;
+    double bytes_variance; /* A float would not do: frees cancel nearly all of a long sum. */
+    double blocks_variance;
     uint32_t thread;
     uint32_t stack;
     uint32_t heap;
@@ -116,8 +116,14 @@ struct timeline {
     size_t cut_count;
 };
 
-/* Works them out from its other amounts. */
+/* Works them out from its other amounts, which is right if its blocks were of one size and rate. */
 void heap_change_set_variances(struct heap_change *change);
+
+/* Adds a multiple of the amounts, variances included. */
+void heap_change_add(struct heap_change *sum, const struct heap_change *more, int sign);
+
+/* For a sum from which frees were taken. They cancel their blocks' variance only roughly. */
+void heap_change_settle_variances(struct heap_change *sum);
 
 /* 1 if it adds to what is live, -1 if it takes away, and otherwise 0. */
 static inline int heap_change_sign(const struct heap_change *change)

@@ -196,7 +196,7 @@ static void read_sample(struct digest_reader *reader, struct cursor *in)
     timeline_add_sample(&reader->profile->timeline, &sample);
 }
 
-static void read_heap_change(struct digest_reader *reader, struct cursor *in)
+static void read_heap_entry(struct digest_reader *reader, struct cursor *in, bool has_variances)
 {
     struct profile *profile = reader->profile;
     struct heap_change change = {.thread = read_needed(reader, DIGEST_TABLE_THREADS, in)};
@@ -208,6 +208,10 @@ static void read_heap_change(struct digest_reader *reader, struct cursor *in)
     change.sampled_bytes = cursor_signed(in);
     change.bytes = cursor_signed(in);
     change.blocks = (double)cursor_signed(in) / WIRE_BLOCK_SCALE;
+    if (has_variances)
+        field_read_variances(in, &change);
+    else
+        heap_change_set_variances(&change);
     if (in->failed)
         return;
     /* A digest's processes and heaps are defined in step, with none between them. */
@@ -218,11 +222,20 @@ static void read_heap_change(struct digest_reader *reader, struct cursor *in)
         return;
     }
     change.heap = reader->indices[DIGEST_TABLE_HEAPS].items[ordinal];
-    heap_change_set_variances(&change);
     profile->amount_total +=
         (double)(llabs(change.bytes) + llabs(change.sampled_bytes) + llabs(change.samples)) +
         fabs(change.blocks);
     timeline_add_heap_change(&profile->timeline, &change);
+}
+
+static void read_heap_change(struct digest_reader *reader, struct cursor *in)
+{
+    read_heap_entry(reader, in, true);
+}
+
+static void read_plain_heap_change(struct digest_reader *reader, struct cursor *in)
+{
+    read_heap_entry(reader, in, false);
 }
 
 static void read_resident(struct digest_reader *reader, struct cursor *in)
@@ -252,12 +265,19 @@ void digest_read_record(struct digest_reader *reader, uint64_t kind, struct curs
         void (*read)(struct digest_reader *, struct cursor *);
         bool is_list;
     } rows[DIGEST_KINDS_END] = {
-        [DIGEST_START] = {read_start, false},       [DIGEST_MODULE] = {read_module, false},
-        [DIGEST_LOCATIONS] = {read_location, true}, [DIGEST_STACKS] = {read_stack, true},
-        [DIGEST_CONTEXT] = {read_context, false},   [DIGEST_PROCESS] = {read_process, false},
-        [DIGEST_THREAD] = {read_thread, false},     [DIGEST_WAIT] = {read_wait, false},
-        [DIGEST_SAMPLES] = {read_sample, true},     [DIGEST_HEAP] = {read_heap_change, true},
-        [DIGEST_RESIDENTS] = {read_resident, true}, [DIGEST_LOSSES] = {read_losses, false},
+        [DIGEST_START] = {read_start, false},
+        [DIGEST_MODULE] = {read_module, false},
+        [DIGEST_LOCATIONS] = {read_location, true},
+        [DIGEST_STACKS] = {read_stack, true},
+        [DIGEST_CONTEXT] = {read_context, false},
+        [DIGEST_PROCESS] = {read_process, false},
+        [DIGEST_THREAD] = {read_thread, false},
+        [DIGEST_WAIT] = {read_wait, false},
+        [DIGEST_SAMPLES] = {read_sample, true},
+        [DIGEST_HEAP] = {read_heap_change, true},
+        [DIGEST_RESIDENTS] = {read_resident, true},
+        [DIGEST_LOSSES] = {read_losses, false},
+        [DIGEST_HEAP_WITHOUT_VARIANCES] = {read_plain_heap_change, true},
     };
     if (kind >= LENGTH_OF(rows) || !rows[kind].read)
         return;

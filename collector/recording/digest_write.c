@@ -166,6 +166,7 @@ static void write_memory(struct encoder *out, const struct profile *profile)
         encoder_signed(out, change->sampled_bytes);
         encoder_signed(out, change->bytes);
         encoder_signed(out, llround(change->blocks * WIRE_BLOCK_SCALE));
+        field_write_variances(out, change);
         end_entry(out, DIGEST_HEAP, i + 1 == timeline->heap_changes.count);
     }
     for (size_t i = 0; i < timeline->residents.count; i++) {

@@ -1,6 +1,8 @@
 /* The records of the heap. */
 #include "recording/stream.h"
 
+#include "recording/common_fields.h"
+
 uint32_t stream_heap_stack(struct stream *stream, uint32_t id)
 {
     return stream_stack(stream, id ? id : WIRE_STACK_CUT);
@@ -23,9 +25,12 @@ void stream_read_amounts(struct stream *stream, struct cursor *in, struct heap_c
     sum->sampled_bytes = cursor_amount(in);
     sum->bytes = cursor_amount(in);
     sum->blocks = (double)cursor_amount(in) / WIRE_BLOCK_SCALE;
+    if (cursor_has_more(in))
+        field_read_variances(in, sum);
+    else
+        heap_change_set_variances(sum);
     if (in->failed)
         return;
-    heap_change_set_variances(sum);
     stream->profile->amount_total +=
         (double)(sum->bytes + sum->sampled_bytes + sum->samples) + sum->blocks;
 }

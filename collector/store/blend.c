@@ -104,6 +104,8 @@ static void add_count(struct owners *owners, struct heap_change change)
     change.samples = portion_of(portion, change.samples);
     change.blocks =
         (double)portion_of(portion, llround(change.blocks * WIRE_BLOCK_SCALE)) / WIRE_BLOCK_SCALE;
+    change.bytes_variance *= portion.to - portion.from;
+    change.blocks_variance *= portion.to - portion.from;
     push_change(owners, change);
 }
 

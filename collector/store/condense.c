@@ -51,11 +51,9 @@ static size_t merge_samples(struct timeline *timeline, int64_t grain_us)
 /* The same change, with the opposite effect and opposite amounts. */
 static void turn_over(struct heap_change *change)
 {
+    const struct heap_change was = *change;
     change->effects ^= HEAP_ADDS | HEAP_REMOVES;
-    change->bytes = -change->bytes;
-    change->sampled_bytes = -change->sampled_bytes;
-    change->blocks = -change->blocks;
-    change->samples = -change->samples;
+    heap_change_add(change, &was, -2);
 }
 
 static void absorb_change(struct heap_change *sum, const struct heap_change *change)
@@ -63,10 +61,7 @@ static void absorb_change(struct heap_change *sum, const struct heap_change *cha
     sum->birth_us = lesser(sum->birth_us, change->birth_us);
     sum->time_us = sum->effects & HEAP_ADDS ? lesser(sum->time_us, change->time_us)
                                             : greater(sum->time_us, change->time_us);
-    sum->bytes += change->bytes;
-    sum->sampled_bytes += change->sampled_bytes;
-    sum->blocks += change->blocks;
-    sum->samples += change->samples;
+    heap_change_add(sum, change, 1);
 }
 
 /* Blocks that are allocated and freed within one grain cancel out of what is live. */
@@ -94,7 +89,7 @@ static size_t merge_heap_changes(struct timeline *timeline, int64_t grain_us)
         struct heap_change change = changes[i];
         if (change.effects & HEAP_ADDS && change.bytes < 0)
             turn_over(&change);
-        heap_change_set_variances(&change);
+        heap_change_settle_variances(&change);
         if (change.bytes || change.sampled_bytes || change.samples || change.blocks != 0)
             changes[kept++] = change;
     }

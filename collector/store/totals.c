@@ -145,13 +145,17 @@ void totals_write(struct totals *totals, struct encoder *out, uint32_t kind)
         encoder_number(out, (uint64_t)totals->grain_us);
         encoder_number(out, TOTAL_COLUMNS);
         int64_t last_us = 0;
+        double owed[TOTAL_COLUMNS] = {0}; /* Estimated counts have fractions, which add up. */
         size_t end = i + RECORD_CELLS;
         for (; i < end && i < totals->cells.count && totals->cells.items[i].labels == labels; i++) {
             const struct total *cell = &totals->cells.items[i];
             encoder_number(out, (uint64_t)((cell->start_us - last_us) / totals->grain_us));
             last_us = cell->start_us;
-            for (size_t column = 0; column < TOTAL_COLUMNS; column++)
-                encoder_signed(out, llround(fmin(cell->values[column], (double)MAX_AMOUNT)));
+            for (size_t column = 0; column < TOTAL_COLUMNS; column++) {
+                double value = fmin(cell->values[column] + owed[column], (double)MAX_AMOUNT);
+                owed[column] = value - rint(value);
+                encoder_signed(out, llrint(value));
+            }
         }
         encoder_record(out, kind);
         encoder_chunk(out, 0);

@@ -19,7 +19,8 @@ enum {
     WIRE_STACK_MAX_FRAMES = 1024,
     WIRE_BUILD_ID_MAX_BYTES = 64,
     WIRE_RUN_MAX_SAMPLES = 32,
-    WIRE_BLOCK_SCALE = 256,     /* Estimated block counts are in 256ths. */
+    WIRE_VARIANCE_SHIFT_BITS = 7, /* The low bits of a variance, which give its exponent. */
+    WIRE_BLOCK_SCALE = 256,       /* Estimated block counts are in 256ths. */
     WIRE_HEAP_SLICE_US = 100000 /* Birth times are rounded down to this, from the stream's start. */
 };
 

@@ -10,6 +10,7 @@ import { DROPPED } from "./tree.js";
  * @property {"sampling" | "runs" | "unknown"} noise
  * @property {number} pairs
  * @property {[before: number, after: number]} scales
+ * @property {[before: number, after: number]} unseenVariances
  * @property {boolean} normalizes
  * @property {boolean} isTimed
  * @property {number} totalReach  The half-width of an interval, in standard errors.
@@ -107,11 +108,12 @@ function tally({ scales, pairs }, tree) {
  * @param {number[]} weights  By side, as is `variances`.
  * @param {number[]} variances
  */
-function samplingVariance({ scales, normalizes }, whole, weights, variances) {
+function samplingVariance({ scales, unseenVariances, normalizes }, whole, weights, variances) {
   return SIDES.reduce((sum, side) => {
     const share = normalizes ? weights[side] / whole.weights[side].nodeTotal[0] : 0;
     const rest = Math.max(whole.variances[side].nodeTotal[0] - variances[side], 0);
-    return sum + (variances[side] * (1 - share) ** 2 + rest * share ** 2) * scales[side] ** 2;
+    const own = variances[side] + unseenVariances[side];
+    return sum + (own * (1 - share) ** 2 + rest * share ** 2) * scales[side] ** 2;
   }, 0);
 }
 

@@ -124,7 +124,7 @@ export function weighEvidence(type, tree, marked, whole = tree) {
   );
   let weight = 0;
   let samples = 0;
-  let variance = 0;
+  let variance = type.unseenVariance ?? 0;
   for (let row = 0; row < weights.length; row++) {
     const stack = stackOfRow[row] | 0;
     if (stack === DROPPED || !marked[nodeOfStack[stack]]) continue;

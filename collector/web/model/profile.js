@@ -30,6 +30,7 @@ import { buildTree } from "./tree.js";
  * @property {number} samples
  * @property {number | null} [lostShare]  How far lost data may have moved each figure, as a share
  *   of it. Null if nothing says.
+ * @property {number} [unseenVariance]  Added to that of every figure of a sampled heap.
  * @property {Warning | null} empty
  * @property {Site[]} sites  Costliest first.
  * @property {number} sitesTotal  The total, less that of idle threads.

@@ -145,25 +145,30 @@ function sumHeap(timeline, type, range) {
   const changes = timeline.tables.heapChanges;
   const inBlocks = type.unit === "count";
   const [thread, stack, samples, estimated] = columnsOf(changes, "thread stack samples estimated");
-  const amounts = inBlocks ? "blocks256 blocksVariance" : "bytes bytesVariance";
-  const [weight, variance] = columnsOf(changes, amounts);
+  const amounts = inBlocks ? "blocks256 blocksDeviation256" : "bytes bytesDeviation";
+  const [weight, deviation, dither] = columnsOf(changes, `${amounts} dither`);
+  const scale = inBlocks ? BLOCK_SCALE : 1;
   const signOf = heapSigns(timeline, type, range);
   const sums = new Sums(changes.rows, true);
   const { columns } = sums;
   const estimatedSums = new Float64Array(changes.rows);
+  const dithers = new Uint8Array(changes.rows);
   for (let row = 0; row < changes.rows; row++) {
     const sign = signOf(row);
     if (!sign) continue;
     const sum = sums.rowOf(thread[row], stack[row], 0);
-    columns.weight[sum] += sign * weight[row];
+    columns.weight[sum] += (sign * weight[row]) / scale;
     columns.samples[sum] += sign * samples[row];
-    columns.variance[sum] += sign * variance[row];
+    columns.variance[sum] += sign * (deviation[row] / scale) ** 2;
+    dithers[sum] ||= dither[row];
     estimatedSums[sum] += sign * estimated[row];
   }
   for (let sum = 0; sum < sums.rows; sum++) {
-    if (inBlocks) columns.weight[sum] = round(columns.weight[sum] / BLOCK_SCALE);
     // Frees cancel their blocks' variance only roughly, and what is left may be exact.
     if (!estimatedSums[sum] || columns.variance[sum] < 0) columns.variance[sum] = 0;
+    const fraction = columns.weight[sum] % 1;
+    columns.variance[sum] += fraction * (1 - fraction);
+    columns.weight[sum] = Math.floor(columns.weight[sum] + dithers[sum] / BLOCK_SCALE);
   }
   return sums.positive();
 }

@@ -69,7 +69,7 @@ static double error_of(const struct profile *profile, struct query query)
     return error;
 }
 
-static void the_error_is_zero_once_only_exact_blocks_are_left(void **state)
+static void what_is_left_of_a_sampled_heap_has_the_error_of_one_sample(void **state)
 {
     (void)state;
     struct fake_shim shim = shim_start(1, PID, 0);
@@ -79,12 +79,53 @@ static void the_error_is_zero_once_only_exact_blocks_are_left(void **state)
         shim_record(&shim, WIRE_HEAP, AT(MS), change, WIRE_POOL_HEAP, site, MAIN_THREAD, AT(0), 4,
                     400, 40000, 400 * WIRE_BLOCK_SCALE);
     struct profile *profile = profile_of(&shim);
-    assert_float_equal(error_of(profile, allocated), sqrt(40000.0 * (40000 - 400) / 4), 1);
+    assert_float_equal(error_of(profile, allocated), hypot(sqrt(40000.0 * 39600 / 4), 10000), 1);
     assert_float_equal(error_of(profile, (struct query){.type = TYPE_ALLOC_COUNT}),
-                       sqrt(400.0 * (400 - 4) / 4), 1);
-    assert_true(error_of(profile, live) == 0);
+                       hypot(sqrt(400.0 * 396 / 4), 100), 1);
+    assert_float_equal(error_of(profile, live), 10000, 1);
     assert_true(has_warning(profile, TYPE_ALLOC, "few-heap-samples"));
     profile_free(profile);
+}
+
+/* One certain block of 1 MB, and three of 100 bytes that each stand for 100. One of those is freed.
+ */
+static void frees_cancel_the_variance_that_a_record_gives(void **state)
+{
+    (void)state;
+    const int64_t bytes_variance = INT64_C(10000) * 9900;
+    const int64_t blocks_variance = INT64_C(100) * 99 * WIRE_BLOCK_SCALE * WIRE_BLOCK_SCALE;
+    struct fake_shim shim = shim_start(1, PID, 0);
+    uint32_t site = shim_frame(&shim, 0, PROGRAM_MODULE, "site");
+    shim_record(&shim, WIRE_HEAP, AT(MS), WIRE_HEAP_ALLOCATED, WIRE_POOL_HEAP, site, MAIN_THREAD,
+                AT(0), 4, 1000300, 1030000, 301 * WIRE_BLOCK_SCALE,
+                (3 * bytes_variance / 4) << WIRE_VARIANCE_SHIFT_BITS | 2,
+                (3 * blocks_variance) << WIRE_VARIANCE_SHIFT_BITS);
+    shim_record(&shim, WIRE_HEAP, AT(MS), WIRE_HEAP_FREED, WIRE_POOL_HEAP, site, MAIN_THREAD, AT(0),
+                1, 100, 10000, 100 * WIRE_BLOCK_SCALE);
+    struct profile *profile = profile_of(&shim);
+    assert_float_equal(error_of(profile, live), sqrt(2 * 10000.0 * 9900 + 10000.0 * 10000), 1);
+    assert_float_equal(error_of(profile, (struct query){.type = TYPE_LIVE_COUNT}),
+                       sqrt(2 * 100.0 * 99 + 100.0 * 100), 0.01);
+    profile_free(profile);
+}
+
+/* Each stack has one sample, which stands for 1.25 blocks, or for 1.75. */
+static void fractions_of_counts_add_up(void **state)
+{
+    (void)state;
+    enum { STACKS = 4000 };
+    for (int quarters = 5; quarters <= 7; quarters += 2) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        for (uint32_t id = 2; id < 2 + STACKS; id++) {
+            shim_record(&shim, WIRE_FRAME, id, 0, PROGRAM_MODULE, id);
+            shim_record(&shim, WIRE_HEAP, AT(MS), WIRE_HEAP_ALLOCATED, WIRE_POOL_HEAP, id,
+                        MAIN_THREAD, AT(0), 1, 4, quarters, quarters * WIRE_BLOCK_SCALE / 4);
+        }
+        struct profile *profile = profile_of(&shim);
+        assert_float_equal(total_of(profile, (struct query){.type = TYPE_LIVE_COUNT}),
+                           STACKS * quarters / 4.0, 4.5 * sqrt(STACKS * 0.25 * 0.75));
+        profile_free(profile);
+    }
 }
 
 static int64_t live_at_peak(const struct timeline *timeline)
@@ -135,7 +176,9 @@ int main(void)
         cmocka_unit_test(each_change_has_its_effect),
         cmocka_unit_test(a_checkpoint_replaces_what_was_live),
         cmocka_unit_test(a_range_keeps_what_was_born_in_it_and_outlived_it),
-        cmocka_unit_test(the_error_is_zero_once_only_exact_blocks_are_left),
+        cmocka_unit_test(what_is_left_of_a_sampled_heap_has_the_error_of_one_sample),
+        cmocka_unit_test(frees_cancel_the_variance_that_a_record_gives),
+        cmocka_unit_test(fractions_of_counts_add_up),
         cmocka_unit_test(a_long_run_keeps_its_totals_order_and_peak_in_bounded_memory),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
