@@ -2,6 +2,7 @@
 
 #include "hooks/next.h"
 #include "hooks/threads.h"
+#include "sample/pin.h"
 
 static bool started;
 static uint64_t early_calls;
@@ -36,6 +37,7 @@ PROF_INLINE void note_allocation(void *block, size_t size_bytes, struct call_sit
     struct thread *thread = allocation_enter();
     if (likely(thread))
         heap_allocated(thread, block, size_bytes, &site);
+    allocation_pass_on_alarm();
     allocation_leave(thread);
 }
 
@@ -73,12 +75,18 @@ PROF_NOINLINE void *reallocate_and_record(void *block, size_t b, size_t c,
                                           allocator_function *const *real, size_t size_bytes)
 {
     struct live_block record;
+    allocation_probe_stack();
+    struct pin pin = pin_for_removal(current_thread);
     bool recorded =
         block && live_table_may_hold(block) && live_table_remove((uintptr_t)block, &record);
+    if (!recorded)
+        pin_release(pin);
     void *moved = resolved(real)((size_t)block, b, c);
     /* A size of zero frees the block; any other null result leaves it as it was. */
-    if (recorded)
+    if (recorded) {
         note_free(&record, !moved && size_bytes);
+        pin_release(pin);
+    }
     if (heap_sample_due(size_bytes))
         note_allocation(moved, size_bytes, CALL_SITE());
     return moved;
@@ -88,7 +96,10 @@ PROF_NOINLINE void forget_and_free(void *block, size_t b, size_t c, allocator_fu
 {
     /* Forget the block first: once it is freed, another thread may be given this address. */
     struct live_block record;
+    allocation_probe_stack();
+    struct pin pin = pin_for_removal(current_thread);
     if (block && live_table_remove((uintptr_t)block, &record))
         note_free(&record, false);
+    pin_release(pin);
     (*real)((size_t)block, b, c);
 }

@@ -3,9 +3,11 @@
 #ifndef PROF_HOOKS_ALLOCATION_H
 #define PROF_HOOKS_ALLOCATION_H
 
+#include "base/quota.h"
 #include "base/target.h"
 #include "hooks/threads.h"
 #include "sample/heap.h"
+#include "stream/helper.h"
 
 typedef void *allocator_function(size_t, size_t, size_t);
 
@@ -55,6 +57,13 @@ PROF_INLINE struct thread *allocation_enter(void)
     inside_shim = thread != NULL;
     atomic_signal_fence(memory_order_seq_cst);
     return thread;
+}
+
+/* After a stack may have been stored. In standby the helper sleeps until it is woken. */
+PROF_INLINE void allocation_pass_on_alarm(void)
+{
+    if (quota_take_alarm())
+        helper_wake();
 }
 
 PROF_INLINE void allocation_leave(const struct thread *thread)

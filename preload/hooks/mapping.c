@@ -10,6 +10,7 @@
 #include "sample/heap.h"
 #include "sample/heap_stack.h"
 #include "sample/mappings.h"
+#include "sample/pin.h"
 #include "scan/layout.h"
 #include "unwind/frame.h"
 
@@ -37,10 +38,13 @@ static void note(enum mapping_change_kind kind, const void *start, size_t size_b
     int saved_errno = errno;
     struct thread *thread = change.mover = allocation_enter();
     if (thread) {
+        struct pin pin = pin_for_lookup(thread);
         if (kind != MAPPING_REMOVED && kind != MAPPING_LEAVING)
             change.origin =
                 (struct live_origin){heap_birth_us(), heap_stack_id(thread, &site), thread->id};
         mappings_change(&change);
+        pin_release(pin);
+        allocation_pass_on_alarm();
     }
     allocation_leave(thread);
     errno = saved_errno;

@@ -67,7 +67,7 @@ void python_stack_set_period(uint64_t period_us)
 static PROF_NOINLINE void learn_code(struct python_stack *stack, struct known_code *known,
                                      uint64_t now_us)
 {
-    known->function = python_functions_identify(known->code, &stack->draft);
+    known->function = python_functions_identify(known->code, &stack->draft, now_us);
     const struct python_function *function = python_functions_get(known->function);
     known->until_us = now_us + (function && !function->is_fleeting ? TRUSTED_US : 0);
     known->is_internal = function && function->is_internal;
@@ -216,9 +216,9 @@ void python_stack_weave(struct python_stack *stack, struct trace *trace)
     trace->cut |= is_too_deep || depth == WIRE_STACK_MAX_FRAMES;
 }
 
-uint32_t *python_stack_memo(struct python_stack *stack, uint32_t native_stack)
+uint32_t *python_stack_memo(struct python_stack *stack, uint32_t native_stack, uint32_t generation)
 {
-    uint64_t key = hash_mix(stack->hash, native_stack);
+    uint64_t key = hash_mix(stack->hash, (uint64_t)generation << 32 | native_stack);
     size_t index = hash_index(key, MEMO_BITS);
     if (stack->memo[index].key != key) {
         stack->memo[index].key = key;

@@ -7,10 +7,16 @@
 #include <stdatomic.h>
 
 #include "python/layout.h"
+#include "unwind/frame.h"
 #include "unwind/walk.h"
 
 /* A Python frame's address is a function's id, above an instruction. */
 enum { PYTHON_INSTRUCTION_BITS = 24 };
+
+static inline uint32_t python_frame_function(uint64_t frame)
+{
+    return (uint32_t)(frame_address(frame) >> PYTHON_INSTRUCTION_BITS);
+}
 
 /* What is remembered of a thread, by itself and by the helper. It starts as all zeroes. */
 struct python_thread {
@@ -34,7 +40,7 @@ void python_stack_set_period(uint64_t period_us);
 void python_stack_weave(struct python_stack *stack, struct trace *trace);
 
 /* Where to keep the id of what these frames and that native stack make together. It holds 0 unless
- * the same pair was seen lately. */
-uint32_t *python_stack_memo(struct python_stack *stack, uint32_t native_stack);
+ * the same pair was seen lately, in the same generation of ids. */
+uint32_t *python_stack_memo(struct python_stack *stack, uint32_t native_stack, uint32_t generation);
 
 #endif

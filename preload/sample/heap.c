@@ -3,10 +3,12 @@
 #include "base/clock.h"
 #include "base/drops.h"
 #include "sample/heap_account.h"
+#include "sample/heap_large.h"
 #include "sample/heap_rate.h"
 #include "sample/heap_stack.h"
 #include "sample/heap_thin.h"
 #include "sample/mappings.h"
+#include "sample/pin.h"
 #include "sample/weight.h"
 
 enum {
@@ -18,15 +20,16 @@ enum {
 
 struct limits {
     unsigned stack_chain_bits;
+    uint32_t stack_nodes_per_reclaim;
     uint32_t stack_nodes;
     size_t live_blocks; /* 0 for no limit. */
     size_t ledger_bytes;
 };
 
 static const struct limits limits_by_mode[] = {
-    [WIRE_HEAP_AUTO] = {14, 1 << 19, 8192, 8 << 20},
-    [WIRE_HEAP_FIXED] = {16, 1 << 20, 32768, 32 << 20},
-    [WIRE_HEAP_EXACT] = {18, 1 << 22, 0, 128 << 20},
+    [WIRE_HEAP_AUTO] = {14, 1 << 16, 1 << 20, 8192, 8 << 20},
+    [WIRE_HEAP_FIXED] = {16, 1 << 18, 1 << 21, 32768, 48 << 20},
+    [WIRE_HEAP_EXACT] = {18, 1 << 20, 1 << 22, 0, 192 << 20},
 };
 
 _Thread_local uint64_t heap_countdown;
@@ -43,6 +46,7 @@ bool heap_init(enum wire_heap_mode wanted, uint64_t fixed_mean_bytes)
     if (!stacks_init(&heap_stacks, limits->stack_chain_bits, limits->stack_nodes) ||
         !live_table_init(wanted == WIRE_HEAP_EXACT) || !mappings_init())
         return false;
+    stacks_set_quota(&heap_stacks, limits->stack_nodes_per_reclaim);
     heap_rate_init(wanted, fixed_mean_bytes);
     max_live_blocks = limits->live_blocks;
     ledger_allow_bytes(limits->ledger_bytes);
@@ -93,14 +97,17 @@ void heap_freed(struct thread *thread, const struct live_block *block)
 
 void heap_restore(struct thread *thread, const struct live_block *block)
 {
+    /* The helper may have marked the live table while this record was out of it. */
+    stacks_mark(&heap_stacks, block->origin.stack);
     if (!keep(block))
         heap_freed(thread, block);
 }
 
-static void record(struct thread *thread, void *address, size_t size_bytes,
+static void record(struct thread *thread, void *address, size_t size_bytes, unsigned level,
                    const struct call_site *site, uint64_t now_us)
 {
     struct live_block block;
+    struct pin pin = pin_for_lookup(thread);
     live_table_prefetch((uintptr_t)address);
     struct live_origin origin = {now_us, heap_stack_id(thread, site), thread->id};
     /* A record of this address means that its block was freed where no hook could see. */
@@ -110,7 +117,7 @@ static void record(struct thread *thread, void *address, size_t size_bytes,
 
     block = (struct live_block){
         .address = (uintptr_t)address,
-        .state = {{size_bytes, thread->heap_level, heap_account_epoch(), .occupied = true}},
+        .state = {{size_bytes, level, heap_account_epoch(), .occupied = true}},
         .origin = origin,
     };
     if (python_is_shutting_down()) {
@@ -120,6 +127,7 @@ static void record(struct thread *thread, void *address, size_t size_bytes,
     heap_account_block(thread, keep(&block) ? WIRE_HEAP_ALLOCATED : WIRE_HEAP_COUNTED, &block);
     if (max_live_blocks)
         heap_thin(thread, max_live_blocks * heap_rate_budget_factor());
+    pin_release(pin);
 }
 
 static void draw_gap(struct thread *thread, unsigned level)
@@ -133,9 +141,11 @@ PROF_FLATTEN void heap_allocated(struct thread *thread, void *block, size_t size
                                  const struct call_site *site)
 {
     uint64_t now_us = heap_birth_us();
-    if (heap_mode() == WIRE_HEAP_EXACT) {
+    /* A block that is certain takes no part in the countdown, or in the budget of samples. */
+    if (heap_mode() == WIRE_HEAP_EXACT ||
+        (size_bytes >= LIVE_LARGE_BYTES && heap_large_is_certain(thread, site, now_us))) {
         if (block)
-            record(thread, block, size_bytes, site, now_us);
+            record(thread, block, size_bytes, 0, site, now_us);
         return;
     }
     /* A new thread has no gap yet, and a thread that sampled every block may have slept through a
@@ -146,7 +156,7 @@ PROF_FLATTEN void heap_allocated(struct thread *thread, void *block, size_t size
     uint64_t gap_bytes = heap_countdown + thread->heap_gap_rest_bytes;
     bool sampled = size_bytes >= LESSER(gap_bytes, WEIGHT_CERTAIN_BYTES);
     if (sampled && block)
-        record(thread, block, size_bytes, site, now_us);
+        record(thread, block, size_bytes, thread->heap_level, site, now_us);
 
     unsigned level = heap_rate_next_level(sampled, now_us, &thread->heap_credited_cpu_ns);
     if (sampled || level != thread->heap_level)

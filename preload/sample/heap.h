@@ -33,7 +33,7 @@ void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
                     const struct call_site *site);
 
 /* For a record that the hook has taken out of the live table: counts it as freed, or puts it back
- * after a failed realloc. thread may be NULL. */
+ * after a failed realloc. The hook is pinned meanwhile. thread may be NULL. */
 void heap_freed(struct thread *thread, const struct live_block *block);
 void heap_restore(struct thread *thread, const struct live_block *block);
 

@@ -1,6 +1,7 @@
 #include "sample/heap_account.h"
 
 #include "base/drops.h"
+#include "base/hash.h"
 #include "sample/heap_rate.h"
 
 /* Threads add to the shared total in batches, so that they do not fight over it. The peak is exact
@@ -31,9 +32,12 @@ void heap_account_restart(bool for_readers)
     atomic_store(&epoch, for_readers ? last_opened : 0);
 }
 
-struct heap_amount heap_account_amount(union live_state state)
+struct heap_amount heap_account_amount(const struct live_block *block)
 {
-    return weight_of_block(state.size_bytes, state.level ? heap_rate_mean_bytes(state.level) : 0);
+    if (!block->state.level)
+        return weight_of_certain_block(block->state.size_bytes);
+    return weight_estimate(block->state.size_bytes, heap_rate_mean_bytes(block->state.level),
+                           hash_mix(hash_mix(0, block->address), block->origin.birth_us));
 }
 
 struct ledger_key heap_account_key(enum wire_heap_change change, enum wire_pool pool,
@@ -42,8 +46,8 @@ struct ledger_key heap_account_key(enum wire_heap_change change, enum wire_pool 
     int64_t age_us = (int64_t)(origin.birth_us - target.start_us);
     int64_t slice =
         age_us < 0 ? (age_us + 1) / WIRE_HEAP_SLICE_US - 1 : age_us / WIRE_HEAP_SLICE_US;
-    return (struct ledger_key){origin.stack, origin.thread, (int32_t)slice, state.epoch,
-                               change,       pool,          state.level};
+    return (struct ledger_key){origin.stack, origin.thread, (int32_t)slice,
+                               state.epoch,  change,        pool};
 }
 
 static void follow_peak(struct thread *thread, int64_t change_bytes)
@@ -91,7 +95,7 @@ PROF_FLATTEN void heap_account_block(struct thread *thread, enum wire_heap_chang
 {
     if (block->state.epoch)
         enter(thread, heap_account_key(change, WIRE_POOL_HEAP, block->origin, block->state),
-              heap_account_amount(block->state));
+              heap_account_amount(block));
 }
 
 uint64_t heap_account_peak_serial(void)

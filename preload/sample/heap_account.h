@@ -15,7 +15,7 @@ uint16_t heap_account_epoch(void);
 void heap_account_restart(bool for_readers);
 
 /* What a block stands for. */
-struct heap_amount heap_account_amount(union live_state state);
+struct heap_amount heap_account_amount(const struct live_block *block);
 
 struct ledger_key heap_account_key(enum wire_heap_change change, enum wire_pool pool,
                                    struct live_origin origin, union live_state state);

@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "sample/weight.h"
+#include "unwind/cache.h"
 
 /* A sample costs about a microsecond, so the budget comes to about 0.25% of a busy core. The part
  * that comes with elapsed time keeps a quiet service well measured. */
@@ -12,9 +13,9 @@ enum {
     SAMPLES_PER_SECOND = 1000,
     SAMPLES_PER_CPU_SECOND = 1500,
     SAMPLES_PER_RISE = 192,
-    SPARING_SAMPLES = 8,
-    COLD_SAMPLE_COST = 8,
-    SPARING_SAMPLES_PER_RISE = 2,
+    SPARING_BURST_SAMPLES = 384,
+    SPARING_RULE_COST = 16, /* Deriving one unwind rule takes as long as this many warm samples. */
+    SPARING_EARNINGS = 4,   /* The budget is for an average sample, which costs this many. */
     SPARING_US = 250 * US_PER_MS,
     FIRST_SAMPLED_LEVEL = 8,
     REVIEW_US = 100 * US_PER_MS,
@@ -36,6 +37,7 @@ static _Atomic uint64_t reviewed_us;
 static _Atomic uint64_t sampled_us;
 static _Atomic uint64_t earned_since_review;
 static _Atomic uint64_t spent_since_review;
+static _Atomic size_t charged_rules;
 
 void heap_rate_init(enum wire_heap_mode mode, uint64_t fixed_mean_bytes)
 {
@@ -51,7 +53,8 @@ void heap_rate_init(enum wire_heap_mode mode, uint64_t fixed_mean_bytes)
 
 void heap_rate_start_sparingly(void)
 {
-    credit = SPARING_SAMPLES;
+    credit = SPARING_BURST_SAMPLES;
+    charged_rules = cache_call_sites_stored();
     sparing_until_us = clock_coarse_us() + SPARING_US;
 }
 
@@ -88,9 +91,8 @@ static void earn(uint64_t now_us, uint64_t *credited_cpu_ns)
     uint64_t elapsed_us = now_us - LESSER(now_us, since_us);
     uint64_t from_cpu = cpu_us * SAMPLES_PER_CPU_SECOND / US_PER_SECOND;
     uint64_t earned = (from_cpu + elapsed_us * SAMPLES_PER_SECOND / US_PER_SECOND) * budget_factor;
-    /* A new process knows few unwind rules, so its samples cost several times more. */
     if (now_us < sparing_until_us)
-        earned /= COLD_SAMPLE_COST;
+        earned *= SPARING_EARNINGS;
     if (from_cpu)
         *credited_cpu_ns = cpu_ns;
     earned_since_review += earned;
@@ -98,12 +100,21 @@ static void earn(uint64_t now_us, uint64_t *credited_cpu_ns)
     credit = LESSER(balance, BURST_SAMPLES);
 }
 
-static void rise(uint64_t now_us)
+static uint64_t cost_of_sample(uint64_t now_us)
+{
+    if (now_us >= sparing_until_us)
+        return 1;
+    size_t rules = cache_call_sites_stored();
+    size_t charged = atomic_exchange(&charged_rules, rules);
+    return 1 + (rules - LESSER(rules, charged)) * SPARING_RULE_COST;
+}
+
+static void rise(void)
 {
     unsigned next = level + 1;
     has_risen = true;
     level = LESSER(GREATER(next, FIRST_SAMPLED_LEVEL), heap_rate_top_level());
-    credit = now_us < sparing_until_us ? SPARING_SAMPLES_PER_RISE : SAMPLES_PER_RISE;
+    credit = SAMPLES_PER_RISE;
 }
 
 /* Each level down doubles the samples at most, so this stops while they still fit the budget. */
@@ -128,12 +139,13 @@ unsigned heap_rate_next_level(bool sampled, uint64_t now_us, uint64_t *credited_
     if (!adapts)
         return level;
     if (sampled) {
-        spent_since_review++;
+        uint64_t cost = cost_of_sample(now_us);
+        spent_since_review += cost;
         atomic_store_explicit(&sampled_us, now_us, memory_order_relaxed);
-        if (--credit < 0)
+        if ((credit -= (int64_t)cost) < 0)
             earn(now_us, credited_cpu_ns);
         if (credit < 0)
-            rise(now_us);
+            rise();
     }
     if (now_us >= reviewed_us + REVIEW_US) {
         reviewed_us = now_us;

@@ -11,8 +11,9 @@
 
 void heap_rate_init(enum wire_heap_mode mode, uint64_t fixed_mean_bytes);
 
-/* For one of many brief processes. Each would spend a large part of its life on the samples that
- * make a small program exact, while their sum needs few from each. */
+/* For one of many brief processes. Each would spend a large part of its life learning to unwind
+ * stacks that it meets once. So at first a sample is charged for what it had to learn: a loop is
+ * sampled as finely as in any process, and code that runs once less so. */
 void heap_rate_start_sparingly(void);
 
 uint64_t heap_rate_mean_bytes(unsigned level);

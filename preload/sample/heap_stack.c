@@ -45,8 +45,9 @@ static PROF_NOINLINE uint32_t walk_and_intern(struct thread *thread, const struc
 
 PROF_INLINE uint32_t native_stack(struct thread *thread, const struct call_site *site)
 {
-    uint32_t stack =
-        thread->stack_memo ? stack_memo_find(thread->stack_memo, site) : WIRE_STACK_NONE;
+    uint32_t stack = thread->stack_memo ? stack_memo_find(thread->stack_memo, site,
+                                                          stacks_generation(&heap_stacks))
+                                        : WIRE_STACK_NONE;
     return stack != WIRE_STACK_NONE ? stack : walk_and_intern(thread, site);
 }
 
@@ -56,8 +57,9 @@ static PROF_NOINLINE uint32_t mixed_stack(struct thread *thread, const struct ca
     if (!script)
         return native_stack(thread, site);
     uint32_t unremembered = 0;
+    uint32_t generation = stacks_generation(&heap_stacks);
     uint32_t *stack = heap_mode() == WIRE_HEAP_EXACT
-                          ? python_stack_memo(script, native_stack(thread, site))
+                          ? python_stack_memo(script, native_stack(thread, site), generation)
                           : &unremembered;
     if (*stack <= WIRE_STACK_CUT) {
         heap_stack_trace(thread, site);

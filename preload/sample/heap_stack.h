@@ -12,7 +12,7 @@ extern PROF_HIDDEN struct stacks heap_stacks;
 /* The stack of a hook's caller. Borrowed until the thread's next allocation. */
 const struct trace *heap_stack_trace(struct thread *thread, const struct call_site *site);
 
-/* The same, as an id in heap_stacks. */
+/* The same, as an id in heap_stacks. The caller stays pinned until a table holds the id. */
 uint32_t heap_stack_id(struct thread *thread, const struct call_site *site);
 
 /* Blocks are still followed while it is paused, for the sake of scans, but are labelled so. */

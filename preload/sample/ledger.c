@@ -2,10 +2,10 @@
 
 #include <string.h>
 
-#include "base/arena.h"
 #include "base/hash.h"
+#include "base/pool.h"
 
-enum { PAGE_ENTRIES = 42, MAX_CHAIN_STEPS = 16, TAKE_TRIES = 2000, ADDRESS_BITS = 48 };
+enum { PAGE_ENTRIES = 25, MAX_CHAIN_STEPS = 16, TAKE_TRIES = 2000 };
 
 struct ledger_page {
     struct ledger_page *next;
@@ -18,20 +18,8 @@ _Static_assert(sizeof(struct ledger_page) <= PAGE_BYTES, "a ledger page is one p
 /* Stands in for the pages while their thread is writing. */
 static struct ledger_page in_use;
 
-/* A stack of spare pages. A count above the address tells a page that came back from one that
- * never left. */
-static _Atomic uint64_t spares;
 static _Atomic int64_t pages_allowed;
-
-static struct ledger_page *page_in(uint64_t top)
-{
-    return (struct ledger_page *)(uintptr_t)(top & ((UINT64_C(1) << ADDRESS_BITS) - 1));
-}
-
-static uint64_t top_after(uint64_t top, const struct ledger_page *page)
-{
-    return ((top >> ADDRESS_BITS) + 1) << ADDRESS_BITS | (uintptr_t)page;
-}
+static struct pool page_pool;
 
 void ledger_allow_bytes(size_t more_bytes)
 {
@@ -40,26 +28,19 @@ void ledger_allow_bytes(size_t more_bytes)
 
 static struct ledger_page *page_new(void)
 {
-    uint64_t top = atomic_load(&spares);
-    while (page_in(top)) {
-        if (atomic_compare_exchange_weak(&spares, &top, top_after(top, page_in(top)->next)))
-            return page_in(top);
-    }
     if (atomic_load(&pages_allowed) <= 0)
         return NULL;
     atomic_fetch_sub(&pages_allowed, 1);
-    return arena_allocate(PAGE_BYTES);
+    return pool_allocate(&page_pool, PAGE_BYTES);
 }
 
 void ledger_pages_free(struct ledger_page *list)
 {
     while (list) {
         struct ledger_page *page = list;
-        uint64_t top = atomic_load(&spares);
         list = page->next;
-        do
-            page->next = page_in(top);
-        while (!atomic_compare_exchange_weak(&spares, &top, top_after(top, page)));
+        pool_free(&page_pool, page, PAGE_BYTES);
+        atomic_fetch_add(&pages_allowed, 1);
     }
 }
 
@@ -120,10 +101,12 @@ void ledger_take(struct ledger *ledger, struct ledger_page **list)
 {
     for (int tries = 0; tries < TAKE_TRIES; tries++) {
         struct ledger_page *pages = atomic_load(&ledger->pages);
+        if (pages == &in_use ||
+            (pages && !atomic_compare_exchange_strong(&ledger->pages, &pages, NULL)))
+            continue;
+        ledger->is_called_in = false;
         if (!pages)
             return;
-        if (pages == &in_use || !atomic_compare_exchange_strong(&ledger->pages, &pages, NULL))
-            continue;
         struct ledger_page *last = pages;
         while (last->next)
             last = last->next;

@@ -16,9 +16,8 @@ struct ledger_key {
     uint32_t thread;
     int32_t birth_slice; /* From the start of the stream; negative if inherited. */
     uint16_t epoch;
-    uint8_t change : 4; /* enum wire_heap_change */
-    uint8_t pool : 4;   /* enum wire_pool */
-    uint8_t level;      /* A sum's variance can be told only if its blocks were sampled alike. */
+    uint8_t change; /* enum wire_heap_change */
+    uint8_t pool;   /* enum wire_pool */
 };
 
 struct ledger_entry {
@@ -34,6 +33,7 @@ struct ledger_page;
 
 struct ledger {
     struct ledger_page *_Atomic pages; /* Newest first. */
+    bool is_called_in;                 /* The helper sets it, and taking the pages clears it. */
     struct ledger_entry *chains[1 << LEDGER_CHAIN_BITS];
 };
 

@@ -48,6 +48,7 @@ static unsigned root_bits;
 static bool every_block;
 static _Atomic size_t families;
 static _Alignas(CACHE_LINE_BYTES) _Atomic size_t count;
+static _Atomic size_t large_count;
 
 bool live_table_init(bool for_every_block)
 {
@@ -69,7 +70,7 @@ static uint8_t entry_after(unsigned entry, uintptr_t address, int change)
     return entry < ONE_BLOCK ? 0 : (uint8_t)(entry | 1U << live_filter_tag(address));
 }
 
-static void count_block(uintptr_t address, int change)
+static void count_block(uintptr_t address, union live_state state, int change)
 {
     if (every_block)
         return;
@@ -78,6 +79,13 @@ static void count_block(uintptr_t address, int change)
     while (!atomic_compare_exchange_weak(entry, &seen, entry_after(seen, address, change)))
         continue;
     atomic_fetch_add(&count, (size_t)change);
+    if (state.size_bytes >= LIVE_LARGE_BYTES)
+        atomic_fetch_add(&large_count, (size_t)change);
+}
+
+size_t live_table_large_count(void)
+{
+    return atomic_load_explicit(&large_count, memory_order_relaxed);
 }
 
 size_t live_table_count(void)
@@ -145,7 +153,7 @@ bool live_table_add(const struct live_block *block)
             uintptr_t vacant = 0;
             if (!atomic_compare_exchange_strong(&bucket->addresses[slot], &vacant, block->address))
                 continue;
-            count_block(block->address, 1);
+            count_block(block->address, block->state, 1);
             bucket->slots[slot].origin = block->origin;
             atomic_store_explicit(&bucket->slots[slot].state, block->state.word,
                                   memory_order_release);
@@ -156,10 +164,10 @@ bool live_table_add(const struct live_block *block)
     return false;
 }
 
-static void vacate(struct bucket *bucket, int slot, uintptr_t address)
+static void vacate(struct bucket *bucket, int slot, uintptr_t address, uint64_t state)
 {
     atomic_store_explicit(&bucket->addresses[slot], 0, memory_order_release);
-    count_block(address, -1);
+    count_block(address, (union live_state){.word = state}, -1);
 }
 
 /* A walk may be dropping this record, after which the slot can go to another block. */
@@ -171,7 +179,7 @@ static bool take(struct bucket *bucket, int slot, uintptr_t address, struct live
             return false;
     } while (!atomic_compare_exchange_weak(&bucket->slots[slot].state, &state, 0));
     *block = (struct live_block){address, {.word = state}, bucket->slots[slot].origin};
-    vacate(bucket, slot, address);
+    vacate(bucket, slot, address, state);
     return true;
 }
 
@@ -242,6 +250,7 @@ bool live_visit_change(struct live_visit *visit, union live_state state)
                                         state.word))
         return false;
     if (!state.word)
-        vacate(visit->bucket, visit->slot, atomic_load(&visit->bucket->addresses[visit->slot]));
+        vacate(visit->bucket, visit->slot, atomic_load(&visit->bucket->addresses[visit->slot]),
+               visit->state);
     return true;
 }

@@ -16,7 +16,8 @@ enum {
     LIVE_FILTER_BITS = 16,
     LIVE_FILTER_SIZE = 1 << LIVE_FILTER_BITS,
     LIVE_GRANULE_BITS = 4,
-    LIVE_FILTER_TAGS = 4
+    LIVE_FILTER_TAGS = 4,
+    LIVE_LARGE_BYTES = 256 << 10
 };
 
 /* Added to the address of a block from the program's own pool, which may start where malloc's does.
@@ -84,6 +85,9 @@ bool live_table_remove(uintptr_t address, struct live_block *block);
 bool live_table_find(uintptr_t address, struct live_block *block);
 
 size_t live_table_count(void);
+
+/* How many of those have at least LIVE_LARGE_BYTES. */
+size_t live_table_large_count(void);
 
 /* A record as a walk found it. */
 struct live_visit;

@@ -47,7 +47,8 @@ static void account(enum wire_heap_change change, const struct entry *entry)
         return;
     struct ledger_key key = heap_account_key(change, WIRE_POOL_MAPPED, entry->origin,
                                              (union live_state){.epoch = entry->epoch});
-    heap_account_enter(&ledger, key, weight_of_block(entry->range.end - entry->range.start, 0));
+    heap_account_enter(&ledger, key,
+                       weight_of_certain_block(entry->range.end - entry->range.start));
 }
 
 /* The first entry that starts below the address. */
@@ -113,14 +114,19 @@ static void apply(const struct mapping_change *change)
                WIRE_HEAP_ALLOCATED);
 }
 
+static void apply_queue(void)
+{
+    for (const struct mapping_change *change; (change = ring_peek(&queue)); ring_pop(&queue))
+        apply(change);
+}
+
 /* A change that was queued after the last look, by a thread that found the table taken, is ours. */
 static void apply_queue_and_release(void)
 {
     uint64_t seen_count;
     do {
         seen_count = atomic_load(&queued_count);
-        for (const struct mapping_change *change; (change = ring_peek(&queue)); ring_pop(&queue))
-            apply(change);
+        apply_queue();
         atomic_store(&taken, false);
     } while (atomic_load(&queued_count) != seen_count && !atomic_exchange(&taken, true));
 }
@@ -170,6 +176,17 @@ void mappings_walk(mappings_visitor *visit, void *context)
     for (size_t i = 0; i < count; i++)
         visit(entries[i].range, context);
     apply_queue_and_release();
+}
+
+bool mappings_walk_stacks(void (*visit)(uint32_t stack))
+{
+    if (!take_for_helper())
+        return !entries;
+    apply_queue();
+    for (size_t i = 0; i < count; i++)
+        visit(entries[i].origin.stack);
+    apply_queue_and_release();
+    return true;
 }
 
 void mappings_after_fork(void)

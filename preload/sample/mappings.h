@@ -42,4 +42,7 @@ void mappings_snapshot(void);
 typedef void mappings_visitor(struct address_range range, void *context);
 void mappings_walk(mappings_visitor *visit, void *context);
 
+/* False if a thread has kept the table for too long. */
+bool mappings_walk_stacks(void (*visit)(uint32_t stack));
+
 #endif

@@ -26,6 +26,7 @@ struct entry {
 
 struct stack_memo {
     uint16_t sets[1 << SET_BITS][WAYS]; /* Where entries start in `words`, latest first. */
+    uint32_t generation;
     size_t used_words;
     uint64_t words[WORDS];
 };
@@ -72,8 +73,12 @@ static void put_first(uint16_t *ways, int from_way, uint16_t start)
     ways[0] = start;
 }
 
-uint32_t stack_memo_find(struct stack_memo *memo, const struct call_site *site)
+uint32_t stack_memo_find(struct stack_memo *memo, const struct call_site *site, uint32_t generation)
 {
+    if (unlikely(memo->generation != generation)) {
+        stack_memo_clear(memo);
+        memo->generation = generation;
+    }
     uint16_t *ways = set_of(memo, site);
     for (int way = 0; way < WAYS && ways[way]; way++) {
         const struct entry *entry = (const struct entry *)&memo->words[ways[way]];

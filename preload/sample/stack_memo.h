@@ -18,8 +18,10 @@ struct stack_memo *stack_memo_new(void);
 /* For a thread on another stack. */
 void stack_memo_clear(struct stack_memo *memo);
 
-/* The id that was stored for this very stack, or WIRE_STACK_NONE. */
-uint32_t stack_memo_find(struct stack_memo *memo, const struct call_site *site);
+/* The id that was stored for this very stack, or WIRE_STACK_NONE. Ids are forgotten when
+ * their table's generation changes. */
+uint32_t stack_memo_find(struct stack_memo *memo, const struct call_site *site,
+                         uint32_t generation);
 
 /* Remembers the walk that was just made from the site, if it was plain and stayed in `stack`. */
 void stack_memo_store(struct stack_memo *memo, const struct call_site *site,

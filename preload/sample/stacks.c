@@ -14,6 +14,9 @@ bool stacks_init(struct stacks *stacks, unsigned chain_bits, uint32_t max_nodes)
     stacks->chain_bits = chain_bits;
     stacks->max_nodes = LESSER(max_nodes, STACKS_BLOCK_NODES * STACKS_MAX_BLOCKS);
     atomic_store(&stacks->next_id, FIRST_ID);
+    atomic_store(&stacks->first_free, 0);
+    atomic_store(&stacks->generation, 1);
+    atomic_store(&stacks->mark, 1);
     return stacks->chains != NULL;
 }
 
@@ -41,12 +44,18 @@ static _Atomic uint32_t *chain_of(struct stacks *stacks, uint64_t path_hash)
     return &stacks->chains[hash_index(path_hash, stacks->chain_bits)];
 }
 
-/* 0 if there is no such node. */
+/* 0 if there is no such node. A condemned node may be freed and used again during the search, which
+ * then strays into another chain, and at worst finds nothing. */
 static uint32_t find(struct stacks *stacks, uint64_t path_hash)
 {
     uint32_t id = atomic_load_explicit(chain_of(stacks, path_hash), memory_order_acquire);
-    while (id && stacks_node(stacks, id)->path_hash != path_hash)
-        id = stacks_node(stacks, id)->next_in_chain;
+    while (id) {
+        const struct stack_node *node = stacks_node(stacks, id);
+        uint32_t mark = atomic_load_explicit(&node->mark, memory_order_acquire);
+        if (node->path_hash == path_hash && mark >= stacks_generation(stacks))
+            break;
+        id = atomic_load_explicit(&node->next_in_chain, memory_order_acquire);
+    }
     return id;
 }
 
@@ -60,20 +69,49 @@ static bool ensure_block(struct stacks *stacks, uint32_t id)
     return atomic_load(block) != NULL;
 }
 
-/* Two threads may add the same node at once. Both copies are valid, and readers merge them. */
-static uint32_t add(struct stacks *stacks, struct stack_node node)
+/* 0 if there is no room. A node that another thread takes meanwhile cannot be free again before
+ * this call ends, since a sweep waits for it. */
+static uint32_t take_id(struct stacks *stacks)
 {
+    uint32_t id = atomic_load(&stacks->first_free);
+    while (id) {
+        if (atomic_compare_exchange_weak(&stacks->first_free, &id, stacks_node(stacks, id)->parent))
+            return id;
+    }
     if (atomic_load(&stacks->next_id) >= stacks->max_nodes)
         return 0;
-    uint32_t id = atomic_fetch_add(&stacks->next_id, 1);
-    if (id >= stacks->max_nodes || !ensure_block(stacks, id))
+    id = atomic_fetch_add(&stacks->next_id, 1);
+    return id < stacks->max_nodes && ensure_block(stacks, id) ? id : 0;
+}
+
+/* Two threads may add the same node at once. Both copies are valid, and readers merge them. */
+static uint32_t add(struct stacks *stacks, uint32_t parent, uint64_t frame, uint64_t path_hash)
+{
+    uint32_t id = take_id(stacks);
+    if (!id)
         return 0;
-    _Atomic uint32_t *chain = chain_of(stacks, node.path_hash);
-    node.next_in_chain = atomic_load(chain);
+    /* If the parent has been condemned since it was found, so is this. */
+    uint32_t mark = stacks_generation(stacks);
+    uint32_t parent_mark = parent > WIRE_STACK_CUT ? stacks_node(stacks, parent)->mark : mark;
+    struct stack_node *node = stacks_node(stacks, id);
+    node->path_hash = path_hash;
+    node->frame = frame;
+    node->parent = parent;
+    node->sent_in = 0;
+    atomic_store_explicit(&node->mark, LESSER(mark, parent_mark), memory_order_release);
+
+    _Atomic uint32_t *chain = chain_of(stacks, path_hash);
+    uint32_t first = atomic_load(chain);
     do
-        *stacks_node(stacks, id) = node;
-    while (!atomic_compare_exchange_weak(chain, &node.next_in_chain, id));
+        atomic_store_explicit(&node->next_in_chain, first, memory_order_release);
+    while (!atomic_compare_exchange_weak(chain, &first, id));
     return id;
+}
+
+static void spend(struct stacks *stacks, uint32_t nodes)
+{
+    if (nodes && stacks->quota.capacity)
+        quota_spend(&stacks->quota, nodes);
 }
 
 uint32_t stacks_intern(struct stacks *stacks, const uint64_t *frames, uint32_t depth, bool cut)
@@ -88,11 +126,11 @@ uint32_t stacks_intern(struct stacks *stacks, const uint64_t *frames, uint32_t d
     while (missing < depth && !(id = find(stacks, hash)))
         hash = hash_leave(hash, frames[missing++]);
 
+    spend(stacks, missing);
     for (; missing > 0; missing--) {
         uint64_t frame = frames[missing - 1];
         hash = hash_enter(hash, frame);
-        id = add(stacks,
-                 (struct stack_node){.path_hash = hash, .frame = frame, .parent = id ? id : root});
+        id = add(stacks, id ? id : root, frame, hash);
         if (!id)
             break;
     }
@@ -104,8 +142,10 @@ uint32_t stacks_extend(struct stacks *stacks, uint32_t stack, uint64_t frame)
     uint64_t hash =
         hash_enter(stack > WIRE_STACK_CUT ? stacks_node(stacks, stack)->path_hash : stack, frame);
     uint32_t id = find(stacks, hash);
-    id = id ? id
-            : add(stacks, (struct stack_node){.path_hash = hash, .frame = frame, .parent = stack});
+    if (id)
+        return id;
+    spend(stacks, 1);
+    id = add(stacks, stack, frame, hash);
     if (!id)
         drops_add(WIRE_DROP_LABELS, 1);
     return id ? id : stack;
@@ -120,4 +160,69 @@ void stacks_reset(struct stacks *stacks)
 {
     arena_clear(stacks->chains, sizeof *stacks->chains << stacks->chain_bits);
     atomic_store(&stacks->next_id, FIRST_ID);
+}
+
+void stacks_set_quota(struct stacks *stacks, uint32_t nodes)
+{
+    stacks->quota = (struct quota)QUOTA(nodes, stacks->max_nodes);
+}
+
+void stacks_begin_marking(struct stacks *stacks)
+{
+    atomic_fetch_add(&stacks->mark, 1);
+}
+
+void stacks_mark(struct stacks *stacks, uint32_t stack)
+{
+    uint32_t mark = atomic_load(&stacks->mark);
+    while (stack > WIRE_STACK_CUT && stacks_node(stacks, stack)->mark < mark) {
+        atomic_store_explicit(&stacks_node(stacks, stack)->mark, mark, memory_order_release);
+        stack = stacks_node(stacks, stack)->parent;
+    }
+}
+
+void stacks_condemn_unmarked(struct stacks *stacks)
+{
+    atomic_store(&stacks->generation, atomic_load(&stacks->mark));
+}
+
+/* Other threads change only a chain's head, and put there only nodes that stay. */
+static void unlink_condemned(struct stacks *stacks, _Atomic uint32_t *link)
+{
+    for (uint32_t id; (id = atomic_load(link));) {
+        struct stack_node *node = stacks_node(stacks, id);
+        if (node->mark < stacks_generation(stacks))
+            atomic_compare_exchange_strong(link, &id, node->next_in_chain);
+        else
+            link = &node->next_in_chain;
+    }
+}
+
+static void free_node(struct stacks *stacks, uint32_t id)
+{
+    struct stack_node *node = stacks_node(stacks, id);
+    atomic_store_explicit(&node->mark, 0, memory_order_release);
+    uint32_t first = atomic_load(&stacks->first_free);
+    do
+        node->parent = first;
+    while (!atomic_compare_exchange_weak(&stacks->first_free, &first, id));
+}
+
+uint32_t stacks_sweep(struct stacks *stacks, void (*visit)(uint64_t frame))
+{
+    for (size_t chain = 0; stacks->chains && chain < (size_t)1 << stacks->chain_bits; chain++)
+        unlink_condemned(stacks, &stacks->chains[chain]);
+    uint32_t kept = 0;
+    uint32_t end = atomic_load(&stacks->next_id);
+    for (uint32_t id = LESSER(end, stacks->max_nodes); id-- > FIRST_ID;) {
+        uint32_t mark = stacks->blocks[id / STACKS_BLOCK_NODES] ? stacks_node(stacks, id)->mark : 0;
+        if (mark >= stacks_generation(stacks)) {
+            visit(stacks_node(stacks, id)->frame);
+            kept++;
+        } else if (mark) {
+            free_node(stacks, id);
+        }
+    }
+    quota_renew(&stacks->quota, kept);
+    return kept;
 }

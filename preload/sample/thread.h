@@ -83,6 +83,7 @@ struct thread {
     uint64_t heap_credited_cpu_ns;
     int64_t heap_unshared_bytes; /* Change in live bytes, not yet in the process's total. */
     uint16_t heap_unshared_epoch;
+    _Atomic uint32_t pinned_in;    /* A grace period, or 0; see pin.h. */
     struct stack_memo *stack_memo; /* NULL until it is needed. */
 
     int moving_mapping; /* What its mremap is moving; the table of mappings owns this. */

@@ -22,9 +22,9 @@ static uint64_t means_per_sample(uint64_t x)
     return result;
 }
 
-struct heap_amount weight_estimate(uint64_t size_bytes, uint64_t mean_bytes)
+struct heap_amount weight_estimate(uint64_t size_bytes, uint64_t mean_bytes, uint64_t dither)
 {
-    struct heap_amount amount = {1, size_bytes, size_bytes, WIRE_BLOCK_SCALE};
+    struct heap_amount amount = weight_of_certain_block(size_bytes);
     uint64_t span_bytes = size_bytes + 1;
     if (size_bytes >= WEIGHT_CERTAIN_BYTES || span_bytes >= CERTAIN_MEANS * mean_bytes)
         return amount;
@@ -32,16 +32,22 @@ struct heap_amount weight_estimate(uint64_t size_bytes, uint64_t mean_bytes)
     uint64_t blocks =
         mean_bytes * means_per_sample((span_bytes << PLACES) / mean_bytes) / span_bytes;
     blocks = GREATER(blocks, ONE);
-    amount.bytes = (blocks * size_bytes + ONE / 2) >> PLACES;
-    amount.scaled_blocks = (blocks + ONE / WIRE_BLOCK_SCALE / 2) / (ONE / WIRE_BLOCK_SCALE);
+    amount.bytes = (blocks * size_bytes + dither % ONE) >> PLACES;
+    amount.scaled_blocks = (blocks + dither % ONE / WIRE_BLOCK_SCALE) / (ONE / WIRE_BLOCK_SCALE);
+    amount.bytes_variance = (__uint128_t)amount.bytes * (amount.bytes - size_bytes);
+    amount.scaled_blocks_variance =
+        (__uint128_t)amount.scaled_blocks * (amount.scaled_blocks - WIRE_BLOCK_SCALE);
     return amount;
 }
 
 struct heap_amount amount_less(struct heap_amount whole, struct heap_amount part)
 {
     return (struct heap_amount){whole.samples - part.samples,
-                                whole.sampled_bytes - part.sampled_bytes, whole.bytes - part.bytes,
-                                whole.scaled_blocks - part.scaled_blocks};
+                                whole.sampled_bytes - part.sampled_bytes,
+                                whole.bytes - part.bytes,
+                                whole.scaled_blocks - part.scaled_blocks,
+                                whole.bytes_variance - part.bytes_variance,
+                                whole.scaled_blocks_variance - part.scaled_blocks_variance};
 }
 
 /* -log2(value / 2^64), a bit at a time: squaring a number doubles its logarithm. */

@@ -20,18 +20,21 @@ struct heap_amount {
     uint64_t sampled_bytes;
     uint64_t bytes;
     uint64_t scaled_blocks; /* Times WIRE_BLOCK_SCALE. */
+    /* Of those two. They are summed block by block, so a free takes away just what its allocation
+     * added, however sizes and rates are mixed. */
+    __uint128_t bytes_variance;
+    __uint128_t scaled_blocks_variance;
 };
 
-/* A block covers size + 1 bytes of the countdown, so that an empty one can be sampled too. */
-struct heap_amount weight_estimate(uint64_t size_bytes, uint64_t mean_bytes);
-
-/* What one sampled block stands for. A mean of 0 is every block. */
-PROF_INLINE struct heap_amount weight_of_block(uint64_t size_bytes, uint64_t mean_bytes)
+PROF_INLINE struct heap_amount weight_of_certain_block(uint64_t size_bytes)
 {
-    if (mean_bytes)
-        return weight_estimate(size_bytes, mean_bytes);
-    return (struct heap_amount){1, size_bytes, size_bytes, WIRE_BLOCK_SCALE};
+    return (struct heap_amount){1, size_bytes, size_bytes, WIRE_BLOCK_SCALE, 0, 0};
 }
+
+/* What one sampled block stands for. A block covers size + 1 bytes of the countdown, so that an
+ * empty one can be sampled too. `dither` is a random word that stays with the block: rounding to
+ * the nearest would move a million equal blocks all the same way. */
+struct heap_amount weight_estimate(uint64_t size_bytes, uint64_t mean_bytes, uint64_t dither);
 
 PROF_INLINE void amount_add(struct heap_amount *sum, struct heap_amount more)
 {
@@ -39,6 +42,8 @@ PROF_INLINE void amount_add(struct heap_amount *sum, struct heap_amount more)
     sum->sampled_bytes += more.sampled_bytes;
     sum->bytes += more.bytes;
     sum->scaled_blocks += more.scaled_blocks;
+    sum->bytes_variance += more.bytes_variance;
+    sum->scaled_blocks_variance += more.scaled_blocks_variance;
 }
 
 struct heap_amount amount_less(struct heap_amount whole, struct heap_amount part);

@@ -19,7 +19,6 @@ enum stack_table { TIME_TABLE, HEAP_TABLE, TABLES };
 
 /* Counts checkpoints, on through forks, since a child inherits the marks. */
 static uint32_t checkpoint;
-static uint32_t module_sent_in[MODULE_MAX_ID + 1];
 static struct stacks time_stacks;
 
 bool definitions_init(void)
@@ -70,11 +69,11 @@ static const char *path_of(const struct module *module)
 
 struct wire_place definitions_place(uint64_t frame)
 {
-    const struct module *module = module_by_id(frame_module_id(frame));
+    struct module *module = module_by_id(frame_module_id(frame));
     if (!module)
         return (struct wire_place){0, frame_address(frame)};
-    if (module_sent_in[module->id] != checkpoint) {
-        module_sent_in[module->id] = checkpoint;
+    if (module->sent_in != checkpoint) {
+        module->sent_in = checkpoint;
         struct chunk *out = writer_begin_record(WIRE_MODULE);
         chunk_add_number(out, module->id);
         chunk_add_number(out, module->flags);
@@ -120,8 +119,13 @@ static void write_label(uint32_t id, uint32_t parent, uint64_t frame)
 
 static void write_python_frame(uint32_t id, uint32_t parent, uint64_t frame)
 {
-    uint32_t function_id = (uint32_t)(frame_address(frame) >> PYTHON_INSTRUCTION_BITS);
+    uint32_t function_id = python_frame_function(frame);
     struct python_function *function = python_functions_get(function_id);
+    /* Only a thread that stood still for a second within a sample can outlast the id. */
+    if (!function) {
+        write_frame(id, parent, 0);
+        return;
+    }
     if (function->sent_in != checkpoint) {
         function->sent_in = checkpoint;
         struct chunk *out = writer_begin_record(WIRE_SCRIPT_FUNCTION);

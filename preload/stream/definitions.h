@@ -7,7 +7,8 @@
 
 bool definitions_init(void);
 
-/* For a new stream. */
+/* Forgets the stacks of time samples: for a new stream, or before the ids in their frames are given
+ * to other modules and functions. */
 void definitions_reset(void);
 
 /* For a checkpoint, whose readers may know nothing. */

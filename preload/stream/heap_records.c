@@ -27,12 +27,26 @@ void heap_records_add_birth(struct chunk *out, int32_t birth_slice)
     chunk_add_time(out, target.start_us + (uint64_t)((int64_t)birth_slice * WIRE_HEAP_SLICE_US));
 }
 
+/* A floating-point number: its leading bits, above the count of those that were left off. */
+static void add_variance(struct chunk *out, __uint128_t variance)
+{
+    unsigned shift = 0;
+    while (variance >> shift > UINT32_MAX)
+        shift++;
+    chunk_add_number(out, (uint64_t)(variance >> shift) << WIRE_VARIANCE_SHIFT_BITS | shift);
+}
+
 void heap_records_add_amount(struct chunk *out, struct heap_amount amount)
 {
     chunk_add_number(out, amount.samples);
     chunk_add_number(out, amount.sampled_bytes);
     chunk_add_number(out, amount.bytes);
     chunk_add_number(out, amount.scaled_blocks);
+    /* Otherwise they follow from the rest. */
+    if (amount.samples > 1 && (amount.bytes_variance || amount.scaled_blocks_variance)) {
+        add_variance(out, amount.bytes_variance);
+        add_variance(out, amount.scaled_blocks_variance);
+    }
 }
 
 static void write_heap(uint64_t time_us, struct ledger_key key, struct heap_amount amount)
@@ -104,6 +118,22 @@ void heap_records_discard(void)
     ledger_pages_free(take_ledgers());
 }
 
+void heap_records_call_in(void)
+{
+    for (struct thread *thread = threads_first(); thread; thread = thread->next)
+        thread->ledger.is_called_in = true;
+    mappings_ledger()->is_called_in = true;
+}
+
+bool heap_records_are_in(void)
+{
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (thread->ledger.is_called_in)
+            return false;
+    }
+    return !mappings_ledger()->is_called_in;
+}
+
 static void write_ledger(struct ledger *ledger, struct batch *batch)
 {
     struct ledger_page *pages = NULL;
@@ -121,7 +151,7 @@ static void add_to_snapshot(const struct live_block *block, struct live_visit *v
         return;
     struct ledger_key key =
         heap_account_key(WIRE_HEAP_PRESENT, WIRE_POOL_HEAP, block->origin, reported);
-    struct heap_amount amount = heap_account_amount(reported);
+    struct heap_amount amount = heap_account_amount(block);
     if (!ledger_add(&snapshot_sums, key, &amount, 0))
         write_heap(batch->time_us, key, amount);
     /* The threads need the ledger pages too. */

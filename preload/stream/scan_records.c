@@ -25,8 +25,7 @@ struct sum_key {
     uint32_t head_stack;
     uint32_t thread;
     int32_t birth_slice;
-    uint32_t level;
-    uint32_t kind;
+    uint64_t kind; /* A whole word, since padding would be compared too. */
 };
 
 /* A sum that is pushed out is written early, which does no harm: readers add them up. */
@@ -82,14 +81,13 @@ static void add_finding(const struct scan_finding *finding)
         key.birth_slice =
             heap_account_key(WIRE_HEAP_PRESENT, WIRE_POOL_HEAP, block->origin, block->state)
                 .birth_slice;
-        key.level = block->state.level;
         key.kind = finding->is_indirect ? FINDING_INDIRECT : FINDING_DIRECT;
     }
     struct sum *sum = &sums[hash_index(hash_bytes(0, &key, sizeof key), SUM_BITS)];
     if (memcmp(&sum->key, &key, sizeof key) != 0)
         write_sum(sum);
     sum->key = key;
-    amount_add(&sum->amount, heap_account_amount(block->state));
+    amount_add(&sum->amount, heap_account_amount(block));
 }
 
 /* A thread that has just been joined is still there for a moment. */

@@ -15,6 +15,7 @@
 #include "stream/heap_records.h"
 #include "stream/outputs.h"
 #include "stream/process_records.h"
+#include "stream/reclaim.h"
 #include "stream/scan_records.h"
 #include "stream/thread_records.h"
 #include "stream/writer.h"
@@ -69,6 +70,7 @@ void session_prepare(void)
     is_scanning = false;
     writer_reset();
     definitions_reset();
+    reclaim_reset();
     process_records_reset();
     session_stop_sampling();
     if (at_stream_start) {
@@ -199,7 +201,7 @@ static void end_when_over(void)
     outputs_give_up_own();
 }
 
-uint64_t session_step(void)
+static uint64_t sample_and_stream(void)
 {
     end_when_over();
     follow_demand();
@@ -225,6 +227,14 @@ uint64_t session_step(void)
     if (now_us + FLUSH_EARLY_US >= next_flush_us)
         flush();
     return LESSER(LESSER(next_look_us, next_flush_us), gate_deadline_us(now_us));
+}
+
+uint64_t session_step(void)
+{
+    uint64_t deadline_us = sample_and_stream();
+    /* A scan names the stacks of blocks that may have been freed since it began. */
+    uint64_t reclaim_us = is_scanning ? SYS_FOREVER : reclaim_step(active.any);
+    return LESSER(deadline_us, reclaim_us);
 }
 
 bool session_is_sampling(void)

@@ -8,7 +8,7 @@ enum { FIRST_INDEX_BITS = 9, GROWTH_BITS = 2, SIZES = 4 };
 
 static struct cache tables[SIZES];
 static _Atomic unsigned current;
-static size_t call_sites_stored;
+static _Atomic size_t call_sites_stored;
 
 static bool make_table(unsigned size)
 {
@@ -27,6 +27,11 @@ struct cache cache_current(void)
     return tables[atomic_load_explicit(&current, memory_order_acquire)];
 }
 
+size_t cache_call_sites_stored(void)
+{
+    return call_sites_stored;
+}
+
 static struct rule rule_of(struct cache_entry *entry)
 {
     struct rule rule;
@@ -40,14 +45,19 @@ static struct rule rule_of(struct cache_entry *entry)
 static struct cache_entry *choose_entry(struct cache table, uint64_t frame, struct rule rule)
 {
     struct cache_entry *ways = table.sets[hash_index(frame_address(frame), table.index_bits)].ways;
+    struct cache_entry *empty = NULL;
     struct cache_entry *least_needed = NULL;
     for (int way = 0; way < CACHE_WAYS; way++) {
         uint64_t held = atomic_load(&ways[way].frame);
-        if (!held || frame_address(held) == frame_address(frame))
+        if (frame_address(held) == frame_address(frame))
             return &ways[way];
-        if (rule_of(&ways[way]).flags & RULE_INTERRUPTED)
+        if (!held)
+            empty = empty ? empty : &ways[way];
+        else if (rule_of(&ways[way]).flags & RULE_INTERRUPTED)
             least_needed = &ways[way];
     }
+    if (empty)
+        return empty;
     if (least_needed || (rule.flags & RULE_INTERRUPTED))
         return least_needed;
     return &ways[call_sites_stored % CACHE_WAYS];
@@ -87,4 +97,16 @@ void cache_store(uint64_t frame, struct rule rule)
     if (!(rule.flags & RULE_INTERRUPTED) && ++call_sites_stored > set_count)
         grow();
     store(cache_current(), frame, rule);
+}
+
+void cache_forget_modules(bool (*picks)(uint32_t module_id))
+{
+    struct cache table = cache_current();
+    for (size_t set = 0; set < (size_t)1 << table.index_bits; set++) {
+        for (int way = 0; way < CACHE_WAYS; way++) {
+            _Atomic uint64_t *frame = &table.sets[set].ways[way].frame;
+            if (picks(frame_module_id(atomic_load(frame))))
+                atomic_store(frame, 0);
+        }
+    }
 }

@@ -32,8 +32,14 @@ struct cache {
 bool cache_init(void);
 struct cache cache_current(void);
 
+/* Only ever rises. Each of them was slow to derive. */
+size_t cache_call_sites_stored(void);
+
 /* Replaces any rule for the same address. */
 void cache_store(uint64_t frame, struct rule rule);
+
+/* Forgets the rules of each module whose id the function picks. */
+void cache_forget_modules(bool (*picks)(uint32_t module_id));
 
 /* Returns the frame at this address and fills in its rule, or returns 0. */
 PROF_INLINE uint64_t cache_find(struct cache cache, uintptr_t address, struct rule *rule)

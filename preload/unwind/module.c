@@ -8,14 +8,20 @@
 #include "base/drops.h"
 #include "base/hash.h"
 #include "base/peek.h"
+#include "base/pool.h"
+#include "base/quota.h"
 #include "base/sys.h"
 #include "base/text.h"
+#include "unwind/cache.h"
 #include "unwind/lock.h"
 
 enum { MAX_SEGMENTS = 32, NOTES_BYTES = 512, FINGERPRINT_WORDS = 2, GO_BUILD_ID_NOTE = 4 };
+enum { LOADS_PER_SWEEP = 256 };
 
 static struct module *_Atomic modules[MODULE_MAX_ID + 1];
 static uint32_t last_id;
+static struct pool path_pool;
+static struct quota quota = QUOTA(LOADS_PER_SWEEP, MODULE_MAX_ID);
 
 static bool read_module(void *copy, uintptr_t address, size_t size_bytes, enum module_access access)
 {
@@ -83,6 +89,21 @@ static void read_segments(struct module *module, const Elf64_Phdr *segments, siz
     }
 }
 
+/* NULL when there is no room. */
+static struct module *find_vacant(void)
+{
+    for (uint32_t id = 1; id <= last_id; id++) {
+        if (module_by_id(id)->state == MODULE_VACANT)
+            return module_by_id(id);
+    }
+    struct module *module = last_id < MODULE_MAX_ID ? arena_allocate(sizeof *module) : NULL;
+    if (module) {
+        *module = (struct module){.id = ++last_id, .path = "", .state = MODULE_VACANT};
+        atomic_store(&modules[module->id], module);
+    }
+    return module;
+}
+
 static struct module *add(const struct module *found, const char *path)
 {
     static char absolute[PATH_BYTES];
@@ -92,16 +113,19 @@ static struct module *add(const struct module *found, const char *path)
         text_format(absolute + length, sizeof absolute - length, "/%s", path);
         path = absolute;
     }
-    struct module *module = last_id < MODULE_MAX_ID ? arena_allocate(sizeof *module) : NULL;
-    if (!module || !(path = arena_copy_text(path))) {
+    quota_spend(&quota, !found->permanent);
+    size_t path_bytes = strlen(path) + 1;
+    struct module *module = find_vacant();
+    char *copy = module ? pool_allocate(&path_pool, path_bytes) : NULL;
+    if (!copy) {
         drops_add(WIRE_DROP_NO_MEMORY, 1);
         return NULL;
     }
-    *module = *found;
-    module->path = path;
-    module->path_is_sure = path_is_sure && !(found->flags & WIRE_MODULE_PROGRAM);
-    module->id = ++last_id;
-    atomic_store(&modules[module->id], module);
+    struct module whole = *found;
+    whole.id = module->id;
+    whole.path = memcpy(copy, path, path_bytes);
+    whole.path_is_sure = path_is_sure && !(found->flags & WIRE_MODULE_PROGRAM);
+    *module = whole;
     return module;
 }
 
@@ -191,8 +215,10 @@ struct module *module_at(uintptr_t address, enum module_access access)
     for (uint32_t id = 1; id <= last_id; id++) {
         struct module *module = module_by_id(id);
         if (range_holds(module->range, address) &&
-            (module->permanent || matches(module, &object, access)))
+            (module->permanent || matches(module, &object, access))) {
+            module->state = MODULE_NOTED;
             return module;
+        }
     }
     return add_loaded(&object, access);
 }
@@ -223,4 +249,46 @@ uint64_t module_frame_of_global(uintptr_t address)
     if (module_covers(address))
         unwind_lock_run(UNWIND_IN_HELPER, add_module_id, &frame);
     return frame;
+}
+
+void module_keep(uint32_t id)
+{
+    struct module *module = module_by_id(id);
+    if (module)
+        module->is_kept = true;
+}
+
+static bool is_unused(uint32_t id)
+{
+    return id && module_by_id(id)->state == MODULE_UNUSED;
+}
+
+/* It takes two sweeps. After the first the module has no cached rules, so a walk that meets it
+ * again comes through module_at(), which shows that it is in use after all. */
+static void sweep(void *unused)
+{
+    (void)unused;
+    int64_t kept = 0;
+    for (uint32_t id = 1; id <= last_id; id++) {
+        struct module *module = module_by_id(id);
+        if (module->state == MODULE_VACANT)
+            continue;
+        if (module->is_kept || module_is_loaded(module, MODULE_MAY_VANISH)) {
+            module->state = MODULE_NOTED;
+            kept++;
+        } else if (module->state == MODULE_NOTED) {
+            module->state = MODULE_UNUSED;
+        } else {
+            pool_free(&path_pool, (void *)module->path, strlen(module->path) + 1);
+            *module = (struct module){.id = id, .path = "", .state = MODULE_VACANT};
+        }
+        module->is_kept = false;
+    }
+    cache_forget_modules(is_unused);
+    quota_renew(&quota, kept);
+}
+
+void modules_sweep(void)
+{
+    unwind_lock_run(UNWIND_IN_HELPER, sweep, NULL);
 }

@@ -1,5 +1,5 @@
-/* The program and its libraries, each noted when first seen and remembered for good.
- * A module that is unloaded keeps its id and its record, so old stacks keep their names. */
+/* The program and its libraries, each noted when first seen.
+ * A module that is unloaded keeps its id and its record for as long as any stack refers to it. */
 #ifndef PROF_UNWIND_MODULE_H
 #define PROF_UNWIND_MODULE_H
 
@@ -12,6 +12,12 @@
 #include "wire/wire.h"
 
 enum { MODULE_MAX_ID = 16383 };
+
+enum module_state {
+    MODULE_NOTED,
+    MODULE_UNUSED, /* The last sweep found it unloaded, and in no stack. */
+    MODULE_VACANT  /* So did the next, and its id is free. */
+};
 
 struct module {
     uint32_t id;
@@ -28,6 +34,9 @@ struct module {
     bool permanent;    /* Loaded at start-up, so never unloaded. */
     bool is_shim;
     bool is_go;
+    enum module_state state; /* Changed under the unwind lock. */
+    bool is_kept;            /* These two are the helper's. */
+    uint32_t sent_in;        /* The checkpoint since which its readers know it. */
     uint8_t build_id_bytes;
     uint8_t build_id[WIRE_BUILD_ID_MAX_BYTES];
 };
@@ -52,5 +61,9 @@ bool module_is_loaded(const struct module *module, enum module_access access);
 
 /* For the helper: an address as a frame, with the id of any module that holds it. */
 uint64_t module_frame_of_global(uintptr_t address);
+
+/* For the helper: a sweep frees the ids of unloaded modules, but for those kept since the last. */
+void module_keep(uint32_t id);
+void modules_sweep(void);
 
 #endif

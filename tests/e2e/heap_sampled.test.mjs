@@ -87,3 +87,47 @@ test("blocks of 64 MiB are counted exactly at the largest mean", () => {
     assert.equal(weightOf(stacks(file, type), "huge_blocks"), truth.huge_blocks[type], type);
   assert.equal(report(file, "alloc").functions.find(({ name }) => name === "huge_blocks").error, 0);
 });
+
+test("counts are unbiased when each block has a stack of its own", (context) => {
+  const { file, truth } = observe([compile("heap/each_block_has_its_own_stack.c")], {
+    PROF_HEAP: "3072",
+  });
+  const blocks = truth.once["live-count"];
+  const probability = 1 - Math.exp(-4096 / 3072);
+  // Each sample stands for 1.36 blocks, and making that whole adds a variance of under 1/4.
+  const variance = blocks * ((1 - probability) / probability + probability / 4);
+  for (const type of ["alloc-count", "live-count"]) {
+    const measured = weightOf(stacks(file, type), "once");
+    assertUnbiased(context, [{ name: type, measured, expected: blocks, variance }]);
+  }
+});
+
+test("large blocks are all recorded, among millions of small ones", (context) => {
+  const observed = observe([compile("heap/large_blocks_are_all_recorded.c")]);
+  for (const type of ["alloc", "alloc-count", "live", "live-count"]) {
+    const folded = stacks(observed.file, type);
+    for (const site of ["kept", "hoarded"])
+      assert.equal(weightOf(folded, site), observed.truth[site][type], `${type} of ${site}`);
+  }
+  assertUnbiased(context, againstOwnError(observed, ["looping"]));
+});
+
+test("a brief process that starts late in a tree shows the little that it keeps", (context) => {
+  const RUNS = 20;
+  const program = compile("heap/a_brief_process_keeps_a_little.c");
+  const script = `sleep 0.3; for i in $(seq 40); do /bin/true; done
+    for i in $(seq ${RUNS}); do "$0"; done`;
+  const { file, truth, stderr } = observe(["sh", "-c", script, program], { PROF_DEBUG: "1" });
+  assert.ok(stderr.match(/sampled sparingly/g).length >= RUNS, stderr);
+  const kept = report(file, "live").functions.find(({ name }) => name === "kept");
+  // The burst raises the mean to about 8 KiB, at which 7 of the 10 blocks are sampled.
+  assert.ok(kept.samples >= 4 * RUNS, `${kept.samples} samples`);
+  assertUnbiased(context, [
+    {
+      name: "kept",
+      measured: kept.total,
+      expected: truth.kept.live * RUNS,
+      variance: kept.error ** 2,
+    },
+  ]);
+});

@@ -30,7 +30,7 @@ export function observe(command, env = {}) {
     (truth[site] ??= {})[quantity] = Number(value);
   }
   assert.notDeepEqual(truth, {}, "the target printed no truth");
-  return { file, truth, lifetimeUs };
+  return { file, truth, lifetimeUs, stderr };
 }
 
 export function totalOf(folded) {

@@ -87,7 +87,7 @@ struct estimate {
 static void estimate(const struct live_block *block, struct live_visit *visit, void *context)
 {
     struct estimate *sums = context;
-    struct heap_amount amount = heap_account_amount(block->state);
+    struct heap_amount amount = heap_account_amount(block);
     (void)visit;
     if (block->origin.stack % 1000 == 0) {
         sums->large_blocks += amount.bytes == amount.sampled_bytes;
@@ -102,9 +102,9 @@ TEST(thinning_bounds_the_table_and_keeps_its_sums)
     static struct thread thread;
     struct estimate sums = {0};
     for (uint32_t block = 0; block < BLOCKS; block++) {
-        add(block, block % 1000 ? 100 : 10000000);
+        add(block, block % 1000 ? 100 : LIVE_LARGE_BYTES);
         heap_thin(&thread, 4000);
-        assert_true(live_table_count() <= 4000);
+        assert_true(live_table_count() <= 4000 + block / 1000 + 1);
     }
     live_table_walk(estimate, &sums);
     assert_int_equal(sums.large_blocks, BLOCKS / 1000);

@@ -53,6 +53,55 @@ TEST(a_full_table_keeps_old_stacks_and_cuts_new_ones)
     assert_int_equal(stacks_intern(&table, (uint64_t[]){1}, 1, false), old);
 }
 
+static uint32_t frames_kept;
+
+static void count_frame(uint64_t frame)
+{
+    (void)frame;
+    frames_kept++;
+}
+
+static void assert_frames(uint32_t stack, uint64_t leaf, uint64_t caller)
+{
+    assert_true(stack > WIRE_STACK_CUT);
+    assert_int_equal(stacks_node(&table, stack)->frame, leaf);
+    assert_int_equal(stacks_node(&table, stacks_node(&table, stack)->parent)->frame, caller);
+}
+
+TEST(a_sweep_frees_all_but_the_marked_stacks)
+{
+    uint32_t old = stacks_intern(&table, (uint64_t[]){2, 1}, 2, false);
+    for (uint64_t frame = 10; frame < 100000; frame++) {
+        assert_frames(stacks_intern(&table, (uint64_t[]){frame, frame / 7}, 2, false), frame,
+                      frame / 7);
+        if (frame % 1000)
+            continue;
+        frames_kept = 0;
+        stacks_begin_marking(&table);
+        stacks_mark(&table, old);
+        stacks_condemn_unmarked(&table);
+        assert_int_equal(stacks_sweep(&table, count_frame), 2);
+        assert_int_equal(frames_kept, 2);
+    }
+    assert_int_equal(stacks_intern(&table, (uint64_t[]){2, 1}, 2, false), old);
+    assert_frames(old, 2, 1);
+}
+
+TEST(a_condemned_stack_is_not_found_but_can_still_be_spared)
+{
+    uint32_t late = stacks_intern(&table, (uint64_t[]){1}, 1, false);
+    uint32_t dropped = stacks_intern(&table, (uint64_t[]){3}, 1, false);
+    stacks_begin_marking(&table);
+    stacks_condemn_unmarked(&table);
+    assert_int_not_equal(stacks_intern(&table, (uint64_t[]){3}, 1, false), dropped);
+    /* These are what a thread adds to stacks that it found just before. */
+    uint32_t spared = stacks_extend(&table, late, 2);
+    stacks_extend(&table, dropped, 4);
+    stacks_mark(&table, spared);
+    assert_int_equal(stacks_sweep(&table, count_frame), 3);
+    assert_frames(spared, 2, 1);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -60,6 +109,8 @@ int main(void)
         cmocka_unit_test_setup(order_and_being_cut_make_another_stack, start_over),
         cmocka_unit_test_setup(every_depth_of_a_recursion_is_its_own_stack, start_over),
         cmocka_unit_test_setup(a_full_table_keeps_old_stacks_and_cuts_new_ones, start_over),
+        cmocka_unit_test_setup(a_sweep_frees_all_but_the_marked_stacks, start_over),
+        cmocka_unit_test_setup(a_condemned_stack_is_not_found_but_can_still_be_spared, start_over),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "base/hash.h"
 #include "test.h"
 
 TEST(a_block_weighs_one_over_its_chance)
@@ -9,7 +10,7 @@ TEST(a_block_weighs_one_over_its_chance)
     for (uint64_t mean = 1; mean <= WEIGHT_MAX_MEAN_BYTES; mean = mean * 3 + 1) {
         for (uint64_t size = 0; size < WEIGHT_CERTAIN_BYTES; size = size * 2 + 1) {
             double blocks = 1 / -expm1(-(double)(size + 1) / (double)mean);
-            struct heap_amount amount = weight_of_block(size, mean);
+            struct heap_amount amount = weight_estimate(size, mean, size * mean);
             assert_true(fabs((double)amount.bytes - blocks * (double)size) <=
                         1 + 1e-4 * blocks * (double)size);
             assert_true(fabs((double)amount.scaled_blocks / WIRE_BLOCK_SCALE - blocks) <=
@@ -22,18 +23,25 @@ TEST(a_huge_block_stands_for_itself_at_any_mean)
 {
     for (uint64_t mean = 1; mean <= WEIGHT_MAX_MEAN_BYTES; mean = mean * 3 + 1) {
         for (uint64_t size = WEIGHT_CERTAIN_BYTES; size < UINT64_C(1) << 40; size = size * 2 + 1) {
-            struct heap_amount amount = weight_of_block(size, mean);
+            struct heap_amount amount = weight_estimate(size, mean, size * mean);
             assert_int_equal(amount.bytes, size);
             assert_int_equal(amount.scaled_blocks, WIRE_BLOCK_SCALE);
         }
     }
 }
 
-TEST(with_no_mean_a_block_stands_for_itself)
+TEST(equal_blocks_are_not_all_rounded_one_way)
 {
-    struct heap_amount amount = weight_of_block(123, 0);
-    assert_int_equal(amount.bytes, 123);
-    assert_int_equal(amount.scaled_blocks, WIRE_BLOCK_SCALE);
+    enum { BLOCKS = 100000, MEAN = 16 };
+    uint64_t random = 1;
+    for (uint64_t size = 8; size <= 128; size *= 2) {
+        struct heap_amount sum = {0};
+        for (int block = 0; block < BLOCKS; block++)
+            amount_add(&sum, weight_estimate(size, MEAN, random_next(&random)));
+        double blocks = 1 / -expm1(-(double)(size + 1) / MEAN);
+        assert_true(fabs((double)sum.bytes / BLOCKS - blocks * (double)size) < 0.01);
+        assert_true(fabs((double)sum.scaled_blocks / BLOCKS - blocks * WIRE_BLOCK_SCALE) < 0.01);
+    }
 }
 
 TEST(gaps_are_exponential)
@@ -55,7 +63,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_block_weighs_one_over_its_chance),
         cmocka_unit_test(a_huge_block_stands_for_itself_at_any_mean),
-        cmocka_unit_test(with_no_mean_a_block_stands_for_itself),
+        cmocka_unit_test(equal_blocks_are_not_all_rounded_one_way),
         cmocka_unit_test(gaps_are_exponential),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
