@@ -93,12 +93,14 @@ PROF_EXPORT void exit(int status)
     __builtin_unreachable();
 }
 
+/* A child that shares our memory must touch no thread-local variable. After vfork they are its
+ * parent's, and Chromium's sandbox makes a child that has none. */
 PROF_EXPORT void _exit(int status)
 {
-    NOTE_WHERE_ASKED();
-    exit_now(status);
-    /* A child of vfork shares this with its parent's thread. */
-    asked.sp = 0;
+    if (lifecycle_is_active()) {
+        NOTE_WHERE_ASKED();
+        exit_now(status);
+    }
     NEXT(_exit)(status);
     __builtin_unreachable();
 }

@@ -22,7 +22,7 @@ export function openFolder() {
 }
 
 // The build may lie in a folder that other users cannot enter.
-const openShim = path.join(openFolder(), "libprof.so");
+export const openShim = path.join(openFolder(), "libprof.so");
 fs.copyFileSync(shim, openShim);
 
 // Runs a command that must succeed, and gives what it printed.
