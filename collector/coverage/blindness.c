@@ -1,6 +1,13 @@
 /* Why a recording could not have seen a type, whatever the program did. */
 #include "coverage/audit.h"
 
+static struct warning explain_foreign(void)
+{
+    return warning_because("foreign-program",
+                           "Nothing was profiled: the program is not built for x86-64 and glibc.",
+                           "Profile a build that is.");
+}
+
 static struct warning explain_no_process(const struct profile *profile)
 {
     const struct losses *losses = &profile->losses;
@@ -18,10 +25,7 @@ static struct warning explain_no_process(const struct profile *profile)
             "so the loader ignores LD_PRELOAD.",
             "Profile a plain copy of it, as a user who has the rights that it needs.");
     if (profile->launch.obstacle == OBSTACLE_FOREIGN)
-        return warning_because(
-            "foreign-program",
-            "Nothing was profiled: the program is not built for x86-64 and glibc.",
-            "Profile a build that is.");
+        return explain_foreign();
     if (losses->cut_bytes || losses->gaps || losses->missed_chunks)
         return warning_because("no-data",
                                "The recording is cut or damaged before its first samples.",
@@ -37,6 +41,9 @@ static struct warning explain_turned_off(const struct profile *profile, const st
 {
     if (type_is_sampled(type, profile))
         return (struct warning){0};
+    /* Such a program writes a stream that only names it. */
+    if (profile->processes.count == 2 && profile->processes.items[1].obstacle == OBSTACLE_FOREIGN)
+        return explain_foreign();
     if (type->sample_kinds == SAMPLE_CPU)
         return warning_because("turned-off", "CPU sampling was turned off.",
                                "Record again without --cpu-hz 0 (PROF_CPU_HZ).");

@@ -134,7 +134,10 @@ static char *describe(const struct group *group, size_t index)
         text_format(&cause, "No data arrived from %zu child%s of ", group->hole_count,
                     group->hole_count > 1 ? "ren" : "");
         audit_name_processes(&cause, group->first, sum->process_count);
-        text_format(&cause, ". The graphs lack %s of CPU time.", units_time(sum->cpu_us).text);
+        /* The kernel adds a process's time to its parent's only if the parent waits for it. */
+        text_format(&cause,
+                    ". The graphs lack %s of CPU time, and any descendant that was not waited for.",
+                    units_time(sum->cpu_us).text);
     } else if (index == HOLE_DAMAGED_SLICE) {
         text_format(&cause, "Up to %s of process time is missing: %s.",
                     units_time(sum->time_us).text, advice[index].why);

@@ -1,5 +1,6 @@
 /* The wait family. Only a parent learns which signal killed a child, and what its exit cost. */
 #include "base/clock.h"
+#include "base/sys.h"
 #include "base/target.h"
 #include "hooks/next.h"
 #include "sample/children.h"
@@ -39,14 +40,24 @@ PROF_EXPORT pid_t wait(int *status)
     return wait4(-1, status, 0, NULL);
 }
 
+/* Only the system call gives the child's CPU time, and only libc's function can be cancelled. So
+ * libc waits, and leaves the child for the system call to take, unless another thread is quicker.
+ */
 PROF_EXPORT int waitid(idtype_t kind, id_t id, siginfo_t *info, int options)
 {
-    int result = NEXT(waitid)(kind, id, info, options);
-    if (result != 0 || !info || !info->si_pid || (options & WNOWAIT))
-        return result;
+    if (!info || (options & WNOWAIT) || !target_is_known() || target.is_sandboxed)
+        return NEXT(waitid)(kind, id, info, options);
+    struct rusage usage = {0};
+    do {
+        int result = NEXT(waitid)(kind, id, info, options | WNOWAIT);
+        if (result != 0 || !info->si_pid)
+            return result;
+        if (NEXT(syscall)(SYS_waitid, kind, id, info, options | WNOHANG, &usage) != 0)
+            return -1;
+    } while (!info->si_pid);
     if (info->si_code == CLD_EXITED)
-        note_reaped(info->si_pid, W_EXITCODE(info->si_status, 0), 0);
+        note_reaped(info->si_pid, W_EXITCODE(info->si_status, 0), clock_usage_us(&usage));
     else if (info->si_code == CLD_KILLED || info->si_code == CLD_DUMPED)
-        note_reaped(info->si_pid, W_EXITCODE(0, info->si_status), 0);
-    return result;
+        note_reaped(info->si_pid, W_EXITCODE(0, info->si_status), clock_usage_us(&usage));
+    return 0;
 }

@@ -62,6 +62,20 @@ test("a musl program runs as it does alone, and is named, however it starts", as
   assert.deepEqual(outcome(preload([musl], { env: { ...env, ...MODES.standby } })), plain);
 });
 
+test("a musl program's empty heap is not blamed on a setting", () => {
+  const musl = part("runs_with_musl", { compiler: "musl-gcc" });
+  const { file } = preload([musl], { env: { RUN: "/nonexistent" } });
+  const { stdout } = prof(["report", file]);
+  assert.match(stdout, /not built for x86-64 and glibc/);
+  assert.doesNotMatch(stdout, /turned off/);
+});
+
+test("the CPU time of an unprofiled child counts as missing when waitid reaps it", () => {
+  const { file, stdout } = preload([part("reaps_by_waitid")]);
+  const { missing } = report(file).coverage;
+  assert.ok(Math.abs(missing - Number(stdout)) < 1000, `${missing} for ${stdout}`);
+});
+
 for (const thread of ["main", "worker"]) {
   const skip =
     thread === "worker" && kernelIsBefore(6, 15) && "the kernel keeps no thread's exit status";
