@@ -67,6 +67,7 @@ static void study_types(struct findings *findings, const struct profile *profile
         else
             selection_free(selection);
     }
+    spans_count_runs(&findings->spans, profile, &query);
     spans_rank(&findings->spans);
 }
 

@@ -1,5 +1,6 @@
 #include "analysis/spans.h"
 
+#include <math.h>
 #include <string.h>
 
 #include "base/memory.h"
@@ -39,6 +40,34 @@ void spans_add(struct spans *spans, const struct profile *profile,
             cost_of(spans, contexts[i].value)->weights[selection->type] += weights[i];
     }
     free(weights);
+}
+
+/* Rounded so that neighbouring ranges add up. */
+static int64_t runs_before(const struct sample *sample, int64_t time_us)
+{
+    if (time_us <= sample->start_us)
+        return 0;
+    if (time_us >= sample->end_us)
+        return sample->weight_us;
+    return llround((double)sample->weight_us * (double)(time_us - sample->start_us) /
+                   (double)(sample->end_us - sample->start_us));
+}
+
+void spans_count_runs(struct spans *spans, const struct profile *profile, const struct query *query)
+{
+    bool *keeps_thread = selection_threads(profile, query);
+    int64_t from_us = query_from_us(query, profile->start_us);
+    int64_t to_us = query_to_us(query, profile->start_us);
+    for (size_t i = 0; i < profile->timeline.samples.count; i++) {
+        const struct sample *sample = &profile->timeline.samples.items[i];
+        if (!(sample->kinds & SAMPLE_SPAN_BEGINS) || !keeps_thread[sample->thread])
+            continue;
+        int64_t runs = runs_before(sample, to_us) - runs_before(sample, from_us);
+        const char *name = context_find(profile, context_of_thread(profile, sample->thread), "");
+        if (runs && name)
+            cost_of(spans, name)->runs += runs;
+    }
+    free(keeps_thread);
 }
 
 static int compare_costs(const void *left, const void *right)

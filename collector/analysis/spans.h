@@ -8,6 +8,7 @@
 struct span_cost {
     const char *name;
     int64_t weights[TYPE_COUNT];
+    int64_t runs; /* How often it was begun; 0 also where that was not recorded. */
 };
 
 /* Starts as all zeros. */
@@ -18,6 +19,10 @@ struct spans {
 
 void spans_add(struct spans *spans, const struct profile *profile,
                const struct selection *selection);
+
+/* Counts the runs that begin in the query's threads, labels and range of time. */
+void spans_count_runs(struct spans *spans, const struct profile *profile,
+                      const struct query *query);
 
 /* By wall time, then CPU time, then bytes allocated. Nothing can be added afterwards. */
 void spans_rank(struct spans *spans);

@@ -51,9 +51,14 @@ static void write_spans(FILE *out, const struct report *report)
     const struct spans *spans = &report->findings->spans;
     if (!spans->list.count)
         return;
-    struct table table = {.column_count = LENGTH_OF(columns) + 1};
+    bool has_runs = false;
+    for (size_t i = 0; i < spans->list.count; i++)
+        has_runs |= spans->list.items[i].runs > 0;
+    struct table table = {.column_count = LENGTH_OF(columns) + 1 + has_runs};
     for (size_t column = 0; column < LENGTH_OF(columns); column++)
         table_add_capitals(&table, type_table[columns[column]].title);
+    if (has_runs)
+        table_add(&table, "RUNS");
     table_add(&table, "SPAN");
     size_t max_rows = report_rows(report, SPAN_ROWS);
     if (spans->list.count > max_rows)
@@ -64,6 +69,8 @@ static void write_spans(FILE *out, const struct report *report)
             enum type_id type = columns[column];
             table_add(&table, units_show(type_table[type].unit, (double)span->weights[type]).text);
         }
+        if (has_runs)
+            table_add(&table, units_count(span->runs).text);
         text_add_cut(table_cell(&table), span->name, MAX_SPAN_CHARACTERS);
     }
     fputc('\n', out);

@@ -51,6 +51,20 @@ bool context_keeps_traces(const struct profile *profile)
     return profile->trace_count < MAX_TRACES;
 }
 
+bool context_times_traces(const struct profile *profile)
+{
+    return profile->trace_count < MAX_TRACES / 2;
+}
+
+uint32_t context_without_trace(const struct profile *profile, uint32_t context)
+{
+    const struct context *contexts = profile->contexts.items;
+    if (strcmp(contexts[context].key, CONTEXT_SPAN_KEY) == 0)
+        context = contexts[context].parent;
+    return strcmp(contexts[context].key, CONTEXT_TRACE_KEY) == 0 ? contexts[context].parent
+                                                                 : context;
+}
+
 uint32_t context_role(struct profile *profile, uint32_t thread, uint32_t context)
 {
     if (!context)

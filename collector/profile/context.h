@@ -38,6 +38,12 @@ uint32_t context_add_trace(struct profile *profile, uint32_t parent, const char 
 /* False once so many traces are kept that later ones should be left out. */
 bool context_keeps_traces(const struct profile *profile);
 
+/* The same for a trace that only a clock met, which gives way sooner. */
+bool context_times_traces(const struct profile *profile);
+
+/* The context that a trace is inside; or the same, if it is no trace. */
+uint32_t context_without_trace(const struct profile *profile, uint32_t context);
+
 /* The role of a real thread in a context; or the thread itself, for 0 or past a limit. */
 uint32_t context_role(struct profile *profile, uint32_t thread, uint32_t context);
 

@@ -17,10 +17,13 @@ enum sample_kind {
     SAMPLE_WAITING = 1 << 2, /* Counts in the wall and off-CPU profiles. */
     /* These come from other tools, and weigh a count and not a time. */
     SAMPLE_COUNTED = 1 << 3,
-    SAMPLE_EVENT = 1 << 4 /* The next three bits are further kinds of event. */
+    SAMPLE_EVENT = 1 << 4, /* The next three bits are further kinds of event. */
+    /* Clocks measured the wall time of its labels, so its variance is only that of its stack. */
+    SAMPLE_LABELS_TIMED = 1 << 8,
+    SAMPLE_SPAN_BEGINS = 1 << 9 /* Alone. Its weight is how often its innermost span was begun. */
 };
 
-enum { SAMPLE_KIND_BITS = 8, SAMPLE_WAIT_BITS = 24 };
+enum { SAMPLE_KIND_BITS = 10, SAMPLE_WAIT_BITS = 22 };
 
 /* weight_us of one thread's time, spent somewhere between start_us and end_us. A negative weight
  * takes back part of an earlier sample with the same thread, stack and wait. */

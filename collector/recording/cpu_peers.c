@@ -50,7 +50,9 @@ static void lend(struct peer_group *group, struct profile *profile, const struct
         piece.end_us = piece.start_us + piece.weight_us;
         piece.variance = (double)piece.weight_us * (double)(owed_us + 2 * loan->clock_us);
         piece.stack = loan->stack;
-        piece.thread = context_role(profile, debt->thread, loan->context);
+        /* CPU time counts as wall time only on a thread that has never had a label. */
+        if (!(debt->kinds & SAMPLE_RUNNING))
+            piece.thread = context_role(profile, debt->thread, loan->context);
         profile_add_sample(profile, &piece);
         left_us -= piece.weight_us;
         debt->start_us += piece.weight_us;

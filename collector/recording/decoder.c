@@ -220,6 +220,7 @@ void decoder_catch_up(struct decoder *decoder)
     for (size_t i = 0; i < decoder->streams.list.count; i++)
         stream_close_cpu_windows(decoder->streams.list.items[i]);
     cpu_peers_settle(&decoder->streams.peers, decoder->profile);
+    stand_ins_settle(&decoder->streams.stand_ins, decoder->profile);
 }
 
 bool decoder_finish(struct decoder *decoder, struct error *error)
@@ -229,6 +230,7 @@ bool decoder_finish(struct decoder *decoder, struct error *error)
             stream_settle(decoder->streams.list.items[i]);
     }
     cpu_peers_settle(&decoder->streams.peers, decoder->profile);
+    stand_ins_settle(&decoder->streams.stand_ins, decoder->profile);
     apply_launch(decoder);
     family_settle(&decoder->streams.family, decoder->profile, decoder->first_process);
     streams_find_holes(&decoder->streams, decoder->first_process, decoder->launch.command != NULL);

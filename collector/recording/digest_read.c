@@ -4,7 +4,8 @@
 #include "recording/digest.h"
 
 enum {
-    SAMPLED_KINDS = SAMPLE_CPU | SAMPLE_RUNNING | SAMPLE_WAITING,
+    SAMPLED_KINDS =
+        SAMPLE_CPU | SAMPLE_RUNNING | SAMPLE_WAITING | SAMPLE_LABELS_TIMED | SAMPLE_SPAN_BEGINS,
     EVERY_EFFECT = HEAP_COUNTS | HEAP_ADDS | HEAP_REMOVES | HEAP_BRIEF | HEAP_MAPPED,
     MAX_DEPTH = 2 * WIRE_STACK_MAX_FRAMES
 };
@@ -183,7 +184,7 @@ static void read_sample(struct digest_reader *reader, struct cursor *in)
     struct sample sample = {.thread = read_needed(reader, DIGEST_TABLE_THREADS, in)};
     sample.stack = read_needed(reader, DIGEST_TABLE_STACKS, in);
     sample.wait = read_index(reader, DIGEST_TABLE_WAITS, in);
-    sample.kinds = (uint32_t)cursor_at_most(in, SAMPLED_KINDS);
+    sample.kinds = (uint32_t)cursor_at_most(in, SAMPLED_KINDS) & SAMPLED_KINDS;
     sample.start_us = reader->start_us + read_offset(in);
     sample.end_us = sample.start_us + llabs(read_offset(in));
     sample.weight_us = cursor_signed(in);

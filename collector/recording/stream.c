@@ -70,10 +70,8 @@ void stream_settle(struct stream *stream)
 
 void stream_forget(struct stream *stream)
 {
-    for (size_t i = 0; i < stream->accounts.count; i++) {
-        array_free(&stream->accounts.items[i].blocked.seen);
-        array_free(&stream->accounts.items[i].queued.seen);
-    }
+    for (size_t i = 0; i < stream->accounts.count; i++)
+        wall_account_free(&stream->accounts.items[i]);
     for (size_t i = 0; i < stream->cpu.windows.count; i++)
         free(stream->cpu.windows.items[i]);
     array_free(&stream->cpu.windows);

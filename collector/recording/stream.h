@@ -34,8 +34,9 @@ struct continuity {
 
 struct stream {
     struct profile *profile;
-    struct cpu_peers *peers; /* Shared by the recording's streams. */
-    uint32_t process;        /* 0 until its process record is read. */
+    struct stand_ins *stand_ins; /* Shared by the recording's streams, as is `peers`. */
+    struct cpu_peers *peers;
+    uint32_t process; /* 0 until its process record is read. */
     uint32_t unknown_thread;
     uint32_t main_thread;
     uint32_t heap;
@@ -125,8 +126,12 @@ void stream_read_cpu_rest(struct stream *stream, struct cursor *in);
 void stream_close_cpu_windows(struct stream *stream);
 void stream_add_running(struct stream *stream, struct sample sample);
 
+/* From now on the account gives out its thread's running time. */
+void stream_time_labels(struct stream *stream, struct wall_account *account);
+
 /* In stream_wall.c. */
 void stream_read_wall(struct stream *stream, struct cursor *in);
+void stream_read_label_time(struct stream *stream, struct cursor *in);
 
 /* In stream_heap.c. */
 void stream_read_heap(struct stream *stream, struct cursor *in);

@@ -22,14 +22,16 @@ void stream_add_running(struct stream *stream, struct sample sample)
 }
 
 /* Counts the clock's time as covered by records, and gives a sample of it with no stack. */
-static struct sample claim(struct stream *stream, const struct wall_account *account,
-                           int64_t time_us, int64_t clock_us)
+static struct sample claim(struct stream *stream, struct wall_account *account, int64_t time_us,
+                           int64_t clock_us)
 {
     struct sample sample = {.start_us = time_us - clock_us,
                             .end_us = time_us,
                             .weight_us = clock_us,
                             .thread = stream_thread_of(stream, account),
-                            .kinds = SAMPLE_CPU | (stream->wall_hz ? SAMPLE_RUNNING : 0)};
+                            .kinds = SAMPLE_CPU};
+    if (stream->wall_hz)
+        sample.kinds |= account ? wall_account_claim_running(account, clock_us) : SAMPLE_RUNNING;
     stream->profile->amount_total += (double)clock_us;
     stream->cpu.unclaimed_us -= clock_us;
     stream_cover_thread(stream, sample.thread, time_us);
@@ -58,6 +60,13 @@ void stream_close_cpu_windows(struct stream *stream)
         close_window(stream, &stream->accounts.items[stream->used_accounts.items[i]]);
 }
 
+void stream_time_labels(struct stream *stream, struct wall_account *account)
+{
+    if (!account->times_labels)
+        close_window(stream, account);
+    account->times_labels = true;
+}
+
 struct cpu_entry {
     uint32_t thread_id;
     uint32_t stack_id;
@@ -70,6 +79,11 @@ struct cpu_entry {
 static void add_cpu(struct stream *stream, const struct cpu_entry *entry)
 {
     struct wall_account *account = stream_use_account(stream, entry->thread_id);
+    /* A shim that gives nominal weights also times labels, but a sample may be the first to come.
+     */
+    if (account && entry->nominal_us && stream->wall_hz &&
+        (stream->trace_id || stream_context(stream, entry->stack_id)))
+        stream_time_labels(stream, account);
     struct sample sample = claim(stream, account, entry->time_us, entry->clock_us);
     sample.stack = entry->periods ? stream_stack(stream, entry->stack_id) : 0;
     sample.thread = stream_traced_role(stream, sample.thread, entry->stack_id);

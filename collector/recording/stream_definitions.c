@@ -146,13 +146,20 @@ void stream_read_thread(struct stream *stream, struct cursor *in)
     uint32_t tid = cursor_u32(in);
     int64_t start_us = cursor_time(in);
     const char *name = field_read_name(stream->profile, in);
+    struct peers peers = {stream->stand_ins, hash_pair(stream->is_forked, 0)};
+    if (cursor_has_more(in)) {
+        peers.kind = hash_mix(peers.kind, id_map_get(&stream->modules, cursor_u32(in)));
+        peers.kind = hash_mix(peers.kind, cursor_number(in));
+    } else {
+        peers.kind = hash_mix(peers.kind, map_pair(stream->process, id));
+    }
     if (in->failed || !id)
         return;
     uint32_t *index = map_at(&stream->accounts_by_id, id, 0);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)stream->accounts.count;
         uint32_t thread = add_thread(stream, tid, start_us);
-        array_push(&stream->accounts, (struct wall_account){.thread = thread});
+        array_push(&stream->accounts, (struct wall_account){.thread = thread, .peers = peers});
         *map_at(&stream->threads_by_tid, tid, 0) = thread;
     }
     profile_name_thread(stream->profile, stream->accounts.items[*index].thread, name);

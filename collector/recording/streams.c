@@ -175,6 +175,7 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         [WIRE_CPU_SAMPLES] = stream_read_cpu_samples,
         [WIRE_CPU_REST] = stream_read_cpu_rest,
         [WIRE_LABEL] = stream_read_label,
+        [WIRE_LABEL_TIME] = stream_read_label_time,
         [WIRE_TRACE] = stream_read_trace,
         [WIRE_TAGS] = stream_read_tags,
         [WIRE_SCRIPT_FUNCTION] = stream_read_script_function,
@@ -245,6 +246,7 @@ uint32_t streams_find(struct streams *streams, const struct wire_chunk_header *h
         struct stream *stream = memory_zeroed(1, sizeof *stream);
         stream->profile = streams->profile;
         stream->peers = &streams->peers;
+        stream->stand_ins = &streams->stand_ins;
         /* A reader that joins at a checkpoint has missed nothing that was meant for it. */
         if (header->flags & WIRE_CHUNK_CHECKPOINT)
             stream->next_sequence = header->sequence;
@@ -264,5 +266,6 @@ void streams_free(struct streams *streams)
     map_free(&streams->by_id);
     map_free(&streams->by_pid);
     cpu_peers_free(&streams->peers);
+    stand_ins_free(&streams->stand_ins);
     family_free(&streams->family);
 }

@@ -22,6 +22,7 @@ struct streams {
     ARRAY(struct outer_pids) outer_pids;
     struct family family;
     struct cpu_peers peers;
+    struct stand_ins stand_ins;
 };
 
 /* The index of a chunk's stream, which is added if it is new. */

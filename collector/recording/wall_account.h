@@ -4,22 +4,7 @@
 #ifndef PROF_RECORDING_WALL_ACCOUNT_H
 #define PROF_RECORDING_WALL_ACCOUNT_H
 
-#include "profile/profile.h"
-
-/* Somewhere a thread was seen. */
-struct sighting {
-    uint32_t stack;
-    uint32_t wait;
-    int64_t weight_us;
-    int64_t end_us;
-    uint32_t role; /* The thread that its time goes to; 0 for the account's own. */
-};
-
-struct sightings {
-    ARRAY(struct sighting) seen;
-    int64_t start_us;
-    int64_t owed_us; /* The time to share among them. */
-};
+#include "recording/label_window.h"
 
 struct wall_record {
     int64_t time_us;
@@ -31,24 +16,42 @@ struct wall_record {
     uint32_t stack; /* With its label. These two are for the blocked, moved and hidden states. */
     uint32_t wait;
     uint32_t role;
+    int64_t gap_us; /* Since the look before, which may have come before the thread did. */
 };
 
-/* Starts as all zeros but for `thread`. */
+/* Starts as all zeros but for `thread` and `peers`. */
 struct wall_account {
     uint32_t thread;
-    bool is_listed; /* For the owner's use. Closing keeps it. */
+    struct peers peers;
+    bool is_listed; /* For the owner's use. Closing keeps these three. */
+    /* From its first label on, the account gives out the thread's running time too, and the CPU
+     * samples count only as CPU time. */
+    bool times_labels;
+    int64_t running_owed_us; /* What wall records gave, less what has been given out. */
     bool is_open;
     bool is_blocked;
+    bool has_kept_still; /* In one wait, from one look to the next. */
+    size_t record_count;
+    int64_t opened_us;
     int64_t last_us;
     struct sightings blocked;
     struct sightings queued;   /* Its sightings are CPU samples. */
     struct sighting last_wait; /* Its end is when the thread was last known to be in it. */
     struct sighting last_run;  /* The latest CPU sample. */
     struct sample credit;      /* A large amount already given out, which can be taken back. */
+    ARRAY(struct stay) stays;
+    bool has_fresh_stays; /* They reach to the end of the next wall record. */
 };
 
 void wall_account_add(struct wall_account *account, struct profile *profile,
                       const struct wall_record *record);
+
+/* Time under one set of labels. It comes before the wall record that covers it. */
+void wall_account_stay(struct wall_account *account, struct stay stay);
+
+/* Gives SAMPLE_RUNNING if the caller is to count this much CPU time as wall time, and otherwise 0.
+ */
+uint32_t wall_account_claim_running(struct wall_account *account, int64_t cpu_us);
 
 /* Tells where the thread ran, and so where it was when it queued for a core. */
 void wall_account_ran(struct wall_account *account, struct profile *profile,
@@ -57,5 +60,8 @@ void wall_account_ran(struct wall_account *account, struct profile *profile,
 /* Gives out all that is owed, and frees the account's memory. A blocked thread is taken to have
  * stayed so until until_us. The account can be used again. */
 void wall_account_close(struct wall_account *account, struct profile *profile, int64_t until_us);
+
+/* Frees its memory, and gives out nothing. */
+void wall_account_free(struct wall_account *account);
 
 #endif

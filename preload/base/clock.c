@@ -29,6 +29,11 @@ uint64_t clock_now_us(void)
     return read_ns(read_clock, CLOCK_MONOTONIC) / NS_PER_US;
 }
 
+uint64_t clock_now_ns(void)
+{
+    return read_ns(read_clock, CLOCK_MONOTONIC);
+}
+
 uint64_t clock_coarse_us(void)
 {
     return read_ns(read_clock, CLOCK_MONOTONIC_COARSE) / NS_PER_US;

@@ -15,6 +15,7 @@ typedef int clock_reader(clockid_t, struct timespec *);
 void clock_use_vdso(clock_reader *reader);
 
 uint64_t clock_now_us(void);
+uint64_t clock_now_ns(void);
 
 /* Several times cheaper, and up to one kernel tick behind. */
 uint64_t clock_coarse_us(void);

@@ -38,49 +38,66 @@ static void flush(void)
         helper_catch_up(true);
 }
 
-static PROF_NOINLINE struct labels *meet_thread(void)
+static PROF_NOINLINE struct thread *meet_thread(void)
 {
     int saved_errno = errno;
     struct thread *thread = allocation_enter();
     allocation_leave(thread);
     errno = saved_errno;
-    return thread ? &thread->labels : NULL;
+    return thread;
 }
 
-/* NULL if this thread has none. A new name may need memory, which a sandbox may forbid. */
-PROF_INLINE struct labels *own_labels(void)
+struct change {
+    struct thread *thread; /* NULL if this thread can have no labels. */
+    bool is_timed;
+};
+
+/* A new name may need memory, which a sandbox may forbid. */
+PROF_INLINE struct change begin_change(void)
 {
     if (unlikely(!is_ready || target.is_sandboxed))
-        return NULL;
-    return likely(current_thread) ? &current_thread->labels : meet_thread();
+        return (struct change){0};
+    struct thread *thread = likely(current_thread) ? current_thread : meet_thread();
+    return (struct change){
+        thread, thread && label_clock_before_change(&thread->label_clock, &thread->labels)};
+}
+
+PROF_INLINE void end_change(struct change change, enum label_change kind)
+{
+    if (change.is_timed)
+        label_clock_after_change(&change.thread->label_clock, &change.thread->labels, kind);
 }
 
 static void span_begin(const char *name)
 {
-    struct labels *labels = own_labels();
-    if (labels)
-        labels_begin_span(labels, name);
+    struct change change = begin_change();
+    if (change.thread)
+        labels_begin_span(&change.thread->labels, name);
+    end_change(change, LABEL_CHANGE_SPAN_BEGIN);
 }
 
 static void span_end(void)
 {
-    struct labels *labels = own_labels();
-    if (labels)
-        labels_end_span(labels);
+    struct change change = begin_change();
+    if (change.thread)
+        labels_end_span(&change.thread->labels);
+    end_change(change, LABEL_CHANGE_OTHER);
 }
 
 static void tag(const char *key, const char *value)
 {
-    struct labels *labels = own_labels();
-    if (labels)
-        labels_set_tag(labels, key, value);
+    struct change change = begin_change();
+    if (change.thread)
+        labels_set_tag(&change.thread->labels, key, value);
+    end_change(change, LABEL_CHANGE_OTHER);
 }
 
 static void trace(const char *trace_id, const char *span_id)
 {
-    struct labels *labels = own_labels();
-    if (labels)
-        labels_set_trace(labels, trace_id, span_id);
+    struct change change = begin_change();
+    if (change.thread)
+        labels_set_trace(&change.thread->labels, trace_id, span_id);
+    end_change(change, LABEL_CHANGE_TRACE);
 }
 
 /* Stands in for the allocator, whose work the program has done itself. */

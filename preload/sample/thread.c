@@ -122,6 +122,9 @@ void thread_begin(struct thread *thread, struct address_range stack)
     thread->start_us = thread->seen_from_birth ? thread->start_us : clock_now_us();
     thread->start_cpu_ns = thread->seen_from_birth ? 0 : clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     thread->random = hash_mix(target.stream_id, thread->id);
+    label_clock_reset(&thread->label_clock);
+    thread->own_waits = (struct stopwatch){0};
+    thread->own_wait_depth = 0;
     thread->heap_gap_rest_bytes = 0;
     thread->heap_level = 0;
     thread->pace = (struct thread_pace){.cpu_ns = thread->start_cpu_ns, .is_dense = true};

@@ -5,7 +5,7 @@
 
 #include "base/target.h"
 #include "python/stack.h"
-#include "sample/labels.h"
+#include "sample/label_clock.h"
 #include "sample/ledger.h"
 #include "unwind/walk.h"
 
@@ -29,6 +29,10 @@ struct thread_watch {
     uint64_t still_until_us;
     uint64_t cpu_ns;
     uint64_t queued_ns;
+    uint64_t own_waits_ns;
+    uint64_t labels_reported_us;
+    uint64_t labels_owed_us; /* The wall records' time since then. */
+    uint64_t next_labels_us;
     uint64_t next_name_us;
     uintptr_t brief_wait_sp; /* Where it last woke during a look; 0 if it never has. */
     uint64_t reviewed_us;    /* These four are for its perf event. */
@@ -89,6 +93,9 @@ struct thread {
     int moving_mapping; /* What its mremap is moving; the table of mappings owns this. */
 
     struct labels labels;
+    struct label_clock label_clock;
+    struct stopwatch own_waits; /* These two are own_wait.h's. */
+    unsigned own_wait_depth;
     struct python_thread python;
     struct thread_watch watch;
     struct thread *next_restless; /* These two belong to the helper's rota. */

@@ -115,9 +115,12 @@ struct sighting wait_look(struct thread *thread, uint64_t cpu_ns)
     }
     struct sighting sighting = {.cpu_ns = cpu_ns};
     char line[THREAD_FILES_LINE_BYTES];
-    if (!thread_files_read_system_call(thread, line)) {
-        sighting.state = WIRE_THREAD_HIDDEN;
-    } else if (text_starts_with(line, "running")) {
+    bool is_shown = thread_files_read_system_call(thread, line);
+    /* The thread starts that stopwatch before it blocks. */
+    bool is_held_by_shim = stopwatch_read(&thread->own_waits, 0).is_running;
+    if (!is_shown && !is_held_by_shim) {
+        sighting.state = sys_thread_exists(thread->tid) ? WIRE_THREAD_HIDDEN : WIRE_THREAD_RUNNING;
+    } else if (is_held_by_shim || text_starts_with(line, "running")) {
         sighting.state = WIRE_THREAD_RUNNING;
     } else if (!capture_wait(thread, line, &sighting)) {
         sighting.state = WIRE_THREAD_MOVED;

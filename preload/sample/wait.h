@@ -10,6 +10,8 @@ struct sighting {
     enum wire_thread_state state;
     uint64_t cpu_ns; /* The thread's clock when it was seen. */
     bool has_moved;  /* It ran during the look, so it may be elsewhere by now. */
+    bool is_last;    /* It closes the account. */
+    uint64_t gap_us; /* For a thread's first look: the time since the helper's last. */
     /* The rest is for WIRE_THREAD_BLOCKED, and is borrowed until the next look. */
     const struct trace *trace;
     const struct wait_cause *cause;

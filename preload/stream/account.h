@@ -8,7 +8,7 @@
 /* Which kinds of time are being sampled, and since when. */
 struct thread_coverage {
     uint32_t cpu_hz;
-    bool wall;
+    uint32_t wall_hz;
     uint64_t since_us;
 };
 

@@ -5,6 +5,7 @@
 #include "base/notes.h"
 #include "base/peek.h"
 #include "sample/heap.h"
+#include "sample/own_wait.h"
 #include "stream/doorbell.h"
 #include "stream/helper_thread.h"
 #include "stream/last_thread.h"
@@ -201,6 +202,7 @@ void helper_start(void)
 
 void helper_finish(enum wire_end_reason reason, int status, const struct scan_exit *exit)
 {
+    own_wait_begin();
     atomic_store(&end_reason, reason);
     atomic_store(&end_status, status);
     const struct scan_exit *none = NULL;
@@ -209,6 +211,7 @@ void helper_finish(enum wire_end_reason reason, int status, const struct scan_ex
     uint32_t ticket = ticket_take(&finishes);
     doorbell_ring();
     ticket_wait(&finishes, ticket, exit ? leak_hunt_holds_exit : NULL);
+    own_wait_end();
     message_flush();
 }
 
@@ -223,9 +226,11 @@ void helper_catch_up(bool flushes)
         return;
     if (flushes)
         atomic_store(&wants_flush, true);
+    own_wait_begin();
     uint32_t ticket = ticket_take(&catch_ups);
     doorbell_ring();
     ticket_wait(&catch_ups, ticket, NULL);
+    own_wait_end();
 }
 
 void helper_resume(void)

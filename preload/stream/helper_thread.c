@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/sys.h"
 #include "base/target.h"
+#include "sample/own_wait.h"
 #include "stream/task_status.h"
 #include "wire/control.h"
 
@@ -110,12 +111,14 @@ long helper_thread_start(void (*opener)(void), int (*routine)(void))
 
     int saved_errno = errno;
     uint64_t mask = sys_block_signals();
+    own_wait_begin();
     last_tid =
         clone(thread_main, stack + STACK_BYTES, flags, NULL, &running_tid, block, &running_tid);
     long result = last_tid < 0 ? -errno : 0;
     if (result == 0)
         wait_until_started();
     message_flush();
+    own_wait_end();
     sys_restore_mask(mask);
     errno = saved_errno;
     return result;

@@ -104,6 +104,8 @@ void leak_hunt_at_exit(const struct scan_exit *exit)
     session_catch_up();
     if (!session_is_sampling() || heap_mode() == WIRE_HEAP_OFF)
         return;
+    if (leak_hunt_may_scan_at_exit() || outputs_want_scan())
+        session_end_wall();
     if (setting == SETTINGS_SCAN_AUTO && !outputs_demand().fine_heap && !outputs_want_scan()) {
         scan_if_quick(exit);
         return;

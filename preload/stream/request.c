@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/message.h"
 #include "base/sys.h"
+#include "sample/own_wait.h"
 #include "stream/doorbell.h"
 #include "stream/helper_thread.h"
 
@@ -29,6 +30,7 @@ static void hand_over(struct request request)
 bool request_make(struct request request)
 {
     uint64_t mask = sys_block_signals();
+    own_wait_begin();
     while (atomic_exchange(&requester_lock, 1))
         sys_futex_wait(&requester_lock, 1, SYS_FOREVER);
     bool has_helper = helper_thread_id() != 0;
@@ -37,6 +39,7 @@ bool request_make(struct request request)
     message_flush();
     atomic_store(&requester_lock, 0);
     sys_futex_wake(&requester_lock);
+    own_wait_end();
     sys_restore_mask(mask);
     return has_helper;
 }

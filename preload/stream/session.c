@@ -11,6 +11,7 @@
 #include "sample/heap_account.h"
 #include "sample/heap_rate.h"
 #include "sample/heap_stack.h"
+#include "sample/label_clock.h"
 #include "stream/definitions.h"
 #include "stream/heap_records.h"
 #include "stream/outputs.h"
@@ -40,6 +41,7 @@ static uint64_t next_flush_us;
 static uint64_t next_repair_us;
 static uint64_t next_measure_us;
 static bool is_scanning;
+static bool has_ended_wall;
 static uint64_t random_state;
 
 static void set_samplers(struct demand demand)
@@ -49,6 +51,7 @@ static void set_samplers(struct demand demand)
     heap_rate_set_fine(demand.fine_heap);
     heap_stack_set_paused(demand.is_paused ||
                           (!demand.any && target.settings.mode == SETTINGS_MODE_MANUAL));
+    label_clock_set_read(demand.wall_hz > 0);
     threads_set_watched(demand.any);
     children_set_watched(demand.any);
 }
@@ -67,7 +70,7 @@ void session_prepare(void)
     accounts_open = false;
     random_state = target.stream_id;
     next_measure_us = target.start_us + MEASURE_US;
-    is_scanning = false;
+    is_scanning = has_ended_wall = false;
     writer_reset();
     definitions_reset();
     reclaim_reset();
@@ -101,9 +104,13 @@ static void schedule_look(uint64_t now_us, uint64_t at_least_us)
 
 static void open_accounts(uint64_t since_us)
 {
-    thread_records_begin((struct thread_coverage){active.cpu_hz, active.wall_hz > 0, since_us});
+    uint32_t wall_hz = has_ended_wall ? 0 : active.wall_hz;
+    thread_records_begin((struct thread_coverage){active.cpu_hz, wall_hz, since_us});
     accounts_open = true;
-    schedule_look(since_us, 0);
+    next_look_us = SYS_FOREVER;
+    /* The first look may come at once, so that a brief process has its chance of one. */
+    if (wall_hz)
+        next_look_us = since_us + random_next(&random_state) % (US_PER_SECOND / wall_hz + 1);
 }
 
 static void close_accounts(void)
@@ -262,6 +269,15 @@ void session_set_scanning(bool scanning)
     is_scanning = scanning;
 }
 
+void session_end_wall(void)
+{
+    has_ended_wall = true;
+    if (accounts_open && active.wall_hz) {
+        close_accounts();
+        open_accounts(clock_now_us());
+    }
+}
+
 void session_finish(enum wire_end_reason reason, int status)
 {
     outputs_set_ending(true);
@@ -273,6 +289,7 @@ void session_finish(enum wire_end_reason reason, int status)
         outputs_hand_over();
     }
     outputs_set_ending(false);
+    has_ended_wall = false;
 }
 
 void session_close(void)

@@ -28,6 +28,9 @@ void session_catch_up(void);
 /* While a scan runs, its own memory would be measured with the target's. */
 void session_set_scanning(bool scanning);
 
+/* Until session_finish(), no waiting is counted: the process lives on only for the shim. */
+void session_end_wall(void);
+
 /* Writes everything out and ends the stream. After a failed exec, the next step takes it up. */
 void session_finish(enum wire_end_reason reason, int status);
 

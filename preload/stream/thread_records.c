@@ -22,6 +22,8 @@ enum {
 static uint32_t thread_count;
 static uint32_t record_count;
 static uint64_t next_upkeep_us;
+static uint64_t last_look_us; /* 0 before the first. */
+static uint64_t look_gap_us;
 /* What threads_change_count() was when no start, and no end, was left to write. */
 static uint64_t announced_changes;
 static uint64_t retired_changes;
@@ -67,7 +69,7 @@ void thread_records_begin(struct thread_coverage coverage)
     account_coverage = coverage;
     for (struct thread *thread = threads_first(); thread; thread = thread->next)
         thread->watch.announced = false;
-    announced_changes = retired_changes = next_upkeep_us = 0;
+    announced_changes = retired_changes = next_upkeep_us = last_look_us = 0;
     rota_reset();
     announce_new_threads();
 }
@@ -166,6 +168,9 @@ static void look_at(struct thread *thread)
                                &(struct sighting){WIRE_THREAD_UNCHANGED, .cpu_ns = cpu_ns});
     } else {
         struct sighting sighting = wait_look(thread, cpu_ns);
+        /* Weighed by the thread's age alone, its first wait would lose time to later ones. */
+        if (watch->accounted_us == GREATER(thread->start_us, account_coverage.since_us))
+            sighting.gap_us = look_gap_us;
         /* The holder may have started since the last look, and readers must know it first. */
         if (sighting.cause && sighting.cause->holder_tid)
             announce_new_threads();
@@ -181,10 +186,27 @@ static bool visit(struct thread *thread)
     return thread->watch.idle_ticks < LONG_IDLE_LOOKS;
 }
 
+/* A thread that is briefer than the gap between looks has only this chance to be seen. */
+static void look_at_new_threads(void)
+{
+    if (threads_change_count() == announced_changes)
+        return;
+    for (struct thread *thread = threads_first(); thread; thread = thread->next) {
+        if (atomic_load(&thread->state) == THREAD_RUNNING && !is_announced(thread)) {
+            announce(thread, false);
+            look_at(thread);
+        }
+    }
+}
+
 uint64_t thread_records_look(void)
 {
     uint64_t before_ns = thread_count > FEW_THREADS ? clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) : 0;
+    uint64_t now_us = clock_now_us();
+    look_gap_us = last_look_us ? now_us - last_look_us : US_PER_SECOND / account_coverage.wall_hz;
+    last_look_us = now_us;
     rota_run(thread_count, record_count, visit);
+    look_at_new_threads();
     return before_ns ? (clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - before_ns) / NS_PER_US : 0;
 }
 

@@ -71,6 +71,7 @@ enum wire_record_kind {
     WIRE_SCRIPT_FRAME = 26,
     WIRE_CPU_SAMPLES = 27,
     WIRE_CPU_REST = 28,
+    WIRE_LABEL_TIME = 32,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 

@@ -17,6 +17,16 @@ export const builds = ["gcc", "clang"].flatMap((compiler) =>
   })),
 );
 
+export function truthOf(stdout) {
+  const truth = {};
+  for (const line of stdout.split("\n").filter(Boolean)) {
+    const [site, quantity, value] = line.split(" ");
+    (truth[site] ??= {})[quantity] = Number(value);
+  }
+  assert.notDeepEqual(truth, {}, "the target printed no truth");
+  return truth;
+}
+
 // Runs a target that includes truth.h under the shim. Gives the recording's `file`, what the target
 // printed as `truth[site][quantity]`, and `lifetimeUs`, which it cannot have outlived.
 export function observe(command, env = {}) {
@@ -24,13 +34,7 @@ export function observe(command, env = {}) {
   const { status, stdout, stderr, file } = preload(command, { env });
   const lifetimeUs = (performance.now() - startMs) * 1000;
   assert.equal(status, 0, stderr);
-  const truth = {};
-  for (const line of stdout.split("\n").filter(Boolean)) {
-    const [site, quantity, value] = line.split(" ");
-    (truth[site] ??= {})[quantity] = Number(value);
-  }
-  assert.notDeepEqual(truth, {}, "the target printed no truth");
-  return { file, truth, lifetimeUs, stderr };
+  return { file, truth: truthOf(stdout), lifetimeUs, stderr };
 }
 
 export function totalOf(folded) {

@@ -13,10 +13,17 @@ struct stopwatch {
     int64_t queued_ns;
 };
 
+static __thread int schedstat = -1;
+
+/* For a thread that is about to end. */
+FRAME void stopwatch_close(void)
+{
+    close(schedstat);
+}
+
 FRAME int64_t thread_queued_ns(void)
 {
     enum { SCHEDSTAT_MAX_BYTES = 128, DECIMAL = 10 };
-    static __thread int schedstat = -1;
     if (schedstat < 0)
         schedstat = open("/proc/thread-self/schedstat", O_RDONLY | O_CLOEXEC);
     char text[SCHEDSTAT_MAX_BYTES] = "";
