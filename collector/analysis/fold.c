@@ -214,6 +214,7 @@ struct fold *fold_new_from(const struct profile *profile, const struct selection
 
     fold->type = selection->type;
     fold->total = selection->total;
+    fold->whole = selection->whole;
     fold->unseen_variance = selection->unseen_variance;
     fold->entry_nodes = memory_resize(NULL, selection->entries.count, sizeof(uint32_t));
     for (size_t i = 0; i < selection->entries.count; i++) {

@@ -26,7 +26,8 @@ struct fold_function {
 struct fold {
     enum type_id type;
     struct cost total;
-    double unseen_variance; /* The selection's. */
+    struct cost whole; /* These two are the selection's. */
+    double unseen_variance;
     ARRAY(struct fold_node) nodes;
     ARRAY(struct fold_function) functions; /* Those that occur; 0 is the root's. */
     ARRAY(char *) group_names;

@@ -6,7 +6,10 @@
 #include "analysis/leaks.h"
 #include "base/memory.h"
 
-enum { BATCH_SAMPLES = 64 };
+enum { BATCH_SAMPLES = 64, PRIOR_SAMPLES = 2 };
+
+/* In spans mode the time outside spans is not kept. It is taken to dwarf the rest. */
+enum { UNKEPT_RATIO = 100 };
 
 struct selector {
     const struct profile *profile;
@@ -17,6 +20,7 @@ struct selector {
     int64_t from_us;
     int64_t to_us;
     struct map index;
+    bool has_untimed; /* No clock measured the labels of some sample that was picked. */
 };
 
 static size_t entry_for(struct selector *selector, uint32_t thread, uint32_t stack, uint32_t wait)
@@ -65,7 +69,9 @@ static void select_batch(struct selector *selector, const struct sample *samples
             continue;
         picks[picked].sample = sample;
         picks[picked].cost = cost_in_range(selector, sample);
-        picked += picks[picked].cost.weight != 0;
+        bool counts = picks[picked].cost.weight != 0;
+        selector->has_untimed |= counts && !(sample->kinds & SAMPLE_LABELS_TIMED);
+        picked += counts;
         map_prefetch(&selector->index, map_pair(sample->thread, sample->stack), sample->wait);
     }
     for (size_t i = 0; i < picked; i++) {
@@ -85,6 +91,45 @@ static void select_samples(struct selector *selector)
         select_batch(selector, &timeline->samples.items[first],
                      left < BATCH_SAMPLES ? left : BATCH_SAMPLES);
     }
+}
+
+/* Adds the time that the same threads spent under other labels. */
+static void add_other_labels(const struct selector *selector, struct query query, struct cost *sum)
+{
+    const struct timeline *timeline = &selector->profile->timeline;
+    query.span = NULL;
+    query.tags.count = 0;
+    bool *keeps_thread = selection_threads(selector->profile, &query);
+    for (size_t i = 0; i < timeline->samples.count; i++) {
+        const struct sample *sample = &timeline->samples.items[i];
+        if (sample->kinds & selector->type->sample_kinds && keeps_thread[sample->thread] &&
+            !selector->keeps_thread[sample->thread]) {
+            struct cost cost = cost_in_range(selector, sample);
+            cost_add(sum, &cost);
+        }
+    }
+    free(keeps_thread);
+}
+
+/* Before any stack is dropped. */
+static struct cost whole_time(const struct selector *selector, const struct query *query)
+{
+    const struct selection *selection = selector->selection;
+    const struct profile *profile = selector->profile;
+    bool is_timed = query->type == TYPE_WALL && selection->entries.count && !selector->has_untimed;
+    struct cost whole = {0};
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        const struct selected *entry = &selection->entries.items[i];
+        uint32_t process = profile->threads.items[entry->thread].process;
+        bool has_unkept = !is_timed && profile->processes.items[process].gates & WIRE_GATE_SPANS;
+        struct cost cost = entry->cost;
+        cost.variance *= has_unkept ? UNKEPT_RATIO : 1;
+        if (cost.weight > 0)
+            cost_add(&whole, &cost);
+    }
+    if ((query->span || query->tags.count) && !is_timed)
+        add_other_labels(selector, *query, &whole);
+    return whole;
 }
 
 bool *selection_highest_heaps(const struct profile *profile)
@@ -252,11 +297,18 @@ struct selection *selection_new_from(const struct profile *profile, const struct
     selector.selection->type = query->type;
     if (imported_holds(profile, query->type))
         select_type(&selector, query, groundwork);
-    keep_shown(selector.selection, &profile->shown);
+    struct selection *selection = selector.selection;
+    bool is_time = selector.type->sample_kinds;
+    if (is_time)
+        selection->whole = whole_time(&selector, query);
+    keep_shown(selection, &profile->shown);
+    if (!is_time || selection->total.weight < selection->whole.weight ||
+        selection->total.variance < selection->whole.variance)
+        selection->total_error = selection_error(query->type, &selection->total, &selection->whole);
     map_free(&selector.index);
     free(selector.is_highest);
     free(selector.keeps_thread);
-    return selector.selection;
+    return selection;
 }
 
 struct selection *selection_new(const struct profile *profile, const struct query *query)
@@ -274,14 +326,20 @@ void selection_free(struct selection *selection)
     free(selection);
 }
 
-double selection_error(enum type_id type, const struct cost *part, const struct cost *total)
+/* Clocks fix the whole of time, so only its division is in doubt, as in a binomial draw. A part
+ * with few of the samples, or with all, would seem too sure. So, after Agresti and Coull, the part
+ * and the rest each gain some typical samples. Time that only a clock saw can inflate either
+ * measure of a typical one, but seldom both. */
+double selection_error(enum type_id type, const struct cost *part, const struct cost *whole)
 {
-    if (part->variance <= 0)
-        return 0;
     if (!type_table[type].sample_kinds)
-        return sqrt(part->variance);
-    /* Clocks fix the total of time, so only its division is in doubt, as in a binomial draw. */
-    if (part->weight >= total->weight)
+        return sqrt(fmax(part->variance, 0));
+    if (whole->variance <= 0)
         return 0;
-    return sqrt(part->variance * fmax(1 - part->variance / total->variance, 0));
+    double samples = fmax((double)whole->samples, 1);
+    double prior =
+        PRIOR_SAMPLES * fmin(whole->variance / samples, pow((double)whole->weight / samples, 2));
+    double inside = part->variance + prior;
+    double outside = fmax(whole->variance - part->variance, 0) + prior;
+    return sqrt(inside * outside / (inside + outside));
 }

@@ -12,6 +12,10 @@ struct selection {
     enum type_id type;
     ARRAY(struct selected) entries;
     struct cost total;
+    /* What samples divide. For time it is what clocks measured, which is more than the total if the
+     * query picks stacks, or labels that were not timed. */
+    struct cost whole;
+    double total_error;
     /* Any part of a sampled heap may have had blocks that no sample caught, even if those that it
      * shows were all recorded. So each figure is given the variance of one more sample, which this
      * is. The total's includes it, and the entries' do not. */
@@ -25,8 +29,8 @@ struct selection *selection_new_from(const struct profile *profile, const struct
                                      const struct groundwork *groundwork);
 void selection_free(struct selection *selection);
 
-/* One standard deviation of a part of a total, in the type's unit; 0 when it is exact. */
-double selection_error(enum type_id type, const struct cost *part, const struct cost *total);
+/* One standard deviation of a part of a selection's whole, in the type's unit; 0 when exact. */
+double selection_error(enum type_id type, const struct cost *part, const struct cost *whole);
 
 /* A count is whole in every view, but an estimate has a fraction. This many 256ths are added to the
  * blocks of one thread and stack before the fraction is dropped. They are as good as random, so no

@@ -162,7 +162,7 @@ static struct site site_of(const struct finder *finder, const struct selection *
     bool has_waits = finder->type->sample_kinds & SAMPLE_WAITING && !finder->profile->imports.count;
     return (struct site){
         .cost = tally->cost,
-        .error = hypot(selection_error(selection->type, &tally->cost, &selection->total),
+        .error = hypot(selection_error(selection->type, &tally->cost, &selection->whole),
                        sqrt(selection->unseen_variance)),
         .function = frame->function,
         .file = frame->file,

@@ -166,7 +166,7 @@ static void add_total(const struct top_view *view, struct text *line)
 {
     const struct type *type = &type_table[view->query.type];
     const struct cost *total = &view->fold->total;
-    bool is_estimate = selection_error(view->query.type, total, total) > 0;
+    bool is_estimate = !type->sample_kinds && total->variance > 0;
     text_format(line, "%s: %s%s", type->title, is_estimate ? "about " : "",
                 units_show(type->unit, (double)total->weight).text);
     if (!type->is_live)

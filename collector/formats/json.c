@@ -47,6 +47,19 @@ static bool put_functions(json_t *root, const struct report *report, struct erro
     return ok;
 }
 
+static void put_spans(json_t *root, const struct report *report)
+{
+    const struct spans *spans = &report->findings->spans;
+    json_t *array = put_array(root, "spans");
+    for (size_t i = 0; i < report_limited(report, spans->list.count); i++) {
+        const struct span_cost *span = &spans->list.items[i];
+        json_t *object = append_object(array);
+        put_string(object, "name", span->name);
+        put_number(object, "total", span->weights[report->query->type]);
+        put_if(object, "runs", span->runs > 0, span->runs);
+    }
+}
+
 static void put_sites(json_t *root, const struct report *report, const struct sites *sites)
 {
     json_t *array = put_array(root, "sites");
@@ -162,7 +175,7 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
     put_string(root, "unit", units_name(type_table[type].unit));
     put_number(root, "total", total->weight);
     put_error(root, "error",
-              findings_error(findings, type, total->weight, selection_error(type, total, total)));
+              findings_error(findings, type, total->weight, findings->selection->total_error));
     put_number(root, "samples", total->samples);
     put_string(root, "title", report->profile->title);
     put_string(root, "command", findings->command);
@@ -181,6 +194,7 @@ bool json_write(FILE *out, const struct report *report, struct error *error)
         json_decref(root);
         return false;
     }
+    put_spans(root, report);
     put_processes(root, report);
     put_jobs(root, report);
     if (report->profile->imports.count)

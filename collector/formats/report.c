@@ -19,7 +19,7 @@ struct fold *report_fold(const struct report *report)
 
 double report_error(const struct report *report, const struct fold *fold, const struct cost *part)
 {
-    double error = selection_error(fold->type, part, &fold->total);
+    double error = selection_error(fold->type, part, &fold->whole);
     return findings_error(report->findings, fold->type, part->weight,
                           hypot(error, sqrt(fold->unseen_variance)));
 }

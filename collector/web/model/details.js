@@ -99,13 +99,15 @@ export function withCallees({ size, parent }, marked) {
   return inside;
 }
 
-const varianceOf = rememberLast((/** @type {Selection} */ { costs, stackOfRow }) => {
-  const variances = costs.column("variance");
-  let variance = 0;
-  for (let row = 0; row < variances.length; row++) {
-    if (stackOfRow[row] !== DROPPED) variance += variances[row];
-  }
-  return variance;
+const PRIOR_SAMPLES = 2;
+
+/** The variance of all rows, shown or not, and that of the samples that are added to each side. */
+const wholeOf = rememberLast((/** @type {Selection["costs"]} */ costs) => {
+  const [weight, count, variance] = ["weight", "samples", "variance"].map((name) =>
+    Array.from(costs.column(name)).reduce((sum, value) => sum + value, 0),
+  );
+  const samples = Math.max(count, 1);
+  return { variance, prior: PRIOR_SAMPLES * Math.min(variance / samples, (weight / samples) ** 2) };
 });
 
 /**
@@ -114,9 +116,8 @@ const varianceOf = rememberLast((/** @type {Selection} */ { costs, stackOfRow })
  * @param {Type} type
  * @param {Tree} tree
  * @param {Uint8Array} marked
- * @param {Tree} [whole]  The tree that `tree` is a part of, made from the same costs.
  */
-export function weighEvidence(type, tree, marked, whole = tree) {
+export function weighEvidence(type, tree, marked) {
   const { nodeOfStack, selection } = tree;
   const { costs, stackOfRow } = selection;
   const [weights, counts, variances] = ["weight", "samples", "variance"].map((name) =>
@@ -133,9 +134,11 @@ export function weighEvidence(type, tree, marked, whole = tree) {
     variance += variances[row];
   }
   // Clocks fix the total of time, so only its division is in doubt.
-  if (type.unit === "microseconds" && variance > 0) {
-    const wholeVariance = varianceOf(whole.selection);
-    variance *= weight < whole.total[0] ? Math.max(1 - variance / wholeVariance, 0) : 0;
+  if (type.unit === "microseconds") {
+    const whole = wholeOf(costs);
+    const inside = variance + whole.prior;
+    const outside = Math.max(whole.variance - variance, 0) + whole.prior;
+    variance = inside && (inside * outside) / (inside + outside);
   }
   const hasError = type.countsSamples !== false && type.lostShare !== null;
   const error = hasError ? Math.hypot(Math.sqrt(variance), weight * (type.lostShare ?? 0)) : 0;

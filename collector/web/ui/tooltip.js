@@ -54,7 +54,7 @@ function costTable(view, node) {
 function describe(profile, view, node) {
   const { tree, type } = view;
   const marked = markFrames(tree, { node });
-  const { samples, error } = weighEvidence(type, tree, withCallees(tree, marked), view.calls);
+  const { samples, error } = weighEvidence(type, tree, withCallees(tree, marked));
   const { lines, inlined } = weighLines(profile, tree, marked);
   const declared = locateFunction(profile, tree.functions, tree.func[node]);
   const costliest = lines.find(({ line }) => line);

@@ -179,9 +179,10 @@ static void recursion_counts_once_and_the_error_is_binomial(void **state)
     const struct fold_function *walk = &fold->functions.items[ranked[1]];
     assert_string_equal(walk->function.name, "walk");
     assert_int_equal(walk->total.weight, 100 * MS);
-    assert_float_equal(selection_error(TYPE_CPU, &walk->total, &fold->total),
-                       MS * sqrt(400 * 0.25 * 0.75), 1);
-    assert_true(selection_error(TYPE_CPU, &caller->total, &fold->total) == 0);
+    assert_float_equal(selection_error(TYPE_CPU, &walk->total, &fold->whole),
+                       MS * sqrt(102.0 * 302 / 404), 1);
+    assert_float_equal(selection_error(TYPE_CPU, &caller->total, &fold->whole),
+                       MS * sqrt(402.0 * 2 / 404), 1);
     free(ranked);
     fold_free(fold);
     profile_free(profile);
