@@ -8,6 +8,7 @@
 #include "python/functions.h"
 #include "python/stack.h"
 #include "sample/heap_stack.h"
+#include "sample/label_names.h"
 #include "sample/mappings.h"
 #include "sample/pin.h"
 #include "stream/definitions.h"
@@ -16,6 +17,15 @@
 #include "unwind/module.h"
 
 enum { SHORTEST_PAUSE_US = US_PER_MS, LONGEST_PAUSE_US = US_PER_SECOND, PAUSE_SHARE = 4 };
+
+/* The limit on names also shields a reader from a tag that has a new value for every request, so
+ * while anyone reads they are freed slowly. In standby they take one part in LABEL_SHARE of a core.
+ */
+enum {
+    LABEL_PERIOD_US = US_PER_SECOND,
+    READ_LABEL_PERIOD_US = 600 * US_PER_SECOND,
+    LABEL_SHARE = 1000
+};
 
 enum stage {
     IDLE,
@@ -26,10 +36,14 @@ enum stage {
 
 static enum stage stage;
 static uint64_t began_us;
+static uint64_t began_cpu_ns;
+static uint64_t spent_us;        /* By the last reclaiming. */
+static uint64_t label_period_us; /* When the present one began. */
 
 void reclaim_reset(void)
 {
     stage = IDLE;
+    label_period_us = target.start_us;
     pins_after_fork();
 }
 
@@ -49,6 +63,7 @@ static void mark_block(const struct live_block *block, struct live_visit *visit,
 static void condemn(void)
 {
     began_us = clock_coarse_us();
+    began_cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
     stacks_begin_marking(&heap_stacks);
     live_table_walk(mark_block, NULL);
     mappings_walk_stacks(mark_stack);
@@ -57,10 +72,22 @@ static void condemn(void)
 
 static void keep_frame(uint64_t frame)
 {
-    if (frame_is_python(frame))
+    if (frame_is_label(frame))
+        label_names_keep((uint32_t)frame_address(frame));
+    else if (frame_is_python(frame))
         python_functions_keep(python_frame_function(frame));
     else
         module_keep(frame_module_id(frame));
+}
+
+static void keep_labels_of_threads(void)
+{
+    for (const struct thread *thread = threads_first(); thread; thread = thread->next) {
+        for (size_t i = 0; i < LABELS_MAX_SPANS; i++)
+            label_names_keep(thread->labels.spans[i]);
+        for (size_t i = 0; i < LABELS_MAX_TAGS; i++)
+            label_names_keep(thread->labels.tag_values[i]);
+    }
 }
 
 static void sweep(bool has_readers)
@@ -69,12 +96,15 @@ static void sweep(bool has_readers)
     if (has_readers)
         thread_records_collect();
     definitions_reset();
+    keep_labels_of_threads();
     uint32_t kept = stacks_sweep(&heap_stacks, keep_frame);
     python_functions_sweep(began_us);
     modules_sweep();
+    label_names_sweep();
     atomic_store(&quota_alarm, QUOTA_QUIET);
-    message_debug("reclaimed unused stacks in %ld us, and kept %d frames",
-                  (long)(clock_now_us() - began_us), (int)kept);
+    spent_us = (clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID) - began_cpu_ns) / NS_PER_US;
+    message_debug("reclaimed unused stacks in %ld us, and kept %d frames", (long)spent_us,
+                  (int)kept);
 }
 
 static void advance(bool has_readers)
@@ -102,8 +132,21 @@ static void advance(bool has_readers)
     }
 }
 
+static void age_labels(bool has_readers)
+{
+    uint64_t period_us = has_readers ? READ_LABEL_PERIOD_US : LABEL_PERIOD_US;
+    uint64_t now_us = clock_now_us();
+    if (now_us < label_period_us + GREATER(period_us, spent_us * LABEL_SHARE))
+        return;
+    label_period_us = now_us;
+    label_names_begin_period();
+    atomic_store(&quota_alarm, QUOTA_PASSED_ON);
+}
+
 uint64_t reclaim_step(bool has_readers)
 {
+    if (stage == IDLE && label_names_are_crowded())
+        age_labels(has_readers);
     if (atomic_load(&quota_alarm) != QUOTA_QUIET)
         advance(has_readers);
     if (stage == IDLE)

@@ -1,5 +1,6 @@
-/* Frees the stacks, Python functions and modules that nothing refers to any more, so that the
- * tables of an old process have as much room as those of a new one. For the helper thread only. */
+/* Frees the stacks, Python functions, modules and labels that nothing refers to any more, so that
+ * the tables of an old process have as much room as those of a new one. For the helper thread only.
+ */
 #ifndef PROF_STREAM_RECLAIM_H
 #define PROF_STREAM_RECLAIM_H
 

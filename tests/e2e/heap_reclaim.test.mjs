@@ -41,6 +41,21 @@ test("after 30,000 pieces of Python, old and new blocks have their names", async
   for (const site of ["kept_early", "kept_late"]) assert.ok(weightOf(live, site) >= MIB, site);
 });
 
+test("after 20,000 labels, old and new blocks have theirs", async (context) => {
+  const here = place(context);
+  const command = [compile("heap/an_old_service_has_room_for_labels.c")];
+  const target = await here.serve({ command, env: { PROF_DEBUG: "1" } });
+  await target.printed(/reclaimed unused[^]*reclaimed unused/);
+  const session = await here.attach(target.pid);
+  target.tell("\n");
+  await target.printed(/done/);
+  await session.finish();
+  for (const label of ["early", "held", "late"]) {
+    const live = stacks(session.file, "live", ["--span", label, "--tag", `customer=${label}`]);
+    assert.equal(weightOf(live, "keep"), MIB, label);
+  }
+});
+
 // At a mean of one byte every block is recorded, in the smaller table of a sampled heap.
 test("stacks are reclaimed under running threads, and every block keeps its own", () => {
   const program = compile("heap/reclaiming_loses_no_block.c");

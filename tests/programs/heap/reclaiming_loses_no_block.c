@@ -6,7 +6,7 @@
 #include "heap/paths.h"
 #include "prof.h"
 
-enum { THREADS = 4, ROUNDS = 6, PATHS = 400, DEPTH = 120, BYTES = 64, KEPT_ONE_IN = 50 };
+enum { THREADS = 4, ROUNDS = 10, PATHS = 400, DEPTH = 120, BYTES = 64, KEPT_ONE_IN = 50 };
 
 static _Thread_local void *last_kept;
 static pthread_barrier_t round_ends;
@@ -40,9 +40,10 @@ FRAME void *work(void *thread)
                 follow_path(path, DEPTH, mapping);
             }
         }
-        /* However busy the machine, the helper gets a turn. */
+        /* However busy the machine, the helper gets a turn while no thread is pinned. */
         if (pthread_barrier_wait(&round_ends))
             prof_flush();
+        pthread_barrier_wait(&round_ends);
     }
     return NULL;
 }
