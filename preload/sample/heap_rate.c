@@ -142,7 +142,8 @@ unsigned heap_rate_next_level(bool sampled, uint64_t now_us, uint64_t *credited_
         uint64_t cost = cost_of_sample(now_us);
         spent_since_review += cost;
         atomic_store_explicit(&sampled_us, now_us, memory_order_relaxed);
-        if ((credit -= (int64_t)cost) < 0)
+        credit -= (int64_t)cost;
+        if (credit < 0)
             earn(now_us, credited_cpu_ns);
         if (credit < 0)
             rise();
