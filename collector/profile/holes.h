@@ -26,6 +26,12 @@ enum hole_cause {
     HOLE_CAUSES
 };
 
+/* For a stored number. A cause that a later version adds is still a loss. */
+static inline enum hole_cause hole_cause_of(uint64_t number)
+{
+    return number < HOLE_CAUSES ? (enum hole_cause)number : HOLE_NOT_STORED;
+}
+
 enum { HOLE_CPU_UNKNOWN = -1 };
 
 struct hole {

@@ -113,9 +113,9 @@ static int64_t count_entries(const struct decoder *decoder, const struct stream 
 {
     const struct profile *profile = decoder->profile;
     return (int64_t)(decoder->streams.family.events.count + profile->timeline.heaps.count +
-                     profile->threads.count + profile->code.stacks.count +
-                     profile->code.frames.count + stream->open_scan.lost.count +
-                     stream->open_scan.held.count);
+                     profile->holes.presences.count + profile->threads.count +
+                     profile->code.stacks.count + profile->code.frames.count +
+                     stream->open_scan.lost.count + stream->open_scan.held.count);
 }
 
 /* A large stream's table of stacks outgrows the caches, and a CPU record would wait for it. */

@@ -22,6 +22,9 @@ enum digest_record_kind {
     DIGEST_RESIDENTS = 106,
     DIGEST_LOSSES = 107,
     DIGEST_HEAP = 108,
+    DIGEST_HOLES = 109,
+    DIGEST_PRESENCES = 110,
+    DIGEST_FOOTPRINTS = 111,
     DIGEST_KINDS_END
 };
 

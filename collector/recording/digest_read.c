@@ -248,6 +248,46 @@ static void read_resident(struct digest_reader *reader, struct cursor *in)
         timeline_add_resident(&reader->profile->timeline, &resident);
 }
 
+static void read_footprint(struct digest_reader *reader, struct cursor *in)
+{
+    struct footprint footprint = {.process = read_needed(reader, DIGEST_TABLE_PROCESSES, in)};
+    footprint.time_us = reader->start_us + read_offset(in);
+    footprint.resident_bytes = cursor_amount(in);
+    footprint.allocator_bytes = cursor_amount(in);
+    footprint.mapped_bytes = cursor_amount(in);
+    footprint.shim_bytes = cursor_amount(in);
+    footprint.anonymous_bytes = cursor_amount(in);
+    if (!in->failed)
+        timeline_add_footprint(&reader->profile->timeline, &footprint);
+}
+
+static void read_hole(struct digest_reader *reader, struct cursor *in)
+{
+    uint32_t process = read_needed(reader, DIGEST_TABLE_PROCESSES, in);
+    enum hole_cause cause = hole_cause_of(cursor_number(in));
+    int64_t start_us = cursor_time(in);
+    struct hole hole = hole_between(process, cause, start_us, cursor_time(in));
+    hole.missing_us = cursor_amount(in);
+    hole.cpu_us = cursor_amount(in) + HOLE_CPU_UNKNOWN;
+    if (cursor_number(in))
+        hole.heap_until_us = cursor_time(in);
+    if (!in->failed && cause)
+        holes_add(&reader->profile->holes, hole);
+}
+
+static void read_presence(struct digest_reader *reader, struct cursor *in)
+{
+    struct presence presence = {.process = read_needed(reader, DIGEST_TABLE_PROCESSES, in)};
+    presence.start_us = cursor_time(in);
+    presence.end_us = cursor_time(in);
+    presence.start_clock_us = cursor_amount(in);
+    presence.end_clock_us = cursor_amount(in);
+    presence.before = hole_cause_of(cursor_number(in));
+    presence.after = hole_cause_of(cursor_number(in));
+    if (!in->failed)
+        array_push(&reader->profile->holes.presences, presence);
+}
+
 static void read_losses(struct digest_reader *reader, struct cursor *in)
 {
     struct losses *losses = &reader->profile->losses;
@@ -278,6 +318,9 @@ void digest_read_record(struct digest_reader *reader, uint64_t kind, struct curs
         [DIGEST_HEAP] = {read_heap_change, true},
         [DIGEST_RESIDENTS] = {read_resident, true},
         [DIGEST_LOSSES] = {read_losses, false},
+        [DIGEST_HOLES] = {read_hole, true},
+        [DIGEST_PRESENCES] = {read_presence, true},
+        [DIGEST_FOOTPRINTS] = {read_footprint, true},
         [DIGEST_HEAP_WITHOUT_VARIANCES] = {read_plain_heap_change, true},
     };
     if (kind >= LENGTH_OF(rows) || !rows[kind].read)

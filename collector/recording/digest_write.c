@@ -178,6 +178,50 @@ static void write_memory(struct encoder *out, const struct profile *profile)
     }
 }
 
+static void write_footprints(struct encoder *out, const struct profile *profile)
+{
+    const struct timeline *timeline = &profile->timeline;
+    for (size_t i = 0; i < timeline->footprints.count; i++) {
+        const struct footprint *footprint = &timeline->footprints.items[i];
+        const int64_t sizes_bytes[] = {footprint->resident_bytes, footprint->allocator_bytes,
+                                       footprint->mapped_bytes, footprint->shim_bytes,
+                                       footprint->anonymous_bytes};
+        encoder_number(out, footprint->process);
+        encoder_signed(out, footprint->time_us - profile->start_us);
+        for (size_t size = 0; size < LENGTH_OF(sizes_bytes); size++)
+            encoder_number(out, (uint64_t)sizes_bytes[size]);
+        end_entry(out, DIGEST_FOOTPRINTS, i + 1 == timeline->footprints.count);
+    }
+}
+
+static void write_holes(struct encoder *out, const struct holes *holes)
+{
+    for (size_t i = 0; i < holes->list.count; i++) {
+        const struct hole *hole = &holes->list.items[i];
+        encoder_number(out, hole->process);
+        encoder_number(out, hole->cause);
+        encoder_time(out, hole->start_us);
+        encoder_time(out, hole->end_us);
+        encoder_number(out, (uint64_t)hole->missing_us);
+        encoder_number(out, (uint64_t)(hole->cpu_us - HOLE_CPU_UNKNOWN));
+        encoder_number(out, hole->heap_until_us != INT64_MAX);
+        if (hole->heap_until_us != INT64_MAX)
+            encoder_time(out, hole->heap_until_us);
+        end_entry(out, DIGEST_HOLES, i + 1 == holes->list.count);
+    }
+    for (size_t i = 0; i < holes->presences.count; i++) {
+        const struct presence *presence = &holes->presences.items[i];
+        encoder_number(out, presence->process);
+        encoder_time(out, presence->start_us);
+        encoder_time(out, presence->end_us);
+        encoder_number(out, (uint64_t)presence->start_clock_us);
+        encoder_number(out, (uint64_t)presence->end_clock_us);
+        encoder_number(out, presence->before);
+        encoder_number(out, presence->after);
+        end_entry(out, DIGEST_PRESENCES, i + 1 == holes->presences.count);
+    }
+}
+
 static void write_losses(struct encoder *out, const struct losses *losses)
 {
     const uint64_t counts[] = {losses->gaps,        losses->gap_bytes,        losses->missed_chunks,
@@ -205,6 +249,8 @@ void digest_write(struct encoder *out, struct profile *profile)
     write_waits(out, profile);
     write_samples(out, profile);
     write_memory(out, profile);
+    write_footprints(out, profile);
+    write_holes(out, &profile->holes);
     write_losses(out, &profile->losses);
     encoder_chunk(out, 0);
     struct code *code = &profile->code;

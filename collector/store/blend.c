@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "profile/generated.h"
-#include "store/owners.h"
+#include "store/presence.h"
 
 /* Bounds the memory of a long range. */
 enum { CONDENSE_AT = 1 << 22 };
@@ -175,8 +175,9 @@ static void add_memory(struct owners *owners)
     }
 }
 
-static void add_losses(struct profile *profile, const struct losses *part)
+static void add_losses(struct profile *profile, const struct profile *source)
 {
+    const struct losses *part = &source->losses;
     struct losses *sum = &profile->losses;
     for (size_t i = 0; i < WIRE_DROP_CAUSES; i++)
         sum->drops[i] += part->drops[i];
@@ -186,7 +187,9 @@ static void add_losses(struct profile *profile, const struct losses *part)
     }
     sum->gaps += part->gaps + (part->cut_bytes > 0);
     sum->gap_bytes += part->gap_bytes + part->cut_bytes;
-    sum->missed_chunks += part->missed_chunks;
+    /* A hole says when they were missed, which may be outside the selection. */
+    if (!holes_include(&source->holes, HOLE_MISSED_CHUNKS))
+        sum->missed_chunks += part->missed_chunks;
     sum->bad_records += part->bad_records;
     sum->untraced_samples += part->untraced_samples;
 }
@@ -201,11 +204,12 @@ static void add_profile(struct blend *blend, const struct profile *source, uint3
     }
     add_samples(&owners);
     add_memory(&owners);
+    presence_add_file(&owners);
     bool is_selected = false;
     for (size_t i = 1; i < source->processes.count; i++)
         is_selected |= owners.processes[i] != 0;
     if (is_selected)
-        add_losses(blend->profile, &source->losses);
+        add_losses(blend->profile, source);
     owners_free(&owners);
 
     const struct timeline *timeline = &blend->profile->timeline;
@@ -267,6 +271,7 @@ void blend_finish(struct blend *blend, size_t most_entries)
         role->start_us = profile->threads.items[role->real].start_us;
         role->end_us = profile->threads.items[role->real].end_us;
     }
+    presence_join(profile);
     store_condense(profile, most_entries);
     map_free(&blend->process_index);
     map_free(&blend->thread_index);

@@ -4,6 +4,7 @@
 
 enum {
     MOST_RESIDENTS = 1 << 14,
+    MOST_FOOTPRINTS = 1 << 12,
     HEAP_SHARE = 4, /* A query holds each change twice, and merges them all. */
     /* A finer grain would merge next to nothing, and still cost a pass. */
     MOST_GRAINS = 512,
@@ -114,6 +115,23 @@ static size_t merge_residents(struct timeline *timeline, int64_t grain_us)
     return timeline->residents.count = kept;
 }
 
+static size_t merge_footprints(struct timeline *timeline, int64_t grain_us)
+{
+    struct map index = {0};
+    uint32_t kept = 0;
+    for (size_t i = 0; i < timeline->footprints.count; i++) {
+        struct footprint next = timeline->footprints.items[i];
+        uint32_t *slot = map_at(&index, (uint64_t)(next.time_us / grain_us), next.process);
+        bool is_first = *slot == MAP_ABSENT;
+        if (is_first)
+            *slot = kept++;
+        if (is_first || next.time_us > timeline->footprints.items[*slot].time_us)
+            timeline->footprints.items[*slot] = next;
+    }
+    map_free(&index);
+    return timeline->footprints.count = kept;
+}
+
 static void merge_to_fit(struct profile *profile, size_t (*merge)(struct timeline *, int64_t),
                          size_t most_entries, int64_t most_grains)
 {
@@ -145,7 +163,9 @@ void store_condense(struct profile *profile, size_t most_entries)
     merge_to_fit(profile, merge_heap_changes, most_entries / HEAP_SHARE,
                  is_large ? MOST_GRAINS_IN_LARGE_QUERY : MOST_GRAINS);
     merge_to_fit(profile, merge_residents, MOST_RESIDENTS, MOST_GRAINS);
+    merge_to_fit(profile, merge_footprints, MOST_FOOTPRINTS, MOST_GRAINS);
     /* Each starts with its time. */
     array_sort(&timeline->heap_changes, compare_times);
     array_sort(&timeline->residents, compare_times);
+    array_sort(&timeline->footprints, compare_times);
 }

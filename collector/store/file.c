@@ -27,11 +27,11 @@ static void read_store_record(struct reading *reading, uint64_t kind, struct cur
     struct store_head *head = reading->head;
     if (kind == STORE_RECORD_CLOCK) {
         reading->ends.clock_offset_us = cursor_time(in);
-        reading->ends.before = cursor_has_more(in) ? cursor_at_most(in, HOLE_CAUSES - 1) : 0;
+        reading->ends.before = cursor_has_more(in) ? hole_cause_of(cursor_number(in)) : HOLE_NONE;
     } else if (kind == STORE_RECORD_CUT) {
         reading->ends.cut_us = cursor_time(in);
     } else if (kind == STORE_RECORD_STOP) {
-        reading->ends.stop = cursor_at_most(in, HOLE_CAUSES - 1);
+        reading->ends.stop = hole_cause_of(cursor_number(in));
     } else if (kind == STORE_RECORD_SLICE && !head->service) {
         head->file.level = cursor_at_most(in, STORE_LEVELS - 1);
         head->file.end_us = cursor_time(in);

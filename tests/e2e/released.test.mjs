@@ -43,6 +43,7 @@ test("a recording in format 1 opens whole, with the names that it holds", () => 
       type,
     );
   }
+  assert.deepEqual(report(file).coverage.unseen, []);
   const { title, ending, command_count, warnings } = report(file, "cpu", ["--tag", "service=shop"]);
   assert.deepEqual([title, ending, command_count], ["Format 1", "exit 0", 3]);
   assert.deepEqual(

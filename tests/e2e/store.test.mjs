@@ -242,6 +242,8 @@ describe("the store", { concurrency: true }, () => {
     connection.end(minutes[1]);
     await connection.closing;
     assert.equal(site.total("cpu"), 4 * MINUTE_CPU_US);
+    const { warnings } = JSON.parse(site.report("--format", "json").stdout);
+    assert.match(warnings.find(({ code }) => code === "disk-full").cause, /of "late" is missing/);
   });
 
   test("a store of version 1 still opens", async (t) => {
