@@ -6,6 +6,7 @@
 #include "base/notes.h"
 #include "base/text.h"
 #include "hooks/image.h"
+#include "hooks/pymalloc.h"
 #include "python/layout.h"
 #include "unwind/module.h"
 
@@ -21,8 +22,10 @@ static void find_variable(const struct image *image, const char *name, struct ad
 struct search {
     struct address_range runtime;
     struct address_range code_type;
+    struct address_range text_type;
     struct address_range version;
     uintptr_t function;
+    struct image interpreter;
 };
 
 static bool search_image(const struct image *image, void *context)
@@ -30,8 +33,10 @@ static bool search_image(const struct image *image, void *context)
     struct search *search = context;
     find_variable(image, "_PyRuntime", &search->runtime);
     find_variable(image, "PyCode_Type", &search->code_type);
+    find_variable(image, "PyUnicode_Type", &search->text_type);
     find_variable(image, "Py_Version", &search->version);
     search->function = (uintptr_t)image_function_address(image, "PyEval_EvalCode");
+    search->interpreter = *image;
     return !search->function;
 }
 
@@ -43,7 +48,8 @@ void interpreter_find(void)
     if (!search.function)
         return;
     struct python_symbols symbols = {.runtime = search.runtime,
-                                     .code_type = search.code_type.start};
+                                     .code_type = search.code_type.start,
+                                     .text_type = search.text_type.start};
     for (uint32_t id = 1; module_by_id(id); id++) {
         if (range_holds(module_by_id(id)->range, search.function))
             symbols.module = module_by_id(id)->range;
@@ -58,6 +64,9 @@ void interpreter_find(void)
     }
     if (!python_layout_init(symbols))
         notes_add(WIRE_NOTE_UNKNOWN_PYTHON, version);
+    /* A later version may have another allocator under the same name. */
+    if (python.is_known || !search.version.start)
+        pymalloc_watch(&search.interpreter);
     message_debug("the frames of Python %s are %s", version,
                   python.is_known ? "read" : "not known");
 }

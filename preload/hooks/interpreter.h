@@ -1,4 +1,4 @@
-/* For start-up: looks for CPython among the loaded modules, and has its frames read. */
+/* For start-up: looks for CPython among the loaded modules, for its frames and its allocator. */
 #ifndef PROF_HOOKS_INTERPRETER_H
 #define PROF_HOOKS_INTERPRETER_H
 

@@ -47,6 +47,7 @@ struct python_symbols {
     struct address_range runtime; /* _PyRuntime. */
     struct address_range module;
     uintptr_t code_type;
+    uintptr_t text_type;
     uint8_t major_version;
     uint8_t minor_version;
     bool is_whole_program; /* It is not embedded, so its end is the process's. */

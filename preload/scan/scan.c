@@ -5,6 +5,7 @@
 #include "sample/heap.h"
 #include "scan/hidden_roots.h"
 #include "scan/holders.h"
+#include "scan/immortals.h"
 #include "scan/marker.h"
 
 /* A pointer that moves all the time is missed by about one pass in four. A small process can
@@ -40,6 +41,7 @@ static void mark_hidden_roots(struct marker *marker, const struct scan_order *or
     for (int i = 0; order->exit && i < KEPT_REGISTERS; i++)
         marker_visit_root(order->exit->registers[i], marker);
     hidden_roots_walk(order->exit ? order->exit->tid : 0, marker_visit_root, marker);
+    immortals_mark(marker);
     marker_follow(marker);
 }
 

@@ -17,31 +17,11 @@ import {
   sum,
   weightOf,
 } from "./harness.mjs";
+import { lineOf, PYTHONS, script, SYSTEM_PYTHON, unless } from "./pythons.mjs";
 
-const SYSTEM_PYTHON = "/usr/bin/python3";
 const PY_SPY = path.join(root, "unpacked/py-spy/bin/py-spy");
-const PYTHONS = {
-  "the system's Python": SYSTEM_PYTHON,
-  ...Object.fromEntries(
-    ["3.12", "3.13", "3.14"].map((version) => [
-      `Python ${version}`,
-      path.join(root, `unpacked/python${version}/bin/python`),
-    ]),
-  ),
-};
 const WORKS = ["in_a_thread", "in_a_loop", "in_native_code", "in_a_generator", "in_a_callback"];
 
-const script = (name) => path.join(root, "tests/programs/python", `${name}.py`);
-const lineOf = (name, text) =>
-  fs
-    .readFileSync(script(name), "utf8")
-    .split("\n")
-    .findIndex((line) => line.includes(text)) + 1;
-const unless = (program) => ({
-  skip:
-    !fs.existsSync(program) &&
-    `${path.relative(root, program)} is not there: tools/install-pythons needs micromamba`,
-});
 const sharesOf = (amounts) => amounts.map((amount) => (100 * amount) / sum(amounts));
 const codes = (file) => codesOf(report(file));
 
@@ -105,7 +85,6 @@ for (const [title, python] of Object.entries(PYTHONS)) {
     () => {
       const command = [python, "-W", "ignore", script("churns_frames_and_code")];
       const env = {
-        PYTHONMALLOC: "malloc",
         PROF_HEAP: "exact",
         PROF_CPU_HZ: "10000",
         PROF_WALL_HZ: "2000",
@@ -144,11 +123,10 @@ test("the shares agree with py-spy's", unless(PY_SPY), (t) => {
 });
 
 test("a leak in a list is traced to its line", () => {
-  const { stdout, stderr } = run(
+  const { stdout } = run(
     [collector, "leaks", "--format", "json", "--", SYSTEM_PYTHON, script("a_list_leaks")],
     { cwd: scratch() },
   );
-  assert.match(stderr, /set PYTHONMALLOC=malloc/);
   const { verdict, name, file, line } = JSON.parse(stdout).sites[0];
   assert.deepEqual(
     [verdict, name, file, line],
