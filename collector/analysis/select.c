@@ -233,8 +233,16 @@ static void select_heap(struct selector *selector, const struct origins *origins
 
 /* A sample's variance is its weight times what it stands for beyond itself, so their ratio is the
  * weight that a block would have had, on average over those that went unseen. */
+static double weight_of_unseen(double variance, double unseen)
+{
+    return unseen > 0 ? variance / unseen : 0;
+}
+
+/* Sampling goes by bytes, so most of a count can be in small blocks of which none was caught. The
+ * blocks that were seen then say nothing of what one more might weigh, but the rate does. */
 static double variance_of_one_sample(const struct selector *selector, const struct query *query)
 {
+    enum { SMALL_BLOCK_BYTES = 16 };
     const struct profile *profile = selector->profile;
     bool *keeps_process = selection_processes(profile, query);
     struct heap_change sum = {0};
@@ -246,11 +254,10 @@ static double variance_of_one_sample(const struct selector *selector, const stru
             heap_change_add(&sum, change, 1);
     }
     free(keeps_process);
+    double bytes = weight_of_unseen(sum.bytes_variance, (double)(sum.bytes - sum.sampled_bytes));
+    double blocks = weight_of_unseen(sum.blocks_variance, sum.blocks - (double)sum.samples);
     bool counts_blocks = selector->type->unit == UNIT_COUNT;
-    double unseen =
-        counts_blocks ? sum.blocks - (double)sum.samples : (double)(sum.bytes - sum.sampled_bytes);
-    double variance = counts_blocks ? sum.blocks_variance : sum.bytes_variance;
-    return unseen > 0 ? pow(variance / unseen, 2) : 0;
+    return pow(counts_blocks ? fmax(blocks, bytes / SMALL_BLOCK_BYTES) : bytes, 2);
 }
 
 static void keep_shown(struct selection *selection, const struct shown *shown)

@@ -80,8 +80,9 @@ static void what_is_left_of_a_sampled_heap_has_the_error_of_one_sample(void **st
                     400, 40000, 400 * WIRE_BLOCK_SCALE);
     struct profile *profile = profile_of(&shim);
     assert_float_equal(error_of(profile, allocated), hypot(sqrt(40000.0 * 39600 / 4), 10000), 1);
+    /* The sample that is added to a count is of a 16-byte block. */
     assert_float_equal(error_of(profile, (struct query){.type = TYPE_ALLOC_COUNT}),
-                       hypot(sqrt(400.0 * 396 / 4), 100), 1);
+                       hypot(sqrt(400.0 * 396 / 4), 10000.0 / 16), 1);
     assert_float_equal(error_of(profile, live), 10000, 1);
     assert_true(has_warning(profile, TYPE_ALLOC, "few-heap-samples"));
     profile_free(profile);
@@ -105,7 +106,7 @@ static void frees_cancel_the_variance_that_a_record_gives(void **state)
     struct profile *profile = profile_of(&shim);
     assert_float_equal(error_of(profile, live), sqrt(2 * 10000.0 * 9900 + 10000.0 * 10000), 1);
     assert_float_equal(error_of(profile, (struct query){.type = TYPE_LIVE_COUNT}),
-                       sqrt(2 * 100.0 * 99 + 100.0 * 100), 0.01);
+                       hypot(sqrt(2 * 100.0 * 99), 10000.0 / 16), 0.01);
     profile_free(profile);
 }
 
