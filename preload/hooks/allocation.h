@@ -17,6 +17,9 @@ typedef void *allocator_function(size_t, size_t, size_t);
 /* Hooks should end with these, so that the frame above is the target's. */
 void *allocate_and_record(size_t a, size_t b, size_t c, allocator_function *const *real,
                           size_t size_bytes);
+/* For a function that fills in its block, as calloc and strdup do. */
+void *fill_and_record(size_t a, size_t b, size_t c, allocator_function *const *real,
+                      size_t size_bytes);
 void *reallocate_and_record(void *block, size_t b, size_t c, allocator_function *const *real,
                             size_t size_bytes);
 void forget_and_free(void *block, size_t b, size_t c, allocator_function *const *real);

@@ -53,6 +53,10 @@ void exit_now(int status)
     memcpy(where.registers, asked.registers, sizeof where.registers);
     if (thread && asked.sp > thread->stack.start && asked.sp <= thread->stack.end)
         where.dead_frames = (struct address_range){thread->stack.start, asked.sp};
+    uintptr_t signal_stack = thread ? (uintptr_t)thread->signal_stack : 0;
+    if (asked.sp - signal_stack < THREAD_SIGNAL_STACK_BYTES)
+        where.stray_frames =
+            (struct address_range){asked.sp, signal_stack + THREAD_SIGNAL_STACK_BYTES};
     message_debug("ending the stream: exit with status %d", status);
     helper_finish(WIRE_END_EXIT, status, &where);
     errno = saved_errno;

@@ -22,7 +22,7 @@ PROF_EXPORT void *calloc(size_t count, size_t size)
 {
     size_t total = allocation_product(count, size);
     if (unlikely(heap_sample_due(total)))
-        return allocate_and_record(count, size, 0, ALLOCATOR(next.calloc), total);
+        return fill_and_record(count, size, 0, ALLOCATOR(next.calloc), total);
     return next.calloc(count, size);
 }
 

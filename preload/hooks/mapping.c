@@ -40,8 +40,9 @@ static void note(enum mapping_change_kind kind, const void *start, size_t size_b
     if (thread) {
         struct pin pin = pin_for_lookup(thread);
         if (kind != MAPPING_REMOVED && kind != MAPPING_LEAVING)
-            change.origin =
-                (struct live_origin){heap_birth_us(), heap_stack_id(thread, &site), thread->id};
+            change.origin = (struct live_origin){.birth_us = heap_birth_us(),
+                                                 .stack = heap_stack_id(thread, &site),
+                                                 .thread = thread->id};
         mappings_change(&change);
         pin_release(pin);
         allocation_pass_on_alarm();

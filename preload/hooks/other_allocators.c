@@ -49,13 +49,13 @@
     X(mi_free_size_aligned)
 /* clang-format on */
 
-#define ALLOCATING_HOOK(name, size_expression)                                                     \
+#define ALLOCATING_HOOK(name, slow_path, size_expression)                                          \
     static allocator_function *real_##name;                                                        \
     static void *hook_##name(size_t a, size_t b, size_t c)                                         \
     {                                                                                              \
         size_t size_bytes = size_expression;                                                       \
         if (unlikely(heap_sample_due(size_bytes)))                                                 \
-            return allocate_and_record(a, b, c, &real_##name, size_bytes);                         \
+            return slow_path(a, b, c, &real_##name, size_bytes);                                   \
         return real_##name(a, b, c);                                                               \
     }
 
@@ -91,11 +91,12 @@ static size_t copy_bytes(size_t string, size_t max_length)
     return string ? strnlen((const char *)string, max_length) + 1 : 0;
 }
 
-#define SIZE_FIRST_HOOK(name) ALLOCATING_HOOK(name, a)
-#define SIZE_SECOND_HOOK(name) ALLOCATING_HOOK(name, b)
-#define COUNT_AND_SIZE_HOOK(name) ALLOCATING_HOOK(name, allocation_product(a, b))
-#define COPYING_STRING_HOOK(name) ALLOCATING_HOOK(name, copy_bytes(a, PTRDIFF_MAX))
-#define COPYING_PART_HOOK(name) ALLOCATING_HOOK(name, copy_bytes(a, b))
+#define SIZE_FIRST_HOOK(name) ALLOCATING_HOOK(name, allocate_and_record, a)
+#define SIZE_SECOND_HOOK(name) ALLOCATING_HOOK(name, allocate_and_record, b)
+#define COUNT_AND_SIZE_HOOK(name)                                                                  \
+    ALLOCATING_HOOK(name, allocate_and_record, allocation_product(a, b))
+#define COPYING_STRING_HOOK(name) ALLOCATING_HOOK(name, fill_and_record, copy_bytes(a, PTRDIFF_MAX))
+#define COPYING_PART_HOOK(name) ALLOCATING_HOOK(name, fill_and_record, copy_bytes(a, b))
 #define RESIZING_BY_SIZE_HOOK(name) RESIZING_HOOK(name, b)
 #define RESIZING_BY_COUNT_HOOK(name) RESIZING_HOOK(name, allocation_product(b, c))
 

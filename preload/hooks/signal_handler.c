@@ -2,6 +2,7 @@
 #include "base/message.h"
 #include "hooks/signals.h"
 #include "sample/cpu_event.h"
+#include "scan/halt.h"
 #include "stream/helper.h"
 
 /* The kernel lets a signal keep its sender only if it is addressed by the caller's own id. */
@@ -94,7 +95,7 @@ static void receive_libcs_signal(int number, siginfo_t *info, ucontext_t *contex
 
 static void handle_signal(int number, siginfo_t *info, void *context)
 {
-    if (!thread_pointer_is_libcs())
+    if (halt_obey(info, context) || !thread_pointer_is_libcs())
         return;
     if (cpu_is_sample(info))
         cpu_take_sample(info, context);

@@ -27,10 +27,11 @@ static bool is_usable(const stack_t *stack)
                (frame_bytes ? frame_bytes : USUAL_SIGNAL_FRAME_BYTES) + HANDLER_STACK_BYTES;
 }
 
-void signal_stack_start_thread(const struct thread *thread)
+void signal_stack_start_thread(struct thread *thread)
 {
     stack_t now = {.ss_flags = SS_DISABLE};
     sys(SYS_sigaltstack, NULL, &now);
+    thread->targets_signal_stack = (uintptr_t)now.ss_sp;
     if (is_usable(&now) && now.ss_size < ROOMY_BYTES)
         signal_action_guard_stacks();
     if (thread->signal_stack && !is_usable(&now) && install(thread) == 0)
@@ -39,7 +40,7 @@ void signal_stack_start_thread(const struct thread *thread)
 
 PROF_EXPORT int sigaltstack(const stack_t *stack, stack_t *before)
 {
-    const struct thread *thread = current_thread;
+    struct thread *thread = current_thread;
     stack_t was;
     if (!thread || !thread->signal_stack) {
         signal_action_guard_stacks();

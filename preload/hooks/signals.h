@@ -63,6 +63,6 @@ void signal_wait_see_system_call(long number, const long arguments[SYS_ARGUMENTS
 /* signal_stack.c */
 
 /* Gives the calling thread a signal stack, unless it has one. */
-void signal_stack_start_thread(const struct thread *thread);
+void signal_stack_start_thread(struct thread *thread);
 
 #endif

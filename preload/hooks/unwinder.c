@@ -7,6 +7,7 @@
 #include "base/message.h"
 #include "base/notes.h"
 #include "base/text.h"
+#include "hooks/fresh.h"
 #include "hooks/image.h"
 #include "hooks/next.h"
 #include "scan/layout.h"
@@ -93,6 +94,8 @@ static void note_layout(const struct image *image, const struct module *module)
         layout.allocator = module->range;
     if (image_function(image, "gnu_get_libc_version"))
         layout.libc = module->range;
+    if (module->range.start == (layout_has_libc_allocator() ? layout.libc : layout.allocator).start)
+        fresh_set_allocator(module->range, image_function_address(image, "malloc_usable_size"));
     /* Libraries that are loaded later can take some spare room below the lowest. */
     size_t depth_bytes =
         (uintptr_t)__builtin_thread_pointer() - (uintptr_t)image->info.dlpi_tls_data + PAGE_BYTES;

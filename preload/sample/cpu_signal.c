@@ -63,7 +63,7 @@ void cpu_signal_restore(int number)
 }
 
 /* The displaced action is noted first, since the handler may need it at once. */
-static bool try_signal(int number)
+static bool take(int number)
 {
     bool is_reserved = number == CPU_SIGNAL_RESERVED;
     if (!is_reserved && (atomic_load(&taken) & sys_signal_bit(number)))
@@ -75,6 +75,13 @@ static bool try_signal(int number)
         *cpu_signal_displaced(number) = action;
         set_action(number, &own_action);
     }
+    return true;
+}
+
+static bool try_signal(int number)
+{
+    if (!take(number))
+        return false;
     atomic_store(&current, number);
     return true;
 }
@@ -144,6 +151,13 @@ void cpu_signal_leave(int number, bool is_alone)
     uint64_t mask = lock();
     if (cpu_signal() == number)
         move(number, is_alone);
+    unlock(mask);
+}
+
+void cpu_signal_handle_reserved(void)
+{
+    uint64_t mask = lock();
+    take(CPU_SIGNAL_RESERVED);
     unlock(mask);
 }
 

@@ -40,6 +40,9 @@ void cpu_signal_leave(int number, bool is_alone);
 /* If something has replaced the shim's handler, puts it back or leaves the signal. */
 void cpu_signal_renew(void);
 
+/* Puts the shim's handler on the last resort too, whichever signal carries samples. */
+void cpu_signal_handle_reserved(void);
+
 bool cpu_signal_is_handler(sighandler_t handler);
 
 /* The action that the shim's handler took the place of, for a signal that has or had it. */

@@ -103,13 +103,14 @@ void heap_restore(struct thread *thread, const struct live_block *block)
         heap_freed(thread, block);
 }
 
-static void record(struct thread *thread, void *address, size_t size_bytes, unsigned level,
-                   const struct call_site *site, uint64_t now_us)
+static void record(struct thread *thread, void *address, size_t size_bytes, size_t usable_bytes,
+                   unsigned level, const struct call_site *site, uint64_t now_us)
 {
     struct live_block block;
     struct pin pin = pin_for_lookup(thread);
     live_table_prefetch((uintptr_t)address);
-    struct live_origin origin = {now_us, heap_stack_id(thread, site), thread->id};
+    struct live_origin origin = {
+        .birth_us = now_us, .stack = heap_stack_id(thread, site), .thread = thread->id};
     /* A record of this address means that its block was freed where no hook could see. */
     if ((!max_live_blocks || live_table_may_hold(address)) &&
         live_table_remove((uintptr_t)address, &block))
@@ -120,6 +121,7 @@ static void record(struct thread *thread, void *address, size_t size_bytes, unsi
         .state = {{size_bytes, level, heap_account_epoch(), .occupied = true}},
         .origin = origin,
     };
+    live_set_usable_bytes(&block, usable_bytes);
     if (python_is_shutting_down()) {
         heap_account_block(thread, WIRE_HEAP_COUNTED, &block);
         block.state.epoch = 0;
@@ -138,14 +140,14 @@ static void draw_gap(struct thread *thread, unsigned level)
 }
 
 PROF_FLATTEN void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
-                                 const struct call_site *site)
+                                 size_t usable_bytes, const struct call_site *site)
 {
     uint64_t now_us = heap_birth_us();
     /* A block that is certain takes no part in the countdown, or in the budget of samples. */
     if (heap_mode() == WIRE_HEAP_EXACT ||
         (size_bytes >= LIVE_LARGE_BYTES && heap_large_is_certain(thread, site, now_us))) {
         if (block)
-            record(thread, block, size_bytes, 0, site, now_us);
+            record(thread, block, size_bytes, usable_bytes, 0, site, now_us);
         return;
     }
     /* A new thread has no gap yet, and a thread that sampled every block may have slept through a
@@ -156,7 +158,7 @@ PROF_FLATTEN void heap_allocated(struct thread *thread, void *block, size_t size
     uint64_t gap_bytes = heap_countdown + thread->heap_gap_rest_bytes;
     bool sampled = size_bytes >= LESSER(gap_bytes, WEIGHT_CERTAIN_BYTES);
     if (sampled && block)
-        record(thread, block, size_bytes, thread->heap_level, site, now_us);
+        record(thread, block, size_bytes, usable_bytes, thread->heap_level, site, now_us);
 
     unsigned level = heap_rate_next_level(sampled, now_us, &thread->heap_credited_cpu_ns);
     if (sampled || level != thread->heap_level)

@@ -28,8 +28,9 @@ void heap_stop(void);
 /* Whether the live table holds every block that is allocated. Once false, it stays so. */
 bool heap_knows_every_block(void);
 
-/* Counts an allocation that was due, and records it if it is a sample. block may be NULL. */
-void heap_allocated(struct thread *thread, void *block, size_t size_bytes,
+/* Counts an allocation that was due, and records it if it is a sample. block may be NULL.
+ * usable_bytes is what the allocator granted, or 0 if that is unknown. */
+void heap_allocated(struct thread *thread, void *block, size_t size_bytes, size_t usable_bytes,
                     const struct call_site *site);
 
 /* For a record that the hook has taken out of the live table: counts it as freed, or puts it back

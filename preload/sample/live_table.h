@@ -36,7 +36,10 @@ union live_state {
 };
 
 struct live_origin {
-    uint64_t birth_us;
+    uint64_t birth_us : 50;
+    /* The usable size is the size rounded up to a grain, and some grains more. */
+    uint64_t grain_bits : 6;
+    uint64_t spare_grains : 8;
     uint32_t stack;
     uint32_t thread;
 };
@@ -46,6 +49,23 @@ struct live_block {
     union live_state state;
     struct live_origin origin;
 };
+
+/* `usable_bytes` is what the allocator granted, or 0 if that is unknown. */
+PROF_INLINE void live_set_usable_bytes(struct live_block *block, size_t usable_bytes)
+{
+    if (usable_bytes <= block->state.size_bytes)
+        return;
+    block->origin.grain_bits = __builtin_ctzl(usable_bytes);
+    block->origin.spare_grains =
+        LESSER((usable_bytes - block->state.size_bytes) >> block->origin.grain_bits, UINT8_MAX);
+}
+
+PROF_INLINE size_t live_usable_bytes(const struct live_block *block)
+{
+    size_t grain_bytes = (size_t)1 << block->origin.grain_bits;
+    return ROUND_UP((size_t)block->state.size_bytes, grain_bytes) +
+           block->origin.spare_grains * grain_bytes;
+}
 
 /* An entry's high bits count the recorded blocks that hash to it. Its low bits are their tags,
  * which tell most other addresses from theirs, and go when the count is 0. */

@@ -73,6 +73,7 @@ struct thread {
     _Atomic int event_fd; /* The helper's. It outlasts the event, whose last signal may be late. */
     uint64_t random;
     char *signal_stack;
+    uintptr_t targets_signal_stack; /* Perhaps the only pointer to it; 0 if there is none. */
     struct thread_pace pace;
 
     /* What its creator hands over. */

@@ -5,12 +5,13 @@
 #ifndef PROF_SCAN_HIDDEN_ROOTS_H
 #define PROF_SCAN_HIDDEN_ROOTS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef void root_visitor(uint64_t word, void *context);
 
-/* Threads' arguments, those of the calls that they are blocked in, and their epoll sets' data.
- * `skipped_tid` is a thread whose call is the shim's own. */
-void hidden_roots_walk(int skipped_tid, root_visitor *visit, void *context);
+/* Threads' arguments and signal stacks, the arguments of blocked calls, and the data of timers and
+ * epoll sets. `with_queues` adds what waits in pipes and socket pairs. `exiting_tid` may be 0. */
+void hidden_roots_walk(int exiting_tid, bool with_queues, root_visitor *visit, void *context);
 
 #endif

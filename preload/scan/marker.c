@@ -75,10 +75,15 @@ static void visit_globals(uintptr_t address, const uint64_t *words, size_t count
     }
 }
 
+/* A program may keep pointers in all that malloc_usable_size grants. */
 static void read_block(struct marker *marker, const struct block *block)
 {
+    struct address_range range = block_range(block);
+    struct live_block record;
+    if (blocks_record(&marker->blocks, block, &record))
+        range.end = range.start + live_usable_bytes(&record);
     marker->link = block->link;
-    reader_visit(&marker->reader, block_range(block), visit_words, marker);
+    reader_visit(&marker->reader, range, visit_words, marker);
 }
 
 void marker_follow(struct marker *marker)
@@ -93,6 +98,11 @@ static void read_root(struct marker *marker, struct address_range range)
     marker->link = 0;
     reader_visit(&marker->reader, range, visit_words, marker);
     marker_follow(marker);
+}
+
+void marker_read_root(struct marker *marker, struct address_range range)
+{
+    read_root(marker, range);
 }
 
 /* A pointer can straddle two visits, so each leaves its last word for the next. */
@@ -170,7 +180,7 @@ static void read_if_new(const struct live_block *record, struct live_visit *visi
     if (record->origin.birth_us >= marker->blocks.born_before_us &&
         !(record->address & LIVE_POOL_MARK))
         read_root(marker, (struct address_range){record->address,
-                                                 record->address + record->state.size_bytes});
+                                                 record->address + live_usable_bytes(record)});
 }
 
 void marker_pass(struct marker *marker)

@@ -30,6 +30,9 @@ static inline uintptr_t marker_untag(uint64_t word)
 /* A root_visitor, for a word that lies nowhere in the target's memory. */
 void marker_visit_root(uint64_t word, void *marker);
 
+/* Marks what a range leads to. */
+void marker_read_root(struct marker *marker, struct address_range range);
+
 /* Reads every region once, and marks what is reached. */
 void marker_pass(struct marker *marker);
 

@@ -8,7 +8,7 @@
 #include "base/sys.h"
 
 /* The kernel holds the lock on the process's mappings for each batch. */
-enum { BATCH_PAGES = 4096, MAP_ENTRIES = 512, PRESENT_OR_SWAPPED_SHIFT = 62 };
+enum { BATCH_PAGES = 4096, MAP_ENTRIES = 512, PRESENT_OR_SWAPPED_SHIFT = 62, OF_FILE_SHIFT = 61 };
 
 static void ask_page_map(uintptr_t start, size_t count, uint8_t *is_used)
 {
@@ -60,6 +60,23 @@ bool pages_walk(struct address_range range, bool or_swapped, pages_visitor *visi
         }
     }
     return true;
+}
+
+void pages_walk_written(struct address_range range, pages_visitor *visit, void *context)
+{
+    uint64_t entries[MAP_ENTRIES] = {0};
+    int fd = (int)sys(SYS_open, "/proc/thread-self/pagemap", O_RDONLY | O_CLOEXEC);
+    for (uintptr_t page = range.start; page < range.end;) {
+        size_t count = LESSER((range.end - page) / PAGE_BYTES, MAP_ENTRIES);
+        if (sys(SYS_pread64, fd, entries, count * sizeof *entries,
+                page / PAGE_BYTES * sizeof *entries) != (long)(count * sizeof *entries))
+            break;
+        for (size_t i = 0; i < count; i++, page += PAGE_BYTES) {
+            if (entries[i] >> PRESENT_OR_SWAPPED_SHIFT && !(entries[i] >> OF_FILE_SHIFT & 1))
+                visit((struct address_range){page, page + PAGE_BYTES}, context);
+        }
+    }
+    sys_close(&fd);
 }
 
 static bool add_run(struct address_range run, void *total_bytes)

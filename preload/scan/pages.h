@@ -14,6 +14,9 @@ typedef bool pages_visitor(struct address_range run, void *context);
  * visitor ended the walk. */
 bool pages_walk(struct address_range range, bool or_swapped, pages_visitor *visit, void *context);
 
+/* Visits the pages of a private mapping of a file that the process has changed. */
+void pages_walk_written(struct address_range range, pages_visitor *visit, void *context);
+
 uint64_t pages_resident_bytes(struct address_range range);
 
 #endif

@@ -1,5 +1,6 @@
 #include "scan/reader.h"
 
+#include <fcntl.h>
 #include <string.h>
 #include <sys/uio.h>
 
@@ -12,7 +13,8 @@ enum {
     KEPT_PAGES = 32,
     SMALL_RANGE_BYTES = 2 * PAGE_BYTES,
     WORK_BETWEEN_CHECKS_BYTES = 512 << 10,
-    WORK_OF_A_VISIT_BYTES = 256
+    WORK_OF_A_VISIT_BYTES = 256,
+    STRIDE_BYTES = 256 << 20
 };
 
 struct copies {
@@ -30,11 +32,13 @@ struct visit {
 bool reader_open(struct reader *reader)
 {
     reader->tid = (int)sys(SYS_gettid);
+    reader->memory_fd = (int)sys(SYS_open, "/proc/thread-self/mem", O_RDONLY | O_CLOEXEC);
     return scratch_reserve(&reader->memory, sizeof(struct copies));
 }
 
 void reader_close(struct reader *reader)
 {
+    sys_close(&reader->memory_fd);
     scratch_free(&reader->memory);
 }
 
@@ -55,13 +59,15 @@ static bool may_work(struct reader *reader, size_t work_bytes)
 }
 
 /* Written to ourselves, not read: the kernel pins the far side's pages, and to pin a page that is
- * shared with a forked process it would copy it. */
+ * shared with a forked process it would copy it. The file is slower, and reads what is protected.
+ */
 static size_t copy(struct reader *reader, void *destination, uintptr_t address, size_t size_bytes)
 {
-
     struct iovec source = {(void *)address, size_bytes};
     struct iovec far_side = {destination, size_bytes};
     long copied = sys(SYS_process_vm_writev, reader->tid, &source, 1, &far_side, 1, 0);
+    if (copied == -EFAULT)
+        copied = sys(SYS_pread64, reader->memory_fd, destination, size_bytes, address);
     size_t copied_bytes = copied > 0 ? (size_t)copied : 0;
     reader->read_bytes += copied_bytes;
     return copied_bytes;
@@ -103,7 +109,7 @@ static bool visit_run(struct address_range run, void *context)
         size_t copied_bytes = copy(visit->reader, copies->bulk, run.start, wanted_bytes);
         visit->visitor(run.start, copies->bulk, copied_bytes / WORD_BYTES, visit->context);
         run.start += copied_bytes;
-        if (copied_bytes < wanted_bytes)
+        if (!copied_bytes)
             run.start = ROUND_UP(run.start + 1, PAGE_BYTES);
     }
     return true;
@@ -117,7 +123,13 @@ void reader_visit(struct reader *reader, struct address_range range, words_visit
     if (range.start >= range.end || !may_work(reader, WORK_OF_A_VISIT_BYTES))
         return;
     if (range.end - range.start > SMALL_RANGE_BYTES) {
-        pages_walk(range, reader->has_swap, visit_run, &(struct visit){reader, visit, context});
+        /* Even a reservation that holds nothing takes time to walk. */
+        for (uintptr_t start = range.start; start < range.end; start += STRIDE_BYTES) {
+            struct address_range part = {start, LESSER(start + STRIDE_BYTES, range.end)};
+            if (may_work(reader, (part.end - part.start) / PAGE_BYTES))
+                pages_walk(part, reader->has_swap, visit_run,
+                           &(struct visit){reader, visit, context});
+        }
         return;
     }
     while (range.start < range.end) {

@@ -13,6 +13,7 @@ struct reader {
     bool has_swap;
     bool stopped; /* From then on nothing is read. */
     int tid;
+    int memory_fd;
     uint64_t read_bytes;
     uint64_t work_bytes;
     struct scratch memory;

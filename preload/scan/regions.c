@@ -12,6 +12,7 @@
 #include "base/text.h"
 #include "sample/mappings.h"
 #include "sample/thread.h"
+#include "scan/halt.h"
 #include "scan/layout.h"
 #include "scan/pages.h"
 #include "scan/sort.h"
@@ -28,6 +29,7 @@ _Static_assert(sizeof(struct edge) == SORT_ITEM_BYTES, "edges are sorted");
 
 struct claims {
     struct scratch edges;
+    bool with_protected;
     bool failed;
 };
 
@@ -57,12 +59,23 @@ static void claim_heaps(struct claims *claims, struct address_range range)
     }
 }
 
-/* Reading a device's memory can have effects. */
+static bool is_shared_memory(const char *path)
+{
+    return text_starts_with(path, "/dev/zero") || text_starts_with(path, "/dev/shm/") ||
+           text_starts_with(path, "/memfd:") || text_starts_with(path, "/SYSV");
+}
+
+/* Reading a device's memory can have effects. io_uring's rings hold its requests' data. */
 static bool is_device(const char *path)
 {
-    return text_starts_with(path, "anon_inode:") ||
-           (text_starts_with(path, "/dev/") && !text_starts_with(path, "/dev/zero") &&
-            !text_starts_with(path, "/dev/shm/"));
+    return (text_starts_with(path, "anon_inode:") && strcmp(path, "anon_inode:[io_uring]") != 0) ||
+           (text_starts_with(path, "/dev/") && !is_shared_memory(path));
+}
+
+static bool claim_written(struct address_range run, void *claims)
+{
+    claim(claims, REGION_UNCLAIMED, run);
+    return true;
 }
 
 static bool claim_mapping(const struct mapping *mapping, void *context)
@@ -71,10 +84,14 @@ static bool claim_mapping(const struct mapping *mapping, void *context)
     struct address_range range = {mapping->start, mapping->end};
     struct dl_find_object object;
     bool anonymous = !*mapping->path || text_starts_with(mapping->path, "[anon:");
-    if (!mapping->readable || !(mapping->writable || anonymous) || is_device(mapping->path))
+    bool is_open = mapping->readable && (mapping->writable || anonymous);
+    if (is_device(mapping->path) || !(is_open || claims->with_protected))
         return true;
 
-    claim(claims, REGION_UNCLAIMED, range);
+    if (is_open || anonymous || is_shared_memory(mapping->path))
+        claim(claims, REGION_UNCLAIMED, range);
+    else if (!mapping->shared && !mapping->executable)
+        pages_walk_written(range, claim_written, claims);
     if (_dl_find_object((void *)range.start, &object) == 0) {
         struct address_range module = {(uintptr_t)object.dlfo_map_start,
                                        ROUND_UP((uintptr_t)object.dlfo_map_end, PAGE_BYTES)};
@@ -119,6 +136,11 @@ static void claim_thread(struct claims *claims, const struct thread *thread)
         claim(claims, REGION_DEAD_STACK,
               (struct address_range){thread->stack.start, thread->pointer});
     }
+}
+
+static void claim_dead_frames(const struct halted *thread, void *claims)
+{
+    claim(claims, REGION_DEAD_FRAMES, thread->dead_frames);
 }
 
 static void claim_program_mapping(struct address_range range, void *claims)
@@ -167,13 +189,14 @@ static bool sweep(struct regions *regions, const struct edge *edges, size_t coun
 
 enum wire_scan_outcome regions_list(struct regions *regions)
 {
-    struct claims claims = {0};
+    struct claims claims = {.with_protected = regions->with_protected};
     regions_free(regions);
     bool readable = maps_walk(claim_mapping, &claims);
     for (const struct thread *thread = threads_first(); thread; thread = thread->next)
         claim_thread(&claims, thread);
     mappings_walk(claim_program_mapping, &claims);
     claim(&claims, REGION_DEAD_FRAMES, regions->dead_frames);
+    halt_walk(claim_dead_frames, &claims);
     claim_own_memory(&claims, regions);
     claim(&claims, REGION_SHIM, scratch_range(&claims.edges));
 

@@ -11,7 +11,7 @@
 /* Where two apply, the first counts. */
 enum region_kind {
     REGION_SHIM,
-    REGION_DEAD_FRAMES, /* The exiting thread's stack, below where it asked to exit. */
+    REGION_DEAD_FRAMES, /* A stack, below where its thread stopped or asked to exit. */
     REGION_STACK,       /* With its thread's local variables. */
     REGION_GLOBALS,
     REGION_CODE,       /* Anonymous and executable, so pointers lie at any offset. */
@@ -29,10 +29,11 @@ struct region {
     enum region_kind kind;
 };
 
-/* Set `own` and `dead_frames`; the rest starts as zeros. */
+/* Set `own`, `dead_frames` and `with_protected`; the rest starts as zeros. */
 struct regions {
     const struct scratch *const *own; /* The caller's memory, ended by NULL. May be NULL. */
     struct address_range dead_frames;
+    bool with_protected; /* Also what the program could have written before an mprotect. */
     struct scratch list; /* Of struct region, in order of address. */
 };
 

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/sys.h"
 #include "sample/heap.h"
+#include "scan/halt.h"
 #include "scan/hidden_roots.h"
 #include "scan/holders.h"
 #include "scan/immortals.h"
@@ -36,11 +37,23 @@ static bool needs_another_pass(const struct scan_order *order, uint32_t passes,
                        quiet_passes < (is_cheap ? CHEAP_QUIET_PASSES : QUIET_PASSES));
 }
 
+static void mark_halted(const struct halted *thread, void *marker)
+{
+    marker_read_root(marker, thread->registers);
+    marker_read_root(marker, thread->vector_registers);
+    marker_read_root(marker, thread->stray_frames);
+}
+
+/* Queues are looked into only where the process is ending, and its user wants the scan. */
 static void mark_hidden_roots(struct marker *marker, const struct scan_order *order)
 {
     for (int i = 0; order->exit && i < KEPT_REGISTERS; i++)
         marker_visit_root(order->exit->registers[i], marker);
-    hidden_roots_walk(order->exit ? order->exit->tid : 0, marker_visit_root, marker);
+    if (order->exit)
+        marker_read_root(marker, order->exit->stray_frames);
+    halt_walk(mark_halted, marker);
+    hidden_roots_walk(order->exit ? order->exit->tid : 0, order->exit && !order->is_hurried,
+                      marker_visit_root, marker);
     immortals_mark(marker);
     marker_follow(marker);
 }
@@ -126,6 +139,7 @@ struct scan_result scan_run(const struct scan_order *order)
     if (heap_mode() == WIRE_HEAP_OFF)
         return result;
     marker.regions.own = own;
+    marker.regions.with_protected = true;
     if (order->exit)
         marker.regions.dead_frames = order->exit->dead_frames;
 

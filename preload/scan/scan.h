@@ -1,7 +1,7 @@
 /*
- * Finds the recorded blocks that the target has lost, while it runs. For the helper thread only.
- * No thread is stopped and nothing is written: memory is read in place, as often as it takes for
- * pointers that are on the move to be seen.
+ * Finds the recorded blocks that the target has lost. For the helper thread only.
+ * Nothing is written: memory is read in place, and while other threads run, as often as it takes
+ * for pointers that are on the move to be seen.
  */
 #ifndef PROF_SCAN_SCAN_H
 #define PROF_SCAN_SCAN_H
@@ -16,6 +16,7 @@
 struct scan_exit {
     int tid;
     struct address_range dead_frames;
+    struct address_range stray_frames; /* On the shim's signal stack. */
     uint64_t registers[KEPT_REGISTERS];
 };
 

@@ -1,12 +1,12 @@
 #include "stream/last_thread.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/uio.h>
 #include <sys/wait.h>
 
+#include "base/listing.h"
 #include "base/sys.h"
 #include "base/target.h"
 #include "base/text.h"
@@ -59,13 +59,16 @@ static void collect_statuses(void)
     latest_status = highest < 0 ? latest_status : highest;
 }
 
-static void watch(int tid)
+static void watch(int folder_fd, const char *name, void *unused)
 {
+    int tid = (int)text_read_decimal(&name);
+    (void)folder_fd;
+    (void)unused;
     for (size_t i = 0; i < watched_count; i++) {
         if (watched[i].tid == tid)
             return;
     }
-    if (tid && tid != target.pid && tid != helper_thread_id() && watched_count < MAX_WATCHED) {
+    if (tid != target.pid && tid != helper_thread_id() && watched_count < MAX_WATCHED) {
         watched[watched_count].tid = tid;
         watched[watched_count++].fd = (int)sys(SYS_pidfd_open, tid, PIDFD_FOR_THREAD);
     }
@@ -74,14 +77,7 @@ static void watch(int tid)
 /* By the kernel's list, because a thread that has not run yet has no id in its record. */
 void last_thread_watch(void)
 {
-    _Alignas(struct dirent64) char entries[PAGE_BYTES / 2] = {0};
-    int fd = (int)sys(SYS_open, "/proc/self/task", O_RDONLY | O_DIRECTORY);
-    long length = sys(SYS_getdents64, fd, entries, sizeof entries);
-    for (long at = 0; at < length; at += ((struct dirent64 *)(entries + at))->d_reclen) {
-        const char *name = entries + at + offsetof(struct dirent64, d_name);
-        watch((int)text_read_decimal(&name));
-    }
-    sys_close(&fd);
+    listing_walk("/proc/self/task", watch, NULL);
 }
 
 /* A main thread that has exited stays, as a zombie with no memory, until the last one has gone. */

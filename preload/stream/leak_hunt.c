@@ -5,6 +5,7 @@
 #include "base/target.h"
 #include "sample/heap.h"
 #include "sample/heap_rate.h"
+#include "scan/halt.h"
 #include "stream/outputs.h"
 #include "stream/process_records.h"
 #include "stream/scan_records.h"
@@ -123,5 +124,6 @@ bool leak_hunt_holds_exit(void)
 
 void leak_hunt_after_fork(void)
 {
+    halt_after_fork();
     atomic_store(&holds_exit, false);
 }

@@ -7,6 +7,7 @@
 #include "base/message.h"
 #include "base/sys.h"
 #include "sample/heap_account.h"
+#include "scan/halt.h"
 #include "scan/regions.h"
 #include "stream/definitions.h"
 #include "stream/heap_records.h"
@@ -130,11 +131,15 @@ bool scan_records_scan(struct scan_order order)
 {
     uint64_t began_us = clock_now_us();
     order.other_threads = count_other_threads(order.exit);
+    /* A scan that nobody asked for disturbs no thread. */
+    if (order.other_threads && order.exit && !order.is_hurried)
+        order.other_threads = halt_begin(order.exit->tid);
     order.has_swap = task_status_number("VmSwap") > 0;
     order.report = add_finding;
     memset(sums, 0, sizeof sums);
 
     struct scan_result result = scan_run(&order);
+    halt_end();
     message_debug("a scan %s read %ld bytes in %d passes and %ld us, with outcome %d",
                   result.method == WIRE_SCAN_FROM_ROOTS ? "from the roots" : "of samples",
                   (long)result.read_bytes, (int)result.passes, (long)(clock_now_us() - began_us),

@@ -2,6 +2,8 @@
 
 #include <signal.h>
 
+enum { CALL_INSTRUCTION_BYTES = 2 };
+
 static const int context_slots[REGISTER_COUNT] = {
     REG_RAX, REG_RDX, REG_RCX, REG_RBX, REG_RSI, REG_RDI, REG_RBP, REG_RSP, REG_R8,
     REG_R9,  REG_R10, REG_R11, REG_R12, REG_R13, REG_R14, REG_R15, REG_RIP,
@@ -39,6 +41,37 @@ bool context_is_leaving_kernel(const ucontext_t *context)
     enum { RESUME_FLAG = 1 << 16 };
     const greg_t *saved = context->uc_mcontext.gregs;
     return saved[REG_RCX] == saved[REG_RIP] || (saved[REG_EFL] & RESUME_FLAG);
+}
+
+bool context_is_in_call(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return saved[REG_RCX] == saved[REG_RIP] ||
+           saved[REG_RCX] == saved[REG_RIP] + CALL_INSTRUCTION_BYTES;
+}
+
+bool context_call_was_interrupted(const ucontext_t *context)
+{
+    const greg_t *saved = context->uc_mcontext.gregs;
+    return saved[REG_RCX] == saved[REG_RIP] && saved[REG_RAX] == -EINTR;
+}
+
+void context_repeat_call(ucontext_t *context, long number)
+{
+    context->uc_mcontext.gregs[REG_RIP] -= CALL_INSTRUCTION_BYTES;
+    context->uc_mcontext.gregs[REG_RAX] = number;
+}
+
+/* The legacy area ends with the size of the whole, if there is more. */
+struct address_range context_vector_registers(const ucontext_t *context)
+{
+    uintptr_t start = (uintptr_t)context->uc_mcontext.fpregs;
+    uintptr_t end = start + sizeof *context->uc_mcontext.fpregs;
+    if (!start)
+        return (struct address_range){0};
+    const struct _fpx_sw_bytes *more = (const struct _fpx_sw_bytes *)end - 1;
+    return (struct address_range){
+        start, more->magic1 == FP_XSTATE_MAGIC1 ? start + more->xstate_size : end};
 }
 
 /* The call's number is gone, but its arguments are still there. */

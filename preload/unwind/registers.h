@@ -67,6 +67,18 @@ PROF_INLINE uintptr_t registers_save_kept(uint64_t saved[KEPT_REGISTERS])
 /* Whether a signal found the thread returning from a system call or a page fault. */
 bool context_is_leaving_kernel(const ucontext_t *context);
 
+/* Whether it found the thread returning from a system call, or about to make it again. */
+bool context_is_in_call(const ucontext_t *context);
+
+/* Whether it made a system call fail with EINTR. */
+bool context_call_was_interrupted(const ucontext_t *context);
+
+/* Has such a call made again when the handler returns. */
+void context_repeat_call(ucontext_t *context, long number);
+
+/* Where the kernel saved them. */
+struct address_range context_vector_registers(const ucontext_t *context);
+
 /* Whether it found the thread returning from rt_sigprocmask, which has just unblocked it. */
 bool context_is_leaving_mask_call(const ucontext_t *context);
 

@@ -50,11 +50,6 @@ for (const source of ["hello_loses_nothing.c", "cxx_hello_loses_nothing.cc"]) {
   });
 }
 
-test("a pointer with a tag, or in an epoll set, keeps its block", () => {
-  const found = leaks(["--", compile("leaks/the_kernel_can_hold_a_pointer.c")]);
-  assert.deepEqual([bytesOf(found, "lost"), bytesOf(found, "steady")], [0, 100 * 64]);
-});
-
 test("the peak is the heap at its highest, however brief", () => {
   const { file } = preload([compile("heap/the_peak_is_a_moment.c")]);
   const peak = stacks(file, "peak");

@@ -1,12 +1,20 @@
-/* Keeps 50 blocks only in an epoll set, and 50 only behind pointers with tags. */
+/* Keeps blocks only in the kernel, or only behind pointers with tags, and loses one of 77 bytes. */
+#include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/socket.h>
 
 #include "node.h"
 
 static volatile uintptr_t tagged[50];
 
-int main(void)
+FRAME void post(int fd)
+{
+    void *message = node_new(64, NULL);
+    CHECK(write(fd, "!", 1) == 1 && write(fd, &message, sizeof message) == sizeof message);
+}
+
+FRAME void keep(void)
 {
     int set = epoll_create1(0);
     for (size_t i = 0; i < LENGTH(tagged); i++) {
@@ -14,5 +22,23 @@ int main(void)
         CHECK(epoll_ctl(set, EPOLL_CTL_ADD, eventfd(0, 0), &event) == 0);
         tagged[i] = (uintptr_t)node_new(64, NULL) | UINT64_C(0xbeef) << 48 | 1;
     }
+    stack_t stack = {.ss_sp = malloc(1 << 16), .ss_size = 1 << 16};
+    CHECK(sigaltstack(&stack, NULL) == 0);
+
+    timer_t timer;
+    struct sigevent expiry = {.sigev_value.sival_ptr = node_new(64, NULL), .sigev_signo = SIGALRM};
+    CHECK(timer_create(CLOCK_MONOTONIC, &expiry, &timer) == 0);
+
+    int ends[2];
+    CHECK(pipe(ends) == 0);
+    post(ends[1]);
+    CHECK(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    post(ends[1]);
+}
+
+int main(void)
+{
+    keep();
+    USE(node_new(77, NULL));
     return 0;
 }
