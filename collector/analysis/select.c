@@ -111,12 +111,23 @@ static void add_other_labels(const struct selector *selector, struct query query
     free(keeps_thread);
 }
 
+static bool has_sampled_tags(const struct timeline *timeline)
+{
+    for (size_t i = 0; i < timeline->samples.count; i++) {
+        if (timeline->samples.items[i].kinds & SAMPLE_TAGS_SAMPLED)
+            return true;
+    }
+    return false;
+}
+
 /* Before any stack is dropped. */
 static struct cost whole_time(const struct selector *selector, const struct query *query)
 {
     const struct selection *selection = selector->selection;
     const struct profile *profile = selector->profile;
-    bool is_timed = query->type == TYPE_WALL && selection->entries.count && !selector->has_untimed;
+    bool is_timed = query->type == TYPE_WALL && selection->entries.count &&
+                    !selector->has_untimed &&
+                    !(query->tags.count && has_sampled_tags(&profile->timeline));
     struct cost whole = {0};
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];

@@ -7,6 +7,10 @@
 /* Every request has a trace of its own, so traces must give way long before spans and tags do. */
 enum { MAX_CONTEXTS = 1 << 18, MAX_ROLES = 1 << 18, MAX_TRACES = 1 << 14, MAX_DEPTH = 128 };
 
+/* A server may start a thread for each request. Tags give way before spans, which have the spare.
+ */
+enum { ROLES_PER_THREAD = 8, SPARE_ROLES = 1 << 16 };
+
 static uint32_t give_up(struct profile *profile, uint32_t instead)
 {
     profile->losses.drops[WIRE_DROP_LABELS]++;
@@ -65,6 +69,27 @@ uint32_t context_without_trace(const struct profile *profile, uint32_t context)
                                                                  : context;
 }
 
+uint32_t context_without_tags(struct profile *profile, uint32_t thread, uint32_t context)
+{
+    uint32_t bare = profile->processes.items[profile->threads.items[thread].process].context;
+    const char *spans[MAX_DEPTH];
+    size_t count = 0;
+    for (; context > CONTEXT_PAUSED && count < MAX_DEPTH;
+         context = profile->contexts.items[context].parent) {
+        if (context_is_span(&profile->contexts.items[context]))
+            spans[count++] = profile->contexts.items[context].value;
+    }
+    while (count)
+        bare = context_add(profile, bare, code_name(&profile->code, ""), spans[--count]);
+    return bare;
+}
+
+static bool has_room_for_role(const struct profile *profile, size_t most_count)
+{
+    size_t real_count = profile->threads.count - profile->role_index.count;
+    return profile->role_index.count < most_count + ROLES_PER_THREAD * real_count;
+}
+
 uint32_t context_role(struct profile *profile, uint32_t thread, uint32_t context)
 {
     if (!context)
@@ -72,8 +97,13 @@ uint32_t context_role(struct profile *profile, uint32_t thread, uint32_t context
     uint32_t role = map_get(&profile->role_index, thread, context);
     if (role != MAP_ABSENT)
         return role;
-    if (profile->role_index.count >= MAX_ROLES && context != CONTEXT_PAUSED)
-        return give_up(profile, thread);
+    if (context != CONTEXT_PAUSED && !has_room_for_role(profile, MAX_ROLES)) {
+        uint32_t bare = context_without_tags(profile, thread, context);
+        if (bare != context)
+            return give_up(profile, context_role(profile, thread, bare));
+        if (!has_room_for_role(profile, MAX_ROLES + SPARE_ROLES))
+            return give_up(profile, thread);
+    }
     role = *map_at(&profile->role_index, thread, context) = (uint32_t)profile->threads.count;
     struct thread copy = profile->threads.items[thread];
     copy.real = thread;

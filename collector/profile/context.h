@@ -44,7 +44,11 @@ bool context_times_traces(const struct profile *profile);
 /* The context that a trace is inside; or the same, if it is no trace. */
 uint32_t context_without_trace(const struct profile *profile, uint32_t context);
 
-/* The role of a real thread in a context; or the thread itself, for 0 or past a limit. */
+/* The same spans, under only the tags of the thread's process. */
+uint32_t context_without_tags(struct profile *profile, uint32_t thread, uint32_t context);
+
+/* The role of a real thread in a context; or the thread itself, for 0. Past a limit the role lacks
+ * the tags, and past another the spans too. */
 uint32_t context_role(struct profile *profile, uint32_t thread, uint32_t context);
 
 /* A role's context, or for a real thread the tags of its process. */

@@ -20,10 +20,11 @@ enum sample_kind {
     SAMPLE_EVENT = 1 << 4, /* The next three bits are further kinds of event. */
     /* Clocks measured the wall time of its labels, so its variance is only that of its stack. */
     SAMPLE_LABELS_TIMED = 1 << 8,
-    SAMPLE_SPAN_BEGINS = 1 << 9 /* Alone. Its weight is how often its innermost span was begun. */
+    SAMPLE_SPAN_BEGINS = 1 << 9,  /* Alone. Its weight is how often its innermost span was begun. */
+    SAMPLE_TAGS_SAMPLED = 1 << 10 /* Of its labels, only the spans were timed. */
 };
 
-enum { SAMPLE_KIND_BITS = 10, SAMPLE_WAIT_BITS = 22 };
+enum { SAMPLE_KIND_BITS = 11, SAMPLE_WAIT_BITS = 21 };
 
 /* weight_us of one thread's time, spent somewhere between start_us and end_us. A negative weight
  * takes back part of an earlier sample with the same thread, stack and wait. */

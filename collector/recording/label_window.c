@@ -19,6 +19,7 @@ struct share {
 struct row {
     uint32_t role;
     uint32_t peers;
+    bool lacks_tags;
     ARRAY(struct stay) stays;
     ARRAY(struct share) shares;
 };
@@ -44,6 +45,7 @@ static void add_stay(struct sharer *sharer, struct stay stay)
         array_push(&sharer->fits, (struct fit_row){0});
     }
     array_push(&sharer->rows.items[*index].stays, stay);
+    sharer->rows.items[*index].lacks_tags |= stay.lacks_tags;
     sharer->fits.items[*index].total_us += stay.elapsed_us;
 }
 
@@ -64,17 +66,22 @@ static void add_stays(struct sharer *sharer)
             add_stay(sharer, stay);
         }
     }
-    add_stay(sharer, (struct stay){window->start_us, window->end_us, left_us, window->thread});
+    add_stay(sharer,
+             (struct stay){window->start_us, window->end_us, left_us, .role = window->thread});
 }
 
-/* A trace with no time of its own shares that of the labels around it. */
+/* A trace or tags with no time of their own share that of the labels around them. */
 static uint32_t row_of(const struct sharer *sharer, uint32_t role)
 {
-    uint32_t context = context_of_thread(sharer->profile, role);
+    struct profile *profile = sharer->profile;
+    uint32_t context = context_of_thread(profile, role);
     uint32_t index = map_get(&sharer->by_context, context, 0);
-    return index != MAP_ABSENT
-               ? index
-               : map_get(&sharer->by_context, context_without_trace(sharer->profile, context), 0);
+    if (index == MAP_ABSENT)
+        index = map_get(&sharer->by_context, context_without_trace(profile, context), 0);
+    if (index != MAP_ABSENT)
+        return index;
+    index = map_get(&sharer->by_context, context_without_tags(profile, role, context), 0);
+    return index < sharer->rows.count && sharer->rows.items[index].lacks_tags ? index : MAP_ABSENT;
 }
 
 static void add_share(struct sharer *sharer, uint32_t index, struct share share)
@@ -107,7 +114,7 @@ static void add_sightings(struct sharer *sharer, enum run_state state)
         struct sighting seen = sightings->seen.items[i];
         seen.role = seen.role ? seen.role : window->thread;
         uint32_t index = row_of(sharer, seen.role);
-        if (index == MAP_ABSENT)
+        if (index >= sharer->rows.count)
             continue;
         if (seen.is_exact) {
             add_share(sharer, index,
@@ -176,8 +183,10 @@ static void give_part(struct sharer *sharer, const struct row *row, struct share
                       struct sample part)
 {
     part.thread = share->place.role;
-    part.kinds = (share->state == STATE_RUNNING ? SAMPLE_RUNNING : SAMPLE_WAITING) |
-                 (part.thread == row->role ? SAMPLE_LABELS_TIMED : 0);
+    part.kinds =
+        (share->state == STATE_RUNNING ? SAMPLE_RUNNING : SAMPLE_WAITING) | SAMPLE_LABELS_TIMED;
+    if (row->lacks_tags || part.thread != row->role)
+        part.kinds |= SAMPLE_TAGS_SAMPLED;
     if (!share->place.stack) {
         stand_ins_borrow(sharer->stand_ins, sharer->profile, row->peers, share->state, part);
         return;

@@ -11,6 +11,7 @@ struct stay {
     int64_t end_us;
     int64_t elapsed_us;
     uint32_t role;
+    bool lacks_tags; /* There were tags too, which only samples can tell. */
 };
 
 /* All of it is borrowed. */

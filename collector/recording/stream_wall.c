@@ -87,6 +87,7 @@ void stream_read_label_time(struct stream *stream, struct cursor *in)
     stay.start_us = stay.end_us - cursor_amount(in);
     stay.elapsed_us = cursor_amount(in);
     int64_t span_begins = cursor_amount(in);
+    stay.lacks_tags = cursor_number(in);
     context = read_timed_trace(stream, in, context);
     if (!account)
         cursor_fail(in);

@@ -9,13 +9,22 @@
 
 static const unsigned capacity_bits[LABEL_CLOCK_TABLES] = {4, 7, 10, 12, 12};
 
-/* Every request has a trace of its own, so only so many in the process can have times of their
- * own. The others share the time of their spans and tags by samples. */
-enum { TIMED_TRACES_PER_SECOND = 100, TIMED_TRACE_BURST = 1000 };
+/* Every request has a trace of its own, and tags can have thousands of values. So only so many of
+ * each in the process have times of their own. The others share that of their spans by samples. */
+struct budget {
+    uint64_t price_us;
+    uint64_t burst;
+    _Atomic uint64_t paid_until_us;
+};
+
+enum { TRACES_PER_SECOND = 100, TRACE_BURST = 1000, TAGGED_PER_SECOND = 20, TAGGED_BURST = 2000 };
+
+static struct budget traces = {.price_us = US_PER_SECOND / TRACES_PER_SECOND, .burst = TRACE_BURST};
+static struct budget tagged = {.price_us = US_PER_SECOND / TAGGED_PER_SECOND,
+                               .burst = TAGGED_BURST};
 
 _Atomic uint64_t label_clock_epoch_ns;
 
-static _Atomic uint64_t traces_paid_until_us;
 static _Atomic uint32_t last_trace_serial;
 
 void label_clock_set_read(bool is_read)
@@ -31,17 +40,19 @@ void label_clock_reset(struct label_clock *clock)
     clock->is_paused = false;
 }
 
+static bool spend(struct budget *budget)
+{
+    uint64_t now_us = clock_coarse_us();
+    uint64_t paid_us = atomic_load_explicit(&budget->paid_until_us, memory_order_relaxed);
+    if (paid_us > now_us + budget->burst * budget->price_us)
+        return false;
+    atomic_store(&budget->paid_until_us, GREATER(paid_us, now_us) + budget->price_us);
+    return true;
+}
+
 static uint32_t take_trace_serial(const struct labels *labels)
 {
-    const uint64_t price_us = US_PER_SECOND / TIMED_TRACES_PER_SECOND;
-    if (!*labels->ids.trace)
-        return 0;
-    uint64_t now_us = clock_coarse_us();
-    uint64_t paid_us = atomic_load_explicit(&traces_paid_until_us, memory_order_relaxed);
-    if (paid_us > now_us + TIMED_TRACE_BURST * price_us)
-        return 0;
-    atomic_store(&traces_paid_until_us, GREATER(paid_us, now_us) + price_us);
-    return atomic_fetch_add(&last_trace_serial, 1) + 1;
+    return *labels->ids.trace && spend(&traces) ? atomic_fetch_add(&last_trace_serial, 1) + 1 : 0;
 }
 
 static uint32_t capacity_of(const struct label_table *table)
@@ -110,25 +121,28 @@ PROF_INLINE uint16_t *slot_of(const struct label_table *table, uint64_t hash)
     }
 }
 
-/* The last quarter of a table is kept for spans alone. So if combinations come faster than the
- * helper takes them, tags lose their time before spans do. NULL if there is no room at all. */
+/* The first table is free of charge, for the sake of brief threads. The last quarter of each is
+ * kept for spans alone, in case combinations come faster than the helper takes them. NULL if there
+ * is no room at all. */
 static PROF_NOINLINE struct label_time *add_time(struct label_clock *clock,
                                                  const struct labels *labels, uint64_t hash)
 {
-    bool keeps_tags = atomic_load(&clock->active->count) < capacity_of(clock->active) / 4 * 3 ||
-                      activate_next(clock);
-    if (!keeps_tags) {
-        drops_add(WIRE_DROP_LABELS, 1);
-        hash = hash_spans(labels);
-    }
+    bool has_room = atomic_load(&clock->active->count) < capacity_of(clock->active) / 4 * 3 ||
+                    activate_next(clock);
+    bool keeps_tags = has_room && (!labels->tag_count || clock->trace_serial ||
+                                   clock->active == clock->tables || spend(&tagged));
+    if (!keeps_tags)
+        hash = hash_mix(hash_spans(labels), UINT64_MAX);
     struct label_table *table = clock->active;
     uint32_t count = atomic_load(&table->count);
     uint16_t *slot = slot_of(table, hash);
     if (*slot)
         return &table->times[*slot - 1];
-    if (count == capacity_of(table))
+    if (count == capacity_of(table)) {
+        drops_add(WIRE_DROP_LABELS, 1);
         return NULL;
-    table->times[count] = (struct label_time){.hash = hash};
+    }
+    table->times[count] = (struct label_time){.hash = hash, .lacks_tags = !keeps_tags};
     table->labels[count] = *labels;
     if (!keeps_tags)
         table->labels[count].tag_count = 0;

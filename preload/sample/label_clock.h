@@ -14,7 +14,8 @@
 enum { LABEL_CLOCK_TABLES = 5 };
 
 struct label_time {
-    uint64_t hash; /* Of its labels. It alone identifies them. */
+    uint64_t hash;   /* Of its labels. It alone identifies them. */
+    bool lacks_tags; /* It stands for its spans with any tags that have no time of their own. */
     struct stopwatch elapsed;
     _Atomic uint64_t entered_ns; /* These two are of the latest stay. */
     _Atomic uint64_t left_ns;

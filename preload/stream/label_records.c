@@ -5,7 +5,7 @@
 #include "stream/writer.h"
 
 /* A report puts off the thread's next one, which bounds the stream and the helper's work. */
-enum { PAUSE_US = 5 * US_PER_MS, PAUSE_US_PER_READ = 10, PAUSE_US_PER_RECORD = 25 };
+enum { PAUSE_US = 5 * US_PER_MS, PAUSE_US_PER_READ = 10, PAUSE_US_PER_RECORD = 200 };
 
 struct label_report {
     const struct thread *thread;
@@ -21,6 +21,7 @@ struct stay {
     uint64_t end_us;
     uint64_t elapsed_us;
     uint32_t span_begins;
+    bool lacks_tags;
 };
 
 static void write_stay(struct label_report *report, const struct labels *labels, struct stay stay)
@@ -33,6 +34,7 @@ static void write_stay(struct label_report *report, const struct labels *labels,
     chunk_add_number(out, stay.end_us - stay.start_us);
     chunk_add_number(out, stay.elapsed_us);
     chunk_add_number(out, stay.span_begins);
+    chunk_add_number(out, stay.lacks_tags);
     if (labels && *labels->ids.trace) {
         chunk_add_text(out, labels->ids.trace);
         chunk_add_text(out, labels->ids.span);
@@ -65,7 +67,8 @@ static void report_time(struct label_report *report, struct label_time *time,
     }
     struct stay stay = {
         .elapsed_us = LESSER((uint64_t)(gain_ns + NS_PER_US / 2) / NS_PER_US, report->left_us),
-        .span_begins = atomic_load(&time->span_begins) - time->reported_begins};
+        .span_begins = atomic_load(&time->span_begins) - time->reported_begins,
+        .lacks_tags = time->lacks_tags};
     report->pause_us += PAUSE_US_PER_READ;
     if (!stay.elapsed_us && !stay.span_begins)
         return;

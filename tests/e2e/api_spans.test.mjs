@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import { test } from "node:test";
 import { place } from "./attach_harness.mjs";
-import { compile, prof, record, report, stacks, weightOf } from "./harness.mjs";
+import { codesOf, compile, prof, record, report, stacks, weightOf } from "./harness.mjs";
 import { observe, totalOf, truthOf } from "./known_answers.mjs";
 import { Site } from "./store_harness.mjs";
 
@@ -131,4 +131,15 @@ test("millions of spans are all counted, in a stream that grows only with time",
     [1_000_000, 1_000_000],
   );
   assert.ok(fs.statSync(run.file).size < 20_000 + elapsed_us / 10);
+});
+
+test("past the budget for tags, spans stay exact and tags are sampled", () => {
+  const run = observe([compile("api/a_tag_has_too_many_values_to_time.c")]);
+  const requests = report(run.file, "wall", ["--span", "request"]);
+  assert.equal(requests.error, 0);
+  assert.equal(requests.spans.find(({ name }) => name === "request").runs, run.truth.request.runs);
+  assert.ok(!codesOf(requests).includes("capped-labels"));
+  const large = report(run.file, "wall", ["--tag", "customer=large"]);
+  const ratio = (large.total * 1000) / run.truth.large.elapsed_ns;
+  assert.ok(large.error > 0 && ratio > 0.6 && ratio < 1.4, `${ratio} of its time`);
 });

@@ -41,7 +41,7 @@ static void add_random_history(struct fake_shim *shim, int64_t spans_us[SPANS], 
         for (uint32_t i = 0; i < SPANS; i++) {
             int64_t stay_us = 1 + random() % (left_us - SPANS + i);
             shim_record(shim, WIRE_LABEL_TIME, MAIN_THREAD, FIRST_LABEL + i, AT(wait.at_us),
-                        wait.elapsed_us, stay_us, 1);
+                        wait.elapsed_us, stay_us, 1, 0);
             spans_us[i] += stay_us;
             left_us -= stay_us;
         }
