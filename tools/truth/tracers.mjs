@@ -1,6 +1,7 @@
 // The witnesses that watch every call: heaptrack for allocations, and strace for waits.
 import fs from "node:fs";
 import path from "node:path";
+import readline from "node:readline";
 import { sum } from "../../tests/e2e/harness.mjs";
 import { locate } from "../../tests/e2e/software_servers.mjs";
 import { newPlace, runJob } from "./jobs.mjs";
@@ -18,6 +19,8 @@ const filesOf = (cwd, prefix) =>
 /** @type {(cwd: string) => string[]} */
 const heaptrack = (cwd) => [
   "env",
+  // prof counts Python's small objects, which heaptrack sees only if they come from malloc.
+  "PYTHONMALLOC=malloc",
   `LD_PRELOAD=${locate("usr/lib/heaptrack/libheaptrack_preload.so")}`,
   `DUMP_HEAPTRACK_OUTPUT=${cwd}/heaptrack.$$`,
 ];
@@ -31,8 +34,10 @@ export async function allocatedByHeaptrack(row) {
   await runJob(place, row.job(place));
   const allocated = { bytes: 0, count: 0 };
   for (const file of filesOf(place.cwd, "heaptrack.")) {
-    for (const [, size] of fs.readFileSync(file, "latin1").matchAll(/^\+ (\w+)/gm)) {
-      allocated.bytes += parseInt(size, 16);
+    // The file can be longer than any string.
+    for await (const line of readline.createInterface(fs.createReadStream(file, "latin1"))) {
+      if (!line.startsWith("+ ")) continue;
+      allocated.bytes += parseInt(line.slice("+ ".length), 16);
       allocated.count++;
     }
     fs.rmSync(file);
