@@ -180,6 +180,8 @@ static struct coverage *find_coverage(const struct findings *findings,
     const struct leaks *leaks = findings->groundwork.leaks;
     bool *keeps_process = selection_processes(profile, query);
     struct coverage_scope scope = {.keeps_process = keeps_process,
+                                   .is_passed_over = leaks->is_passed_over,
+                                   .is_native_only = query->is_native_only,
                                    .from_us = query_from_us(query, profile->start_us),
                                    .to_us = query_to_us(query, profile->start_us),
                                    .unsampled_us = findings->unsampled_cpu_us,

@@ -98,6 +98,9 @@ static bool leave_out(struct leak_merger *merger, const struct census *census,
         return true;
     if (cohort->fate == FATE_SUPPRESSED || census->sites.items[cohort->site].is_suppressed)
         hidden = &merger->leaks->suppressed;
+    else if (merger->is_native_only && census->profile->processes.items[census->process].runtime &&
+             suppressions_is_of_runtime(&census->profile->code, cohort->sum.stack))
+        hidden = &merger->leaks->of_runtimes;
     else if (verdict > VERDICT_GROWING &&
              suppressions_is_built_in(&census->profile->code, cohort->sum.stack))
         hidden = &merger->leaks->built_in;

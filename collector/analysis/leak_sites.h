@@ -9,6 +9,7 @@
 /* Starts as all zeros but for `leaks` and `born_from_us`. */
 struct leak_merger {
     struct leaks *leaks;
+    bool is_native_only;
     int64_t born_from_us; /* Older blocks bear on verdicts, but are not counted. */
     struct map sites_by_place;
     ARRAY(int64_t) largest_shares; /* By site: the most bytes that one process gave it. */

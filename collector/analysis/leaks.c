@@ -6,6 +6,7 @@
 #include "analysis/leak_memory.h"
 #include "analysis/leak_sites.h"
 #include "base/memory.h"
+#include "profile/tools.h"
 
 /* One process's part of the timeline. */
 struct share {
@@ -92,16 +93,41 @@ static int compare_processes(const void *left, const void *right)
     return order ? order : COMPARE(first->process, second->process);
 }
 
+static void pass_over_tools(struct leaks *leaks, const struct profile *profile,
+                            const struct query *query, struct share *shares)
+{
+    leaks->is_passed_over = query->passes_over_tools
+                                ? tools_find_incidental(profile)
+                                : memory_zeroed(profile->processes.count, sizeof(bool));
+    struct map by_name = {0};
+    for (size_t i = 1; i < profile->processes.count; i++) {
+        const struct process *process = &profile->processes.items[i];
+        shares[i].is_wanted &= !leaks->is_passed_over[i];
+        /* It now has the name of a program that was not profiled, which the coverage reports. */
+        if (!leaks->is_passed_over[i] || process->obstacle)
+            continue;
+        uint32_t *index = map_at(&by_name, (uintptr_t)process->name, 0);
+        if (*index == MAP_ABSENT) {
+            *index = (uint32_t)leaks->passed_over.count;
+            array_push(&leaks->passed_over, (struct passed_tool){.name = process->name});
+        }
+        leaks->passed_over.items[*index].process_count++;
+    }
+    map_free(&by_name);
+}
+
 struct leaks *leaks_new(const struct profile *profile, const struct query *query,
                         const struct suppressions *suppressions)
 {
     struct leaks *leaks = memory_zeroed(1, sizeof *leaks);
     struct leak_merger merger = {.leaks = leaks,
+                                 .is_native_only = query->is_native_only,
                                  .born_from_us = query_from_us(query, profile->start_us)};
     struct blamer *blamer = blamer_new(&profile->code, true);
     bool *keeps_thread = selection_threads(profile, query);
     bool *is_suppressed = suppressions_match_stacks(suppressions, &profile->code);
     struct share *shares = share_out(profile, keeps_thread);
+    pass_over_tools(leaks, profile, query, shares);
     for (uint32_t i = 1; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         struct census census = {.profile = profile,
@@ -137,6 +163,8 @@ void leaks_free(struct leaks *leaks)
         return;
     array_free(&leaks->sites);
     array_free(&leaks->processes);
+    array_free(&leaks->passed_over);
+    free(leaks->is_passed_over);
     for (size_t i = 0; i < VERDICT_COUNT; i++)
         array_free(&leaks->stacks[i]);
     free(leaks);

@@ -61,12 +61,21 @@ struct hidden_blocks {
     double blocks;
 };
 
+/* The processes of one name that were not judged, being the system's tools. */
+struct passed_tool {
+    const char *name;
+    uint32_t process_count;
+};
+
 struct leaks {
     ARRAY(struct leak_site) sites;                /* Gravest verdict first, then largest. */
     ARRAY(struct leak_process) processes;         /* Largest live heap first. */
     ARRAY(struct selected) stacks[VERDICT_COUNT]; /* The sites' bytes, by thread and stack. */
     struct hidden_blocks suppressed;              /* By the user's patterns. */
     struct hidden_blocks built_in;
+    struct hidden_blocks of_runtimes;      /* Left out by --native-only. */
+    bool *is_passed_over;                  /* By process. */
+    ARRAY(struct passed_tool) passed_over; /* In the order in which they first ran. */
 };
 
 /* `suppressions` may be NULL. The query's type and grouping play no part. */

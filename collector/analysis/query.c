@@ -77,6 +77,7 @@ char *query_describe(const struct query *query)
     for (size_t i = 0; i < PRESETS; i++)
         describe(&flags, "preset", query->presets[i] ? preset_names[i] : NULL);
     describe(&flags, "unmerged", query->splits_tiers ? "" : NULL);
+    describe(&flags, "native-only", query->is_native_only ? "" : NULL);
     /* The command may hold a path or a secret. */
     describe(&flags, "map-frames", query->map_frames ? "" : NULL);
     return text_take(&flags);

@@ -64,6 +64,8 @@ struct query {
 
     const char *callers; /* The functions to show the callers and callees of, or NULL. */
     const struct suppressions *suppressions; /* For the verdicts; may be NULL. */
+    bool passes_over_tools; /* The verdicts leave out the system's tools (profile/tools.h). */
+    bool is_native_only;    /* Memory means what comes from malloc and mmap, and nothing else. */
 };
 
 struct query_flag {

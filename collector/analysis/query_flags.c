@@ -216,6 +216,13 @@ static bool parse_unmerged(struct query *query, const char *value, struct error 
     return query->splits_tiers = true;
 }
 
+static bool parse_native_only(struct query *query, const char *value, struct error *error)
+{
+    (void)value;
+    (void)error;
+    return query->is_native_only = true;
+}
+
 static bool parse_callers(struct query *query, const char *value, struct error *error)
 {
     query->callers = value;
@@ -241,6 +248,7 @@ const struct query_flag query_flag_table[] = {
     {"min-percent", "N", "hide frames under this share", parse_min_percent},
     {"lines", NULL, "split functions by source line", parse_lines},
     {"unmerged", NULL, "keep optimised and unoptimised JavaScript apart", parse_unmerged},
+    {"native-only", NULL, "judge native memory, without a runtime's own heap", parse_native_only},
     {"callers", "RE", "show who calls these functions, and what they call", parse_callers},
 };
 

@@ -24,4 +24,8 @@ bool *suppressions_match_stacks(const struct suppressions *suppressions, const s
 /* Whether libc, libstdc++ or the loader allocated at this stack for its own use. */
 bool suppressions_is_built_in(const struct code *code, uint32_t stack);
 
+/* Whether a runtime such as Node or Ruby allocated it for itself, and not for a native add-on.
+ * In suppressions_runtimes.c. */
+bool suppressions_is_of_runtime(const struct code *code, uint32_t stack);
+
 #endif

@@ -14,8 +14,6 @@
 
 enum { USUAL_DURATION_US = 10 * SECOND_US };
 
-#define PYTHON_ALLOCATOR "PYTHONMALLOC"
-
 static bool keeps_recording(const struct options *options)
 {
     return options->output && string_ends_with(options->output, ".prof");
@@ -68,15 +66,6 @@ static bool read_recordings(struct capture *capture, struct error *error)
                         "See what it holds with `prof report`, or run `prof leaks -- COMMAND`.");
 }
 
-static bool ran_python(const struct profile *profile)
-{
-    for (size_t i = 0; i < profile->code.functions.count; i++) {
-        if (profile->code.functions.items[i].language == LANGUAGE_PYTHON)
-            return true;
-    }
-    return profile->losses.notes[WIRE_NOTE_UNKNOWN_PYTHON];
-}
-
 static bool gather(struct capture *capture, struct error *error)
 {
     const struct options *options = capture->options;
@@ -88,15 +77,9 @@ static bool gather(struct capture *capture, struct error *error)
         setenv("PROF_HEAP", "exact", true);
     setenv("PROF_EXIT_SCAN", "always", true);
     setenv("PROF_MODE", "record", true);
-    bool sets_allocator = !options->pid && !getenv(PYTHON_ALLOCATOR);
-    if (sets_allocator)
-        setenv(PYTHON_ALLOCATOR, "malloc", true);
     if (!(options->pid ? capture_attach(capture, options->pid, error)
                        : capture_command(capture, error)))
         return false;
-    if (sets_allocator && ran_python(capture->loaded.profile) && !options->settings.quiet)
-        terminal_say("prof: set " PYTHON_ALLOCATOR
-                     "=malloc, so that Python's small objects can be seen.");
     loaded_analyse(&capture->loaded, options, capture->output ? capture->destination.path : "");
     return true;
 }
@@ -202,6 +185,7 @@ int leaks_run(const struct options *given)
     };
     struct suppressions *suppressions = suppressions_new();
     options.query.suppressions = suppressions;
+    options.query.passes_over_tools = !options.judges_all_programs && !options.query.process;
     int status = judge(&capture, suppressions);
     suppressions_free(suppressions);
     capture_free(&capture);

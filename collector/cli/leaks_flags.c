@@ -39,6 +39,7 @@ static bool apply_suppressions(const struct flag *flag, const char *value, struc
 
 void flags_add_leaks(struct flags *flags)
 {
+    static const size_t all_programs_field = offsetof(struct options, judges_all_programs);
     array_push(&flags->list,
                (struct flag){.name = "fail-on",
                              .value_name = "VERDICTS",
@@ -49,10 +50,17 @@ void flags_add_leaks(struct flags *flags)
                              .value_name = "FILE",
                              .meaning = "hide the stacks that its leak:PATTERN lines match",
                              .apply = apply_suppressions});
+    array_push(&flags->list, (struct flag){.name = "all-programs",
+                                           .meaning = "judge the system's tools too",
+                                           .apply = flag_apply_switch,
+                                           .row = &all_programs_field});
     flags_add_some(flags, flags_add_output, (const char *[]){"output", NULL});
     array_last(&flags->list)->meaning = ".txt, .json; a graph, .html, .svg; or the .prof";
     flags_add_format(flags);
-    flags_add_some(flags, flags_add_query, (const char *[]){"from", "to", "process", NULL});
-    flags_add_some(flags, flags_add_settings, (const char *[]){"heap", "dir", "quiet", NULL});
+    flags_add_some(flags, flags_add_query,
+                   (const char *[]){"from", "to", "process", "native-only", NULL});
+    flags_add_some(flags, flags_add_settings, (const char *[]){"heap", "dir", NULL});
+    array_last(&flags->list)->meaning = NULL; /* The help has no room for it. */
+    flags_add_some(flags, flags_add_settings, (const char *[]){"quiet", NULL});
     array_last(&flags->list)->meaning = "show no progress";
 }

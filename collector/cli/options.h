@@ -20,6 +20,7 @@ struct options {
     const char *output;
     const char *pid;           /* Or a name. */
     unsigned failing_verdicts; /* Bit 1 << verdict for each that fails the gate. */
+    bool judges_all_programs;
     ARRAY(const char *) suppressions;
     int64_t duration_us; /* 0 if none was given. */
     size_t limit;

@@ -26,13 +26,18 @@ int64_t audit_overlap_us(const struct audit *audit, int64_t start_us, int64_t en
 /* Whether the selection is every process, from start to end. */
 bool audit_is_of_all(const struct audit *audit);
 
+/* Whether the process is selected, and not passed over. */
+bool audit_judges(const struct audit *audit, size_t process);
+
 /* Adds `"cc"`, or `"cc" and 3 other processes`. */
 void audit_name_processes(struct text *text, const struct process *first, size_t count);
 
 void audit_damage(struct audit *audit);    /* In damage.c. */
 void audit_notes(struct audit *audit);     /* In notes.c. */
 void audit_blindness(struct audit *audit); /* In blindness.c. */
+void audit_runtimes(struct audit *audit);  /* In runtimes.c. */
 void audit_scans(struct audit *audit);     /* In memory.c. */
+void audit_tools(struct audit *audit);     /* In memory.c. */
 void audit_resident(struct audit *audit);  /* In memory.c. */
 void audit_holes(struct audit *audit);     /* In streams.c. */
 void audit_survivors(struct audit *audit); /* In survivors.c. */

@@ -27,6 +27,11 @@ bool audit_is_of_all(const struct audit *audit)
            audit->coverage->process_count + 1 == audit->profile->processes.count;
 }
 
+bool audit_judges(const struct audit *audit, size_t process)
+{
+    return audit->scope->keeps_process[process] && !audit->scope->is_passed_over[process];
+}
+
 void audit_name_processes(struct text *text, const struct process *first, size_t count)
 {
     text_format(text, "\"%s\"", first->name);
@@ -105,12 +110,13 @@ static void measure_seen(struct audit *audit)
 
 struct coverage *coverage_new(const struct profile *profile, const struct coverage_scope *scope)
 {
-    static void (*const steps[])(struct audit *) = {
-        measure_seen,    audit_damage, audit_notes,    audit_blindness, audit_scans,
-        audit_survivors, audit_holes,  audit_programs, audit_resident,  audit_clocks};
+    static void (*const steps[])(struct audit *) = {measure_seen,    audit_damage,   audit_notes,
+                                                    audit_blindness, audit_runtimes, audit_scans,
+                                                    audit_survivors, audit_holes,    audit_programs,
+                                                    audit_tools,     audit_resident, audit_clocks};
     struct coverage *coverage = memory_zeroed(1, sizeof *coverage);
     coverage->scope = *scope;
-    coverage->scope.keeps_process = NULL;
+    coverage->scope.keeps_process = coverage->scope.is_passed_over = NULL;
     /* Other tools' files have no independent totals. */
     if (profile->imports.count && profile->imports.count == profile->recording_count)
         return coverage;
@@ -141,6 +147,15 @@ const struct unseen *coverage_first_lack(const struct coverage *coverage, uint32
     for (size_t i = 0; i < coverage->parts.count; i++) {
         if (coverage->parts.items[i].lacks & types)
             return &coverage->parts.items[i];
+    }
+    return NULL;
+}
+
+const char *coverage_headline(const struct coverage *coverage, uint32_t types)
+{
+    for (size_t i = 0; i < coverage->parts.count; i++) {
+        if (coverage->parts.items[i].lacks & types && coverage->parts.items[i].headline)
+            return coverage->parts.items[i].headline;
     }
     return NULL;
 }

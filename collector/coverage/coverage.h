@@ -9,7 +9,10 @@
 /* What was selected, and what was found in it. */
 struct coverage_scope {
     const bool *keeps_process;
-    int64_t from_us; /* On the profile's clock; INT64_MIN and INT64_MAX for open ends. */
+    /* Kept, but its own memory is not judged. What it may have started unseen still counts. */
+    const bool *is_passed_over;
+    bool is_native_only; /* No memory is asked about but that from malloc and mmap. */
+    int64_t from_us;     /* On the profile's clock; INT64_MIN and INT64_MAX for open ends. */
     int64_t to_us;
     int64_t totals[TYPE_COUNT];
     int64_t samples[TYPE_COUNT];
@@ -22,10 +25,11 @@ struct coverage_scope {
 /* All that one cause kept out of the selection. */
 struct unseen {
     struct warning warning;
-    uint32_t lacks;    /* The types whose figures are short because of it; may be none. */
-    bool is_quiet;     /* Not worth a warning, unless it stands in a verdict's way. */
-    bool is_unbounded; /* Nothing says how much it is. */
-    bool is_elsewhere; /* It belongs to programs of which the profile has no stack. */
+    const char *headline; /* For memory that no hook sees: "the Go heap was not seen". Or NULL. */
+    uint32_t lacks;       /* The types whose figures are short because of it; may be none. */
+    bool is_quiet;        /* Not worth a warning, unless it stands in a verdict's way. */
+    bool is_unbounded;    /* Nothing says how much it is. */
+    bool is_elsewhere;    /* It belongs to programs of which the profile has no stack. */
     size_t process_count;
     double time_us;          /* Summed over processes. */
     double cpu_us;           /* By the kernel's clocks. */
@@ -45,7 +49,7 @@ struct shortfall {
 };
 
 struct coverage {
-    struct coverage_scope scope; /* Without keeps_process. */
+    struct coverage_scope scope; /* Without its two arrays. */
     size_t process_count;
     double elapsed_us;
     double seen_us;     /* Process time for which there is data. */
@@ -59,6 +63,12 @@ void coverage_free(struct coverage *coverage);
 
 /* The gravest part that any of the types lacks, or NULL if they are whole. */
 const struct unseen *coverage_first_lack(const struct coverage *coverage, uint32_t types);
+
+/* The headline of the gravest such part that has one, or NULL. */
+const char *coverage_headline(const struct coverage *coverage, uint32_t types);
+
+/* The part that says why a process exited with no scan for lost blocks, or NULL. In memory.c. */
+const struct unseen *coverage_skipped_scan(const struct coverage *coverage);
 
 /* The process time of the selection, seen or not. */
 double coverage_process_us(const struct coverage *coverage);

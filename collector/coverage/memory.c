@@ -1,5 +1,7 @@
 /* The memory that leak verdicts cannot speak for: heaps that were not scanned, and resident memory
  * that no heap or mapping explains. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "coverage/audit.h"
 
@@ -58,10 +60,27 @@ static struct warning explain_no_scan(const struct profile *profile, const struc
     return warning_make("not-scanned", 1U << TYPE_LOST, text_take(&cause), next_step);
 }
 
+static bool has_only_tools(const struct audit *audit)
+{
+    return !audit->scope->heap_count &&
+           memchr(audit->scope->is_passed_over, true, audit->profile->processes.count);
+}
+
+void audit_tools(struct audit *audit)
+{
+    if (!has_only_tools(audit))
+        return;
+    struct warning warning =
+        warning_because("no-match", "No program was seen to run but the system's tools.",
+                        "Run the tests too, or add --all-programs to judge the tools.");
+    struct unseen *part = audit_add(audit, warning, 1U << TYPE_LOST);
+    part->is_quiet = part->is_unbounded = true;
+}
+
 void audit_scans(struct audit *audit)
 {
     const struct coverage_scope *scope = audit->scope;
-    if (scope->heap_count && !scope->unscanned)
+    if ((scope->heap_count && !scope->unscanned) || has_only_tools(audit))
         return;
     struct warning warning =
         scope->unscanned
@@ -71,6 +90,18 @@ void audit_scans(struct audit *audit)
     struct unseen *part = audit_add(audit, warning, 1U << TYPE_LOST);
     part->process_count = scope->unscanned_count;
     part->is_quiet = part->is_unbounded = true;
+}
+
+const struct unseen *coverage_skipped_scan(const struct coverage *coverage)
+{
+    const struct process *process = coverage->scope.unscanned;
+    if (!process || process->ending != PROCESS_EXITED)
+        return NULL;
+    for (size_t i = 0; i < coverage->parts.count; i++) {
+        if (strcmp(coverage->parts.items[i].warning.code, "not-scanned") == 0)
+            return &coverage->parts.items[i];
+    }
+    return NULL;
 }
 
 /* Three of one process's readings. */
@@ -89,7 +120,7 @@ static int64_t unexplained_bytes(const struct footprint *footprint)
 static bool is_selected(const struct audit *audit, const struct footprint *footprint)
 {
     const struct process *process = &audit->profile->processes.items[footprint->process];
-    return footprint->anonymous_bytes && audit->scope->keeps_process[footprint->process] &&
+    return footprint->anonymous_bytes && audit_judges(audit, footprint->process) &&
            footprint->time_us >= process->program_start_us &&
            footprint->time_us >= audit->scope->from_us && footprint->time_us < audit->scope->to_us;
 }
@@ -132,19 +163,45 @@ static bool is_mostly_unseen(const struct footprint *footprint)
     return bytes >= NOTABLE_BYTES && bytes > footprint->allocator_bytes + footprint->mapped_bytes;
 }
 
+/* Whether it grew by more than all the memory that is seen. A program starts with none of either.
+ */
+static bool outgrew_heap(const struct audit *audit, const struct process *process,
+                         const struct readings *readings)
+{
+    const struct footprint *first = readings->first;
+    const struct footprint *last = readings->last;
+    bool is_from_start = process->start_us <= process->program_start_us &&
+                         audit->scope->from_us <= process->program_start_us;
+    struct footprint growth = {.anonymous_bytes = last->anonymous_bytes - first->anonymous_bytes,
+                               .allocator_bytes = last->allocator_bytes - first->allocator_bytes,
+                               .mapped_bytes = last->mapped_bytes - first->mapped_bytes,
+                               .shim_bytes = last->shim_bytes - first->shim_bytes};
+    return (is_from_start && is_mostly_unseen(last)) || is_mostly_unseen(&growth) ||
+           (is_growing(readings) &&
+            unexplained_bytes(&growth) > growth.allocator_bytes + growth.mapped_bytes);
+}
+
 void audit_resident(struct audit *audit)
 {
+    const uint32_t byte_types = 1U << TYPE_ALLOC | 1U << TYPE_LIVE | 1U << TYPE_PEAK | ON_VERDICTS;
     const struct profile *profile = audit->profile;
+    if (audit->scope->is_native_only)
+        return;
+    bool has_growth = false;
     struct readings *readings = choose_readings(audit);
     struct unseen sum = {0};
     const struct process *first = NULL;
     for (size_t i = 1; i < profile->processes.count; i++) {
-        if (!readings[i].last || !(is_growing(&readings[i]) || is_mostly_unseen(readings[i].last)))
+        if (!readings[i].last)
+            continue;
+        bool has_outgrown = outgrew_heap(audit, &profile->processes.items[i], &readings[i]);
+        if (!has_outgrown && !is_growing(&readings[i]) && !is_mostly_unseen(readings[i].last))
             continue;
         first = first ? first : &profile->processes.items[i];
         sum.process_count++;
         sum.bytes += (double)unexplained_bytes(readings[i].last);
-        sum.lacks |= is_growing(&readings[i]) ? 1U << TYPE_GROWING : 0;
+        sum.lacks |= has_outgrown ? byte_types : 0;
+        has_growth |= is_growing(&readings[i]);
     }
     free(readings);
     if (!first)
@@ -153,9 +210,12 @@ void audit_resident(struct audit *audit)
     text_format(&cause, "%s of the anonymous memory of ", units_size(sum.bytes).text);
     audit_name_processes(&cause, first, sum.process_count);
     text_format(&cause, " is outside the heap and the mappings that prof sees%s.",
-                sum.lacks ? ", and it is growing" : "");
+                has_growth ? ", and it is growing" : "");
+    sum.lacks |= has_growth ? 1U << TYPE_GROWING : 0;
+    sum.headline = "memory that grew outside the heap was not seen";
     sum.is_elsewhere = true;
-    sum.warning = warning_make("unseen-memory", ON_LIVE | ON_MAPPED, text_take(&cause),
-                               "See which mapping holds it in /proc/PID/smaps.");
+    sum.warning = warning_make(
+        "unseen-memory", ON_LIVE | ON_MAPPED, text_take(&cause),
+        "See which mapping holds it in /proc/PID/smaps, or add --native-only to leave it out.");
     array_push(&audit->coverage->parts, sum);
 }

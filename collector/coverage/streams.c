@@ -19,33 +19,36 @@ static const struct {
     double quiet_share;  /* Every death loses a moment, which under this share goes unmentioned. */
 } advice[GROUPS] = {
     [HOLE_MISSED_CHUNKS] = {"gaps", "chunks of its data did not reach the recording",
-                            "Record again, on a less busy machine or a faster disk.", true},
+                            "Record again, on a less busy machine or a faster disk.", true, 0},
     [HOLE_NO_END] = {"missing-end", "it ended, and its last data did not arrive",
                      "Record again. An exit by a raw system call, as in Go, always loses up to "
                      "100 ms.",
-                     true},
+                     true, 0},
     [HOLE_KILLED] = {"killed", "a signal killed it", "Let it exit by itself, or run it longer.",
                      true, 0.05},
     [GROUP_OUT_OF_MEMORY] = {"oom-killed", "the kernel ran out of memory and killed it",
-                             "See what was growing with `prof leaks` on this recording.", true},
+                             "See what was growing with `prof leaks` on this recording.", true, 0},
     [GROUP_DIED] = {"died", "it died, and nothing says why",
-                    "Its parent has the exit status, and `dmesg` shows a lack of memory.", true},
-    [HOLE_UNFINISHED] = {"unfinished", NULL, "Take live memory as a snapshot, not as leaks."},
+                    "Its parent has the exit status, and `dmesg` shows a lack of memory.", true, 0},
+    [HOLE_UNFINISHED] = {"unfinished", NULL, "Take live memory as a snapshot, not as leaks.", false,
+                         0},
     [HOLE_SHIM_STOPPED] = {"stopped", "profiling stopped while it ran",
-                           "Record again with --debug to see why."},
-    [HOLE_NEVER_ARRIVED] = {"unprofiled-child", NULL, "Record again with --debug to see why."},
+                           "Record again with --debug to see why.", false, 0},
+    [HOLE_NEVER_ARRIVED] = {"unprofiled-child", NULL, "Record again with --debug to see why.",
+                            false, 0},
     [HOLE_NOT_CONNECTED] = {"not-connected", "it was running, and nothing was recording it",
-                            "Keep the collector running, or choose another range."},
+                            "Keep the collector running, or choose another range.", false, 0},
     [HOLE_SERVER_STOPPED] = {"server-down", "`prof serve` had been stopped",
-                             "Choose a range for which the server was running."},
+                             "Choose a range for which the server was running.", false, 0},
     [HOLE_WRITE_FAILED] = {"disk-full", "`prof serve` could not write to its store",
-                           "Free some space on the store's disk, or lower --max-size."},
+                           "Free some space on the store's disk, or lower --max-size.", false, 0},
     [HOLE_DAMAGED_SLICE] = {"gaps", "a slice of the store is damaged",
-                            "Check the store's disk, and choose another range."},
+                            "Check the store's disk, and choose another range.", false, 0},
     [HOLE_HUNG_UP] = {"missing-end", "its connection closed before its last data",
                       "Let it exit by itself, while the server is running.", true, 0.01},
     [HOLE_NOT_STORED] = {"not-stored", "the store holds nothing of it for that time",
-                         "See whether `prof serve` was running then, and had room on its disk."},
+                         "See whether `prof serve` was running then, and had room on its disk.",
+                         false, 0},
 };
 
 struct group {
@@ -167,13 +170,21 @@ static bool is_quiet(const struct audit *audit, const struct group *group, size_
     return sum->time_us < share * coverage->seen_us && group->longest_us < SECOND_US;
 }
 
+/* How a tool ended does not matter. Its other holes may hide a program that it started. */
+static bool is_selected(const struct audit *audit, const struct hole *hole)
+{
+    if (hole->cause == HOLE_NO_END || hole->cause == HOLE_KILLED)
+        return audit_judges(audit, hole->process);
+    return audit->scope->keeps_process[hole->process];
+}
+
 void audit_holes(struct audit *audit)
 {
     const struct profile *profile = audit->profile;
     struct group groups[GROUPS] = {0};
     for (size_t i = 0; i < profile->holes.list.count; i++) {
         struct hole hole = profile->holes.list.items[i];
-        if ((hole.process && !audit->scope->keeps_process[hole.process]) ||
+        if ((hole.process && !is_selected(audit, &hole)) ||
             !hole_clip(&hole, audit->scope->from_us, audit->scope->to_us))
             continue;
         int explanation = explanation_of(audit, hole.cause);

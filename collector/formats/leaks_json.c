@@ -136,6 +136,16 @@ static void put_short_lived(json_t *root, const struct report *report)
     }
 }
 
+static void put_passed_over(json_t *root, const struct leaks *leaks)
+{
+    json_t *array = put_array(root, "passed_over");
+    for (size_t i = 0; i < leaks->passed_over.count; i++) {
+        json_t *object = append_object(array);
+        put_string(object, "name", leaks->passed_over.items[i].name);
+        put_number(object, "process_count", leaks->passed_over.items[i].process_count);
+    }
+}
+
 void leaks_json_write(FILE *out, const struct report *report, const struct leaks *leaks)
 {
     json_t *root = json_document_new();
@@ -151,6 +161,9 @@ void leaks_json_write(FILE *out, const struct report *report, const struct leaks
     leaks_json_put_totals(root, leaks);
     put_hidden(root, "suppressed", &leaks->suppressed);
     put_hidden(root, "built_in_suppressed", &leaks->built_in);
+    put_hidden(root, "runtime_suppressed", &leaks->of_runtimes);
+    put(root, "native_only", json_boolean(report->query->is_native_only));
+    put_passed_over(root, leaks);
     json_t *sites = put_array(root, "sites");
     for (size_t i = 0; i < report_limited(report, leaks->sites.count); i++)
         append_site(sites, report, &leaks->sites.items[i]);

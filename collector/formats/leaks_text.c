@@ -1,5 +1,6 @@
 #include "formats/leaks_text.h"
 
+#include <ctype.h>
 #include <math.h>
 
 #include "formats/summary_parts.h"
@@ -54,10 +55,10 @@ static void write_name(FILE *out, const struct report *report, const struct leak
     fputc('.', out);
 }
 
-static void write_heap(FILE *out, const struct leak_process *process)
+static void write_heap(FILE *out, const struct leak_process *process, bool is_part)
 {
     const struct memory_point *last = &process->points[GROWTH_SEGMENTS];
-    fprintf(out, " Heap %s%s", process->is_exact ? "" : "about ",
+    fprintf(out, " %s %s%s", is_part ? "Native heap" : "Heap", process->is_exact ? "" : "about ",
             units_size(last->live_bytes).text);
     if (process->judgement.has_trend)
         fprintf(out, ", +%s/s", units_size(process->judgement.rate).text);
@@ -242,30 +243,57 @@ static void write_details(FILE *out, const struct report *report, const struct l
     write_hidden(out, &leaks->built_in, "that the system's libraries keep");
 }
 
+static void write_unseen(FILE *out, const char *lead, const char *headline, const char *end)
+{
+    if (headline)
+        fprintf(out, "%s%c%s.%s", lead, toupper(*headline), headline + 1, end);
+}
+
+static void write_passed_over(FILE *out, const struct leaks *leaks)
+{
+    if (!leaks->passed_over.count)
+        return;
+    fputs("Passed over as the system's tools:", out);
+    for (size_t i = 0; i < leaks->passed_over.count; i++) {
+        const struct passed_tool *tool = &leaks->passed_over.items[i];
+        fprintf(out, "%s %s", i ? "," : "", tool->name);
+        if (tool->process_count > 1)
+            fprintf(out, " ×%u", tool->process_count);
+    }
+    fputs(".\n  Add --all-programs to judge them too.\n", out);
+}
+
 static void write_verdicts(FILE *out, const struct report *report, const struct leaks *leaks)
 {
     bool has_details = leaks->sites.count || most_swollen(leaks);
+    bool is_native_only = report->query->is_native_only;
+    const char *unseen = coverage_headline(report->findings->coverage, ON_VERDICTS);
     write_name(out, report, leaks);
     if (leaks_count(leaks, VERDICT_LOST))
         fprintf(out, " Lost %s.", units_size(leaks_bytes(leaks, VERDICT_LOST)).text);
     else if (!coverage_first_lack(report->findings->coverage, ON_VERDICTS) &&
              leaks_count(leaks, VERDICT_STEADY) == leaks->sites.count)
-        fputs(" No leaks found.", out);
+        fputs(is_native_only ? " No leaks found in native memory." : " No leaks found.", out);
+    write_unseen(out, " ", unseen, "");
     if (!has_details) {
         fputc('\n', out);
     } else {
-        write_heap(out, leaks->processes.items);
+        write_heap(out, leaks->processes.items, unseen != NULL);
         write_details(out, report, leaks);
     }
     write_hidden(out, &leaks->suppressed, "by your patterns");
+    write_hidden(out, &leaks->of_runtimes, "of the runtime's own");
 }
 
 void leaks_text_write(FILE *out, const struct report *report, const struct leaks *leaks)
 {
-    if (leaks->processes.count)
+    if (leaks->processes.count) {
         write_verdicts(out, report, leaks);
-    else
+    } else {
         summary_write_headline(out, report);
+        write_unseen(out, "", coverage_headline(report->findings->coverage, ON_VERDICTS), "\n");
+    }
+    write_passed_over(out, leaks);
     const struct warning *warning;
     for (size_t next = 0; (warning = findings_next_leak_warning(report->findings, &next));)
         summary_write_warning(out, report, warning);

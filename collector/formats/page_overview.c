@@ -96,6 +96,8 @@ static json_t *describe_leaks(struct page_code *tables, const struct report *rep
         json_array_append_new(sites, site);
     }
     leaks_json_put_totals(described, leaks);
+    const struct unseen *skipped = coverage_skipped_scan(report->findings->coverage);
+    put(described, "skippedScan", skipped ? describe_warning(&skipped->warning) : json_null());
     return described;
 }
 

@@ -106,6 +106,9 @@ void summary_write(FILE *out, const struct report *report)
     if (!is_build)
         write_section(out, report, TYPE_LIVE, LIVE_ROWS);
     write_lost(out, report);
+    const struct unseen *skipped = coverage_skipped_scan(report->findings->coverage);
+    if (skipped)
+        fprintf(out, "%s\n", skipped->warning.cause);
     uint32_t warned = 1U << TYPE_WALL | 1U << TYPE_CPU | 1U << TYPE_ALLOC;
     /* A heap that was all freed is a finding, and nothing to warn of. */
     if (types[TYPE_ALLOC].total.weight && !types[TYPE_LIVE].total.weight &&

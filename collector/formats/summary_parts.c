@@ -105,11 +105,13 @@ void summary_write_sites(FILE *out, const struct report *report, enum type_id id
     if (has_waits)
         table_add(&table, "ON");
     table_add(&table, "WHERE");
+    const char *unseen = coverage_headline(report->findings->coverage, 1U << id);
     if (is_heap)
-        text_format(array_last(&table.cells), " (%s%s %s)",
+        text_format(array_last(&table.cells), " (%s%s %s%s%s)",
                     sites->total.variance > 0 ? "about " : "",
                     units_show(type->unit, (double)sites->total.weight).text,
-                    coverage_first_lack(report->findings->coverage, 1U << id) ? "seen" : "in all");
+                    coverage_first_lack(report->findings->coverage, 1U << id) ? "seen" : "in all",
+                    unseen ? "; " : "", unseen ? unseen : "");
 
     for (size_t i = 0; i < sites->top.count && i < max_rows; i++) {
         const struct site *site = &sites->top.items[i];

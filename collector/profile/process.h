@@ -30,6 +30,14 @@ enum obstacle {
     OBSTACLES
 };
 
+/* Whose a program is. profile/tools.h decides. */
+enum program_kind {
+    PROGRAM_OWN,    /* The user's, or not known to be the system's. */
+    PROGRAM_TOOL,   /* The system's, like the rest. */
+    PROGRAM_SHELL,  /* It runs the commands that it is given. */
+    PROGRAM_BUILDER /* It runs the steps of a build or a test suite. */
+};
+
 /* A sender_uid that stands for more than one user. It is taken to own no file. */
 #define SENDER_UID_SEVERAL (UINT32_MAX - 1)
 
@@ -37,7 +45,12 @@ enum obstacle {
 struct process {
     const char *name;
     const char *command; /* Its arguments as a shell would take them, with secrets masked. */
-    int64_t start_us;    /* When the recording first saw it. */
+    const char *program; /* The path of the last one that was profiled, or NULL. */
+    enum program_kind kind;
+    enum wire_runtime runtime;
+    uint32_t notes;   /* Bit 1 << wire_note for each that it sent. */
+    uint32_t drops;   /* Likewise, by wire_drop_cause. */
+    int64_t start_us; /* When the recording first saw it. */
     int64_t end_us;
     int64_t program_start_us; /* Its fork or last exec, which may be long before the recording. */
     int64_t program_start_unix_us;

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "base/strings.h"
-#include "wire/wire.h"
 
 static bool is_python_runtime(const struct module *module)
 {
@@ -95,4 +94,29 @@ bool system_owns_function(const struct function *function, const struct module *
     return system_owns_module(module) || is_system_file(function->file) ||
            is_system_name(function->name) || string_ends_with(function->name, "@plt") ||
            (!*function->file && string_starts_with_any(function->name, rust_crates));
+}
+
+bool system_owns_path(const char *path)
+{
+    static const char *const folders[] = {"/usr/bin/",   "/usr/sbin/", "/usr/lib",
+                                          "/usr/share/", "/bin/",      "/sbin/",
+                                          "/lib/",       "/lib64/",    NULL};
+    return string_starts_with_any(path, folders);
+}
+
+enum wire_runtime system_runtime_of(const struct module *module)
+{
+    static const struct {
+        const char *prefix;
+        enum wire_runtime runtime;
+    } libraries[] = {{"libnode.so", WIRE_RUNTIME_V8},
+                     {"libv8.so", WIRE_RUNTIME_V8},
+                     {"libjvm.so", WIRE_RUNTIME_JVM},
+                     {"libphp", WIRE_RUNTIME_PHP},
+                     {"libruby", WIRE_RUNTIME_RUBY}};
+    for (size_t i = 0; i < LENGTH_OF(libraries); i++) {
+        if (string_starts_with(module->name, libraries[i].prefix))
+            return libraries[i].runtime;
+    }
+    return module->flags & WIRE_MODULE_GO ? WIRE_RUNTIME_GO : WIRE_RUNTIME_NONE;
 }

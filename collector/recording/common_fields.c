@@ -60,3 +60,9 @@ void field_write_variances(struct encoder *out, const struct heap_change *change
     write_variance(out, change->bytes_variance);
     write_variance(out, change->blocks_variance * SCALED_BLOCKS_SQUARED);
 }
+
+enum wire_runtime field_read_runtime(struct cursor *in)
+{
+    uint64_t runtime = cursor_has_more(in) ? cursor_number(in) : WIRE_RUNTIME_NONE;
+    return runtime < WIRE_RUNTIMES ? runtime : WIRE_RUNTIME_NONE;
+}

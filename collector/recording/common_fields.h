@@ -13,6 +13,9 @@ const char *field_read_name(struct profile *profile, struct cursor *in);
 uint32_t field_read_module(struct profile *profile, struct cursor *in, uint32_t flags);
 void field_write_module(struct encoder *out, const struct module *module);
 
+/* None if the record ends first, or has one that a later version added. */
+enum wire_runtime field_read_runtime(struct cursor *in);
+
 /* The two variances of a heap change, each as a floating-point number. */
 void field_read_variances(struct cursor *in, struct heap_change *change);
 void field_write_variances(struct encoder *out, const struct heap_change *change);

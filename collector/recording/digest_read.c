@@ -134,6 +134,7 @@ static void read_process(struct digest_reader *reader, struct cursor *in)
     process.name = field_read_name(profile, in);
     process.command = field_read_name(profile, in);
     process.pid_namespace = cursor_has_more(in) ? cursor_u32(in) : 0;
+    process.runtime = field_read_runtime(in);
     if (in->failed)
         return;
     profile_cover(profile, process.start_us);

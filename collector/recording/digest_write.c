@@ -92,6 +92,7 @@ static void write_process(struct encoder *out, const struct process *process,
     encoder_string(out, process->name);
     encoder_string(out, process->command);
     encoder_number(out, process->pid_namespace);
+    encoder_number(out, process->runtime);
     end_record(out, DIGEST_PROCESS);
 }
 

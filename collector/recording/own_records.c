@@ -156,12 +156,15 @@ void own_write_note(struct encoder *out, enum wire_note note, const char *detail
     encoder_chunk(out, 0);
 }
 
-void own_read_note(struct profile *profile, struct cursor *in)
+uint32_t own_read_note(struct profile *profile, struct cursor *in)
 {
     uint64_t note = cursor_number(in);
     const char *detail = field_read_name(profile, in);
-    if (!in->failed && note < WIRE_NOTES && !profile->losses.notes[note])
+    if (in->failed || note >= WIRE_NOTES)
+        return 0;
+    if (!profile->losses.notes[note])
         profile->losses.notes[note] = detail;
+    return 1U << note;
 }
 
 void own_write_obstacles(struct encoder *out, const struct profile *profile)

@@ -67,6 +67,7 @@ struct own_ending_record own_read_ending(struct cursor *in);
 /* Puts the user in `senders`, by stream id. */
 void own_read_sender(struct profile *profile, struct cursor *in, struct map *senders);
 void own_read_title(struct profile *profile, struct cursor *in);
-void own_read_note(struct profile *profile, struct cursor *in);
+/* Gives 1 << its code, or 0 if that is not known. */
+uint32_t own_read_note(struct profile *profile, struct cursor *in);
 
 #endif

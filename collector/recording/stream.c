@@ -172,6 +172,7 @@ void stream_read_drops(struct stream *stream, struct cursor *in)
         return;
     stream->profile->losses.drops[cause] += count - stream->drops[cause];
     stream->drops[cause] = count;
+    process_of(stream)->drops |= 1U << cause;
 }
 
 void stream_read_end(struct stream *stream, struct cursor *in)

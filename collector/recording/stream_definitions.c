@@ -2,6 +2,8 @@
 #include "recording/stream.h"
 
 #include "profile/generated.h"
+#include "profile/system.h"
+#include "profile/tools.h"
 #include "recording/common_fields.h"
 
 enum { MAX_FRAME_ID = (1 << 24) - 1 };
@@ -19,7 +21,12 @@ void stream_read_module(struct stream *stream, struct cursor *in)
     if (id)
         id_map_set(&stream->modules, id, module);
     struct module *known = &stream->profile->code.modules.items[module];
-    uint32_t sender_uid = stream->profile->processes.items[stream->process].sender_uid;
+    struct process *process = &stream->profile->processes.items[stream->process];
+    if (!(flags & WIRE_MODULE_VDSO))
+        tools_note_code(process, known->path);
+    if (!process->runtime)
+        process->runtime = system_runtime_of(known);
+    uint32_t sender_uid = process->sender_uid;
     if (!known->process || !sender_uid)
         known->sender_uid = sender_uid;
     if (!known->process)
@@ -90,8 +97,12 @@ void stream_read_script_function(struct stream *stream, struct cursor *in)
     function.name = field_read_name(stream->profile, in);
     function.file = field_read_name(stream->profile, in);
     function.line = cursor_u32(in);
-    if (!in->failed)
-        id_map_set(&stream->script_functions, id, code_function(&stream->profile->code, function));
+    if (in->failed)
+        return;
+    id_map_set(&stream->script_functions, id, code_function(&stream->profile->code, function));
+    /* Python's libraries make code of their own, in files such as "<string>". */
+    if (*function.file != '<')
+        tools_note_code(&stream->profile->processes.items[stream->process], function.file);
 }
 
 void stream_read_script_frame(struct stream *stream, struct cursor *in)

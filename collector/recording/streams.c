@@ -1,6 +1,7 @@
 #include "recording/streams.h"
 
 #include "base/memory.h"
+#include "profile/tools.h"
 #include "recording/common_fields.h"
 #include "recording/own_records.h"
 
@@ -123,6 +124,8 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
     const char *name = field_read_name(profile, in);
     struct bytes arguments = cursor_string(in);
     record.pid_namespace = cursor_has_more(in) ? cursor_u32(in) : 0;
+    const char *program = cursor_has_more(in) ? field_read_name(profile, in) : "";
+    enum wire_runtime runtime = field_read_runtime(in);
     if (in->failed)
         return;
 
@@ -130,10 +133,11 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
         streams->first_pid_namespace = record.pid_namespace;
     if (!record.pid_namespace)
         record.pid_namespace = streams->first_pid_namespace;
-    if (stream->process)
-        profile->timeline.heaps.items[stream->heap].replaced_us = record.now_us;
-    else
+    bool is_new_program = !stream->process;
+    if (is_new_program)
         open_stream(streams, index, &record);
+    else
+        profile->timeline.heaps.items[stream->heap].replaced_us = record.now_us;
     stream->heap = (uint32_t)profile->timeline.heaps.count;
     array_push(&profile->timeline.heaps, (struct heap){.start_us = record.now_us,
                                                        .replaced_us = INT64_MAX,
@@ -150,6 +154,11 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
     process->command = profile_command(profile, arguments.start, arguments.length);
     process->cores = cores;
     process->uid = uid;
+    if (is_new_program) {
+        process->program = program;
+        process->kind = tools_classify(program, arguments.start, arguments.length);
+        process->runtime = runtime;
+    }
 }
 
 void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind, struct cursor *in)
@@ -191,7 +200,7 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
     if (kind == WIRE_END && !stream->process)
         return;
     if (kind == WIRE_NOTE)
-        own_read_note(streams->profile, in);
+        process->notes |= own_read_note(streams->profile, in);
     else if (kind == WIRE_PROCESS)
         read_process(streams, index, in);
     else if (!stream->process)

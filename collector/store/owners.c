@@ -46,7 +46,7 @@ static uint32_t add_process(struct owners *owners, struct process process)
     process.cpu_us = process.helper_cpu_us = process.missing_cpu_us = 0;
     process.parent = process.scan_count = 0;
     process.obstacle = OBSTACLE_NONE;
-    process.raw_program = NULL;
+    process.raw_program = process.program = NULL;
     process.scan = (struct scan){0};
     process.scan_outcome = WIRE_SCAN_DONE;
     profile->processes.items[index] = process;
@@ -65,6 +65,7 @@ static void absorb_process(struct process *sum, const struct process *part, doub
     sum->peak_resident_bytes = greater(sum->peak_resident_bytes, part->peak_resident_bytes);
     sum->cpu_hz = (uint32_t)greater(sum->cpu_hz, part->cpu_hz);
     sum->wall_hz = (uint32_t)greater(sum->wall_hz, part->wall_hz);
+    sum->runtime = sum->runtime ? sum->runtime : part->runtime;
     sum->gates |= part->gates;
     sum->has_opened_gate |= part->has_opened_gate;
 }

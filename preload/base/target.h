@@ -16,6 +16,7 @@ struct target {
     const char *file_path; /* The process tree's recording, absolute, or NULL. */
     const char *temporary_folder;
     const char *name;
+    enum wire_runtime runtime;
     const char *arguments; /* Each ends with a zero byte. */
     size_t arguments_bytes;
     volatile bool *known; /* In a page that the kernel zeroes in every copy. */

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hooks/allocation.h"
+#include "scan/regions.h"
 
 enum { MAX_SMALL_BYTES = 512, MIN_ARENA_BYTES = 256 << 10 };
 enum domain { DOMAIN_MEMORY = 1, DOMAIN_OBJECTS = 2 };
@@ -155,7 +156,16 @@ static void *hook_arena(void *context, size_t size_bytes)
     inside_shim = true;
     void *arena = arenas.allocate(context, size_bytes);
     inside_shim = was_inside;
+    if (arena)
+        regions_count_arenas((int64_t)size_bytes);
     return arena;
+}
+
+static void hook_arena_free(void *context, void *arena, size_t size_bytes)
+{
+    if (size_bytes == arena_bytes)
+        regions_count_arenas(-(int64_t)size_bytes);
+    arenas.free(context, arena, size_bytes);
 }
 
 void pymalloc_watch(const struct image *interpreter)
@@ -169,5 +179,5 @@ void pymalloc_watch(const struct image *interpreter)
 #undef FIND
     api.PyObject_GetArenaAllocator(&arenas);
     api.PyObject_SetArenaAllocator(
-        &(struct arena_allocator){arenas.context, hook_arena, arenas.free});
+        &(struct arena_allocator){arenas.context, hook_arena, hook_arena_free});
 }

@@ -17,6 +17,7 @@
 #include "hooks/next.h"
 #include "hooks/node.h"
 #include "hooks/redirect.h"
+#include "hooks/runtime.h"
 #include "hooks/signals.h"
 #include "hooks/thread_count.h"
 #include "hooks/threads.h"
@@ -86,6 +87,7 @@ static bool start_samplers(uintptr_t first_sp, const char *shim_path)
         !heap_init(sees_heap ? settings->heap_mode : WIRE_HEAP_OFF, settings->heap_mean_bytes))
         return false;
     message_debug("the heap is %s", heap_words[heap_mode()]);
+    runtime_find();
     interpreter_find();
     signal_handler_init();
     return threads_init(first_sp);

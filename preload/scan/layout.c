@@ -91,3 +91,14 @@ size_t layout_chunk_bytes(uint64_t header)
         return 0;
     return chunk_bytes - (is_mapped ? CHUNK_HEADER_BYTES : WORD_BYTES);
 }
+
+size_t layout_mapped_chunk_bytes(uintptr_t page)
+{
+    struct {
+        uint64_t padding_bytes;
+        uint64_t size_and_flags;
+    } header;
+    bool fits = peek(&header, page, sizeof header) && !header.padding_bytes &&
+                header.size_and_flags % PAGE_BYTES == CHUNK_IS_MAPPED;
+    return fits ? header.size_and_flags - CHUNK_IS_MAPPED : 0;
+}

@@ -37,4 +37,7 @@ bool layout_is_chunk_link(uintptr_t pointer, uintptr_t found_at, struct address_
 /* The usable size of the glibc block with this word before it, or 0 if that is no header. */
 size_t layout_chunk_bytes(uint64_t header);
 
+/* The size of the mapping that glibc made for one large block, or 0 if none starts at this page. */
+size_t layout_mapped_chunk_bytes(uintptr_t page);
+
 #endif

@@ -227,6 +227,56 @@ const struct region *regions_find(const struct regions *regions, uintptr_t addre
     return found ? regions_at(regions, low) : NULL;
 }
 
+static _Atomic int64_t arena_bytes;
+
+void regions_count_arenas(int64_t change_bytes)
+{
+    atomic_fetch_add(&arena_bytes, change_bytes);
+}
+
+struct chunk_search {
+    uintptr_t region_end;
+    uintptr_t chunk_end; /* Of the last that was found. */
+    uint64_t resident_bytes;
+};
+
+/* A chunk's first page is always in use. Each look costs a system call, so a long run of pages
+ * with no header is taken to have none further on. */
+static bool measure_chunks(struct address_range run, void *context)
+{
+    enum { MAX_MISSES = 128 };
+    struct chunk_search *search = context;
+    for (size_t misses = 0; run.start < run.end && misses < MAX_MISSES;) {
+        if (run.start < search->chunk_end) {
+            search->resident_bytes += LESSER(run.end, search->chunk_end) - run.start;
+            run.start = search->chunk_end;
+            misses = 0;
+            continue;
+        }
+        size_t chunk_bytes = layout_mapped_chunk_bytes(run.start);
+        if (chunk_bytes && chunk_bytes <= search->region_end - run.start) {
+            search->chunk_end = run.start + chunk_bytes;
+        } else {
+            run.start += PAGE_BYTES;
+            misses++;
+        }
+    }
+    return true;
+}
+
+/* Of memory that nobody claims, glibc's allocator owns only its large blocks. The rest was mapped
+ * past the hooks, as a runtime's heap is. Other allocators leave no such mark. */
+static uint64_t measure_region(const struct region *region, uint64_t *foreign_bytes)
+{
+    uint64_t resident_bytes = pages_resident_bytes(region->range);
+    if (region->kind != REGION_UNCLAIMED || !layout_has_libc_allocator())
+        return resident_bytes;
+    struct chunk_search search = {.region_end = region->range.end};
+    pages_walk(region->range, false, measure_chunks, &search);
+    *foreign_bytes += resident_bytes - LESSER(search.resident_bytes, resident_bytes);
+    return search.resident_bytes;
+}
+
 bool regions_measure(struct resident_memory *memory)
 {
     uint64_t *const totals[REGION_KINDS] = {
@@ -235,12 +285,14 @@ bool regions_measure(struct resident_memory *memory)
         [REGION_HEAP] = &memory->allocator_bytes, [REGION_UNCLAIMED] = &memory->allocator_bytes};
     struct regions regions = {0};
     bool listed = regions_list(&regions) == WIRE_SCAN_DONE;
+    uint64_t foreign_bytes = 0;
     *memory = (struct resident_memory){0};
     for (size_t i = 0; listed && i < regions.list.count; i++) {
         const struct region *region = regions_at(&regions, i);
         if (totals[region->kind])
-            *totals[region->kind] += pages_resident_bytes(region->range);
+            *totals[region->kind] += measure_region(region, &foreign_bytes);
     }
+    memory->allocator_bytes += LESSER(foreign_bytes, (uint64_t)atomic_load(&arena_bytes));
     regions_free(&regions);
     return listed;
 }

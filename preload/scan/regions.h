@@ -58,4 +58,8 @@ struct resident_memory {
 /* False if the kernel will not say. */
 bool regions_measure(struct resident_memory *memory);
 
+/* For any thread: an allocator whose blocks are sampled, such as Python's, has mapped this much
+ * more, or less, past the hooks. */
+void regions_count_arenas(int64_t change_bytes);
+
 #endif

@@ -12,6 +12,7 @@
 #include "sample/gate.h"
 #include "sample/heap.h"
 #include "stream/writer.h"
+#include "unwind/module.h"
 
 enum { LINE_BYTES = 128 };
 
@@ -61,6 +62,8 @@ void process_records_identity(uint64_t time_us)
     chunk_add_text(out, target.name);
     chunk_add_bytes(out, target.arguments, target.arguments_bytes);
     chunk_add_number(out, target.pid_namespace);
+    chunk_add_text(out, module_by_id(1) ? module_by_id(1)->path : "");
+    chunk_add_number(out, target.runtime);
     writer_end_record();
     if (target.settings.tags) {
         chunk_add_text(writer_begin_record(WIRE_TAGS), target.settings.tags);

@@ -54,7 +54,7 @@ static void read_notes(struct module *module, const Elf64_Phdr *segment, enum mo
         if (body + note.n_descsz > size_bytes || note.n_namesz != sizeof "GNU")
             continue;
         if (note.n_type == GO_BUILD_ID_NOTE && memcmp(owner, "Go", sizeof "Go") == 0)
-            module->is_go = true;
+            module->flags |= WIRE_MODULE_GO;
         if (note.n_type == NT_GNU_BUILD_ID && memcmp(owner, "GNU", sizeof "GNU") == 0 &&
             note.n_descsz <= sizeof module->build_id) {
             memcpy(module->build_id, notes + body, note.n_descsz);

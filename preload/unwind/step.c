@@ -79,7 +79,7 @@ static enum outcome step_irregular(struct walker *walker)
 static bool is_in_go(const struct walker *walker)
 {
     uint32_t module_id = frame_module_id(walker->frame);
-    return module_id && module_by_id(module_id)->is_go;
+    return module_id && module_by_id(module_id)->flags & WIRE_MODULE_GO;
 }
 
 /* Where the return address is, if the interrupted code has no frame just now; or 0. Stubs, short

@@ -114,7 +114,19 @@ enum wire_module_flag {
     WIRE_MODULE_VDSO = 1 << 1,
     WIRE_MODULE_LOADER = 1 << 2,
     WIRE_MODULE_ALLOCATOR = 1 << 3, /* Provides malloc, and is not libc. */
-    WIRE_MODULE_GENERATED = 1 << 4  /* The collector's, for one process's generated code. */
+    WIRE_MODULE_GENERATED = 1 << 4, /* The collector's, for one process's generated code. */
+    WIRE_MODULE_GO = 1 << 5
+};
+
+/* The runtimes that keep their objects in a heap of their own, which no hook sees. */
+enum wire_runtime {
+    WIRE_RUNTIME_NONE = 0,
+    WIRE_RUNTIME_V8 = 1,
+    WIRE_RUNTIME_JVM = 2,
+    WIRE_RUNTIME_GO = 3,
+    WIRE_RUNTIME_PHP = 4,
+    WIRE_RUNTIME_RUBY = 5,
+    WIRE_RUNTIMES
 };
 
 enum wire_thread_state {

@@ -54,7 +54,7 @@ import { buildTree } from "./tree.js";
 /** @typedef {Record<string, { lines: Record<string, string>, problem: string }>} Sources  By file. */
 /**
  * @typedef {object} Manifest
- * @property {{ sites: Leak[] }} [leaks]  Gravest first.
+ * @property {{ sites: Leak[], skippedScan?: Warning | null }} [leaks]  Gravest first.
  * @property {{ list: Job[], alone: Job[] }} [jobs]  Longest first: commands, and stretches with only one.
  * @property {{ name: string, wall: number, cpu: number }[]} [spans]  The costliest.
  * @property {Sources} [sources]

@@ -57,11 +57,13 @@ export function overview(profile, store) {
     "Whole run",
   );
   const cards = element("div", { class: "findings" }, ...sections, more, scope);
+  const skipped = profile.leaks?.skippedScan;
   const root = element(
     "div",
     { class: "overview" },
     notice,
     cards,
+    skipped && element("p", { class: "quiet" }, `${skipped.cause} `, ...withCode(skipped.nextStep)),
     warnings.length > 0 &&
       element("ul", { class: "warnings", "aria-label": "Warnings" }, ...warnings),
   );

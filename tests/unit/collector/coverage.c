@@ -169,7 +169,7 @@ static void a_reaped_child_with_no_stream_is_missing_from_the_total(void **state
     profile_free(profile);
 }
 
-static void memory_outside_every_heap_stands_in_the_way_only_while_it_grows(void **state)
+static void memory_outside_every_heap_stands_in_the_way_once_it_outgrows_the_heap(void **state)
 {
     (void)state;
     const uint64_t mib = 1 << 20;
@@ -177,10 +177,12 @@ static void memory_outside_every_heap_stands_in_the_way_only_while_it_grows(void
         uint64_t anonymous_mib[3];
         uint64_t allocator_mib[3];
         bool warns;
-        bool blocks;
-    } cases[] = {{{10, 40, 70}, {1, 1, 1}, true, true},
-                 {{10, 70, 70}, {1, 1, 1}, true, false},
-                 {{10, 40, 70}, {8, 38, 68}, false, false}};
+        bool blocks_growing;
+        bool blocks_lost;
+    } cases[] = {{{10, 40, 70}, {1, 1, 1}, true, true, true},
+                 {{10, 70, 70}, {1, 1, 1}, true, true, true},
+                 {{10, 60, 110}, {1, 41, 81}, true, true, false},
+                 {{10, 40, 70}, {8, 38, 68}, false, false, false}};
     for (size_t i = 0; i < LENGTH_OF(cases); i++) {
         struct fake_shim shim = shim_start(1, PID, 0);
         for (int at = 0; at < 3; at++)
@@ -190,8 +192,10 @@ static void memory_outside_every_heap_stands_in_the_way_only_while_it_grows(void
         struct profile *profile = profile_of(&shim);
         assert_int_equal(has_warning(profile, TYPE_LIVE, "unseen-memory"), cases[i].warns);
         assert_int_equal(is_whole(profile, (struct query){0}, 1U << TYPE_GROWING),
-                         !cases[i].blocks);
-        assert_true(is_whole(profile, (struct query){0}, 1U << TYPE_LOST));
+                         !cases[i].blocks_growing);
+        assert_int_equal(is_whole(profile, (struct query){0}, 1U << TYPE_LOST),
+                         !cases[i].blocks_lost);
+        assert_true(is_whole(profile, (struct query){.is_native_only = true}, ON_VERDICTS));
         profile_free(profile);
     }
 }
@@ -266,7 +270,7 @@ int main(void)
         cmocka_unit_test(lost_data_is_part_of_the_error),
         cmocka_unit_test(a_hole_bears_only_on_the_range_and_the_types_that_it_touches),
         cmocka_unit_test(a_reaped_child_with_no_stream_is_missing_from_the_total),
-        cmocka_unit_test(memory_outside_every_heap_stands_in_the_way_only_while_it_grows),
+        cmocka_unit_test(memory_outside_every_heap_stands_in_the_way_once_it_outgrows_the_heap),
         cmocka_unit_test(a_verdict_stands_unless_the_unseen_part_could_overturn_it),
         cmocka_unit_test(sides_of_unequal_length_are_judged_once_their_work_is_given),
     };
