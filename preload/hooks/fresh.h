@@ -25,7 +25,9 @@ PROF_INLINE void fresh_clear_traces(void)
     __asm__ volatile(".irp name, ecx, edx, esi, edi, r8d, r9d, r10d, r11d\n"
                      "xor %%\\name, %%\\name\n"
                      ".endr\n"
-                     "pxor %%xmm0, %%xmm0\n"
+                     ".irp number, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+                     "pxor %%xmm\\number, %%xmm\\number\n"
+                     ".endr\n"
                      ".set .Ldepth, 0\n"
                      ".rept %c0 / %c1\n"
                      ".set .Ldepth, .Ldepth - %c1\n"
@@ -33,8 +35,9 @@ PROF_INLINE void fresh_clear_traces(void)
                      ".endr"
                      :
                      : "i"(TRACE_BYTES), "i"(STORE_BYTES)
-                     : "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0", "cc",
-                       "memory");
+                     : "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0", "xmm1", "xmm2",
+                       "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8", "xmm9", "xmm10", "xmm11",
+                       "xmm12", "xmm13", "xmm14", "xmm15", "cc", "memory");
 }
 
 #endif

@@ -16,8 +16,7 @@
 #include "scan/layout.h"
 #include "scan/pages.h"
 #include "scan/sort.h"
-
-enum { THREAD_BLOCK_BYTES = 2304 /* glibc's record of a thread, at its thread pointer. */ };
+#include "scan/thread_blocks.h"
 
 struct edge {
     uint64_t address : SORT_ADDRESS_BITS;
@@ -29,6 +28,7 @@ _Static_assert(sizeof(struct edge) == SORT_ITEM_BYTES, "edges are sorted");
 
 struct claims {
     struct scratch edges;
+    uintptr_t guard_end; /* Of the last mapping that could not be read. */
     bool with_protected;
     bool failed;
 };
@@ -72,6 +72,16 @@ static bool is_device(const char *path)
            (text_starts_with(path, "/dev/") && !is_shared_memory(path));
 }
 
+static void claim_if_ended(struct claims *claims, uintptr_t stack_start, uintptr_t pointer)
+{
+    enum thread_block_use use = pointer ? thread_block_use(pointer) : THREAD_BLOCK_ABSENT;
+    uintptr_t end = pointer + THREAD_BLOCK_BYTES;
+    if (use == THREAD_BLOCK_AWAITS_JOIN)
+        claim(claims, REGION_STACK, (struct address_range){pointer, end});
+    if (use == THREAD_BLOCK_AWAITS_JOIN || use == THREAD_BLOCK_SPARE)
+        claim(claims, REGION_DEAD_STACK, (struct address_range){stack_start, end});
+}
+
 static bool claim_written(struct address_range run, void *claims)
 {
     claim(claims, REGION_UNCLAIMED, run);
@@ -85,6 +95,11 @@ static bool claim_mapping(const struct mapping *mapping, void *context)
     struct dl_find_object object;
     bool anonymous = !*mapping->path || text_starts_with(mapping->path, "[anon:");
     bool is_open = mapping->readable && (mapping->writable || anonymous);
+    /* The shim's record of an ended thread may have gone to another. */
+    if (is_open && anonymous && range.start == claims->guard_end)
+        claim_if_ended(claims, range.start, thread_block_below(range.end));
+    if (!mapping->readable)
+        claims->guard_end = range.end;
     if (is_device(mapping->path) || !(is_open || claims->with_protected))
         return true;
 
@@ -109,13 +124,6 @@ static bool claim_mapping(const struct mapping *mapping, void *context)
     return true;
 }
 
-/* A thread block starts with its own address, for as long as the stack is not unmapped. */
-static bool still_has_stack(const struct thread *thread)
-{
-    uintptr_t first_word;
-    return peek(&first_word, thread->pointer, sizeof first_word) && first_word == thread->pointer;
-}
-
 static void claim_thread(struct claims *claims, const struct thread *thread)
 {
     int state = atomic_load(&thread->state);
@@ -130,11 +138,8 @@ static void claim_thread(struct claims *claims, const struct thread *thread)
                   (struct address_range){thread->stack.start, thread->stack_bytes
                                                                   ? thread->pointer
                                                                   : thread->stack.end});
-    } else if (thread->stack.end && thread->stack_bytes && still_has_stack(thread)) {
-        /* The block holds the thread's result until it is joined. */
-        claim(claims, REGION_STACK, block);
-        claim(claims, REGION_DEAD_STACK,
-              (struct address_range){thread->stack.start, thread->pointer});
+    } else if (thread->stack.end && thread->stack_bytes) {
+        claim_if_ended(claims, thread->stack.start, thread->pointer);
     }
 }
 

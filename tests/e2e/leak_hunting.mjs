@@ -17,6 +17,16 @@ export function bytesOf({ sites }, verdict, name) {
     .reduce((sum, { bytes }) => sum + bytes, 0);
 }
 
+// Definitely and indirectly lost bytes. The command may start with more of valgrind's flags.
+export function lostByValgrind(command, options) {
+  const flags = ["--leak-check=summary", "--fair-sched=yes", "--read-inline-info=no"];
+  const { status, stderr } = run(["valgrind", ...flags, ...command], options);
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /LEAK SUMMARY|no leaks are possible/);
+  const figures = [...stderr.matchAll(/(?:definitely|indirectly) lost: ([\d,]+)/g)];
+  return figures.reduce((sum, [, bytes]) => sum + Number(bytes.replaceAll(",", "")), 0);
+}
+
 export function inStandby(test, command, env = {}) {
   return start(test, command, { env: { LD_PRELOAD: shim, PROF_MODE: "standby", ...env } });
 }

@@ -1,17 +1,9 @@
 // With every block known, the lost bytes are valgrind's, and nothing else is called lost.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compile, preload, run, stacks, weightOf } from "./harness.mjs";
+import { compile, preload, stacks, weightOf } from "./harness.mjs";
 import { builds, observe, totalOf } from "./known_answers.mjs";
-import { allocators, bytesOf, leaks } from "./leak_hunting.mjs";
-
-function lostByValgrind(command) {
-  const { status, stderr } = run(["valgrind", "--leak-check=summary", ...command]);
-  assert.equal(status, 0, stderr);
-  const bytes = (kind) =>
-    Number(stderr.match(new RegExp(`${kind} lost: ([\\d,]+)`))?.[1].replaceAll(",", "") ?? 0);
-  return { direct: bytes("definitely"), indirect: bytes("indirectly") };
-}
+import { allocators, bytesOf, leaks, lostByValgrind } from "./leak_hunting.mjs";
 
 const LIST_CYCLE_AND_TREE = 300 * 40 + 1124 + 63 * 16;
 
@@ -31,8 +23,7 @@ for (const [source, args, expected] of PROGRAMS) {
   const title = [source, ...args].join(" ");
   test(`${title} loses what valgrind says`, () => {
     const command = [compile(`leaks/${source}`), ...args];
-    const { direct, indirect } = lostByValgrind(command);
-    assert.equal(bytesOf(leaks(["--", ...command]), "lost"), direct + indirect);
+    assert.equal(bytesOf(leaks(["--", ...command]), "lost"), lostByValgrind(command));
   });
 
   test(`${title} loses ${expected} bytes in every build, with no flags`, () => {

@@ -13,6 +13,10 @@ const PROGRAMS = [
     args.split(" "),
     20 * 5000,
   ]),
+  ["cached_stacks_keep_nothing.c", [], 78 * 500],
+  ["a_threads_argument_can_be_lost.c", [], 4 * 900],
+  ["a_worker_can_exit.c", [], 600],
+  ["a_fiber_keeps_its_blocks.c", [], 77],
   ["slack_keeps_blocks.c", [], 77],
   ["protected_memory_keeps_blocks.c", [], 77],
   ["the_kernel_can_hold_a_pointer.c", [], 77],
@@ -49,6 +53,14 @@ for (const task of ["sleep", "poll", "nap", "spin", "swap", "resize", "masked", 
         `${build.name} ${JSON.stringify(ending)}`,
       );
     }
+  });
+}
+
+for (const policy of ["active", "passive"]) {
+  test(`OpenMP's ${policy} workers hide no leak`, () => {
+    const program = compile("leaks/openmp_workers_keep_nothing.c", { flags: ["-O2", "-fopenmp"] });
+    const found = leaks(["--", program], { env: { OMP_WAIT_POLICY: policy } });
+    assert.equal(bytesOf(found, "lost"), 3 * 40000);
   });
 }
 
