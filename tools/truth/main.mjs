@@ -6,7 +6,9 @@ import path from "node:path";
 import { shim } from "../../tests/e2e/harness.mjs";
 import { describeMachine, launch, stopAll } from "../bench/measure.mjs";
 import { FIGURES, newTrial } from "./figures.mjs";
+import { checkLostBytes } from "./lost_bytes.mjs";
 import { COMMAND_ROWS } from "./rows_commands.mjs";
+import { LEAK_ROWS } from "./rows_leaks.mjs";
 import { SERVER_ROWS } from "./rows_servers.mjs";
 
 /**
@@ -51,6 +53,11 @@ function print({ title, ours, witness, bound }, result) {
   console.log(`| ${[title.replaceAll("|", "\\|"), ours, witness, bound, result].join(" | ")} |`);
 }
 
+/** @param {string} name */
+function printHeading(name) {
+  console.log(`\n| ${name} | prof | Witness | Bound | Result |\n|---|---|---|---|---|`);
+}
+
 const tally = { held: 0, heldOnRepeat: 0, unwitnessed: 0 };
 /** @type {string[]} */
 const failures = [];
@@ -83,18 +90,37 @@ async function judge(cell, figures) {
   return failed;
 }
 
+/**
+ * Lost bytes depend on neither load nor chance, so each row runs once.
+ * @param {import("./rows_leaks.mjs").LeakRow[]} rows
+ */
+function judgeLostBytes(rows) {
+  if (rows.length > 0) printHeading("Programs that end");
+  for (const row of rows) {
+    try {
+      const check = checkLostBytes(row);
+      print(check, check.holds ? "holds" : "**fails**");
+      if (check.holds) tally.held++;
+      else failures.push(row.title);
+    } catch (error) {
+      console.error(`truth: ${/** @type {Error} */ (error).message}`);
+      failures.push(`${row.title}: could not be measured`);
+    }
+  }
+}
+
 const titles = choose(
   "ROWS",
-  ROWS.map(({ title }) => title),
+  [...ROWS, ...LEAK_ROWS].map(({ title }) => title),
 );
 const loads = choose("LOAD", Object.keys(BUSY_LOOPS));
-const figures = choose("FIGURES", Object.keys(FIGURES));
+const figures = choose("FIGURES", [...Object.keys(FIGURES), "lost"]);
 
 console.log(`${describeMachine()}. Recordings and perf's data are kept in ${KEPT}.`);
 for (const row of ROWS.filter(({ title }) => titles.includes(title))) {
   for (const load of loads) {
     const name = `${row.title}, ${load}`;
-    console.log(`\n| ${name} | prof | Witness | Bound | Result |\n|---|---|---|---|---|`);
+    printHeading(name);
     try {
       failures.push(...(await judge({ row, load }, figures)).map((title) => `${name}: ${title}`));
     } catch (error) {
@@ -103,6 +129,8 @@ for (const row of ROWS.filter(({ title }) => titles.includes(title))) {
     }
   }
 }
+if (figures.includes("lost"))
+  judgeLostBytes(LEAK_ROWS.filter(({ title }) => titles.includes(title)));
 console.log();
 for (const failure of failures) console.log(`Failed: ${failure}`);
 console.log(
