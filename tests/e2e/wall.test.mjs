@@ -44,8 +44,9 @@ function sharesOf(program, waits, build, wallHz = FAST_WALL_HZ) {
   const folded = stacks(file, "wall");
   assert.ok(totalOf(folded) <= lifetimeUs, "the profile is longer than the run");
   const wholeUs = elapsedUs(truth.main);
+  // The shim's thread queues for a core as the program does, and takes no look meanwhile.
+  const dueLooks = ((wholeUs - truth.main.queued_ns / 1000) / 1e6) * wallHz;
   // A look that finds the thread in the same wait as before tells nothing new.
-  const dueLooks = (wholeUs / 1e6) * wallHz;
   const looks = waits.includes("short_sleep") ? dueLooks : dueLooks / 2;
   // Time that a hypervisor takes is on no clock. It reads as blocked, and belongs to no wait.
   const stolenNs = truth.main.blocked_ns - sum(waits.map((name) => truth[name].blocked_ns));
