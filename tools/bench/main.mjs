@@ -3,6 +3,7 @@
 import { ROUNDS, describeMachine, stopAll } from "./measure.mjs";
 import { COLLECTOR_ROWS } from "./rows_collector.mjs";
 import { GROWTH_ROWS } from "./rows_growth.mjs";
+import { LEAK_ROWS } from "./rows_leaks.mjs";
 import { OVERHEAD_ROWS } from "./rows_overhead.mjs";
 import { SERVE_ROWS } from "./rows_serve.mjs";
 import { SHIM_ROWS } from "./rows_shim.mjs";
@@ -11,6 +12,7 @@ import { heading, line } from "./table.mjs";
 
 const TABLES = {
   "CPU time over a plain run": OVERHEAD_ROWS,
+  "A leak check's CPU time over a plain run": LEAK_ROWS,
   "Other costs": [...TREE_ROWS, ...SHIM_ROWS, ...COLLECTOR_ROWS],
   "Continuous profiling": SERVE_ROWS,
   "Growth, for ten times as much": GROWTH_ROWS,

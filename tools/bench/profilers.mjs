@@ -11,7 +11,7 @@ import { built } from "./measure.mjs";
 export const newFile = (name = "run.prof") => path.join(scratch(), name);
 
 /** @type {(library: string, command: Command, ...variables: string[]) => Command} */
-const preloading = (library, command, ...variables) => [
+export const preloading = (library, command, ...variables) => [
   "env",
   `LD_PRELOAD=${library}`,
   ...variables,
