@@ -77,9 +77,35 @@ void audit_tools(struct audit *audit)
     part->is_quiet = part->is_unbounded = true;
 }
 
+/* Such a thread may hold the unreferenced blocks, so a few of them get no verdict. */
+static void audit_running_threads(struct audit *audit)
+{
+    const struct process *first = NULL;
+    size_t count = 0;
+    for (size_t i = 1; i < audit->profile->processes.count; i++) {
+        const struct process *process = &audit->profile->processes.items[i];
+        if (audit_judges(audit, i) && process->scan.is_at_exit && process->scan.running_threads &&
+            process->scan.lost.count)
+            first = count++ ? first : process;
+    }
+    if (!first)
+        return;
+    struct text cause = {0};
+    text_add(&cause, "Other threads of ");
+    audit_name_processes(&cause, first, count);
+    text_add(&cause, " ran on during the scan at exit, so their registers were not read.");
+    struct warning warning = warning_make(
+        "threads-ran-on", 1U << TYPE_LOST, text_take(&cause),
+        "`prof leaks -- COMMAND` stops threads. If it could not, join them before the exit.");
+    struct unseen *part = audit_add(audit, warning, 1U << TYPE_LOST);
+    part->process_count = count;
+    part->is_quiet = part->is_unbounded = true;
+}
+
 void audit_scans(struct audit *audit)
 {
     const struct coverage_scope *scope = audit->scope;
+    audit_running_threads(audit);
     if ((scope->heap_count && !scope->unscanned) || has_only_tools(audit))
         return;
     struct warning warning =

@@ -1,7 +1,7 @@
 // What a scan at exit takes for a root: every pointer that the program could use, and no stale one.
 import assert from "node:assert/strict";
 import test from "node:test";
-import { compile, preload, stacks } from "./harness.mjs";
+import { compile, preload, prof, stacks } from "./harness.mjs";
 import { builds, totalOf } from "./known_answers.mjs";
 import { allocators, bytesOf, leaks } from "./leak_hunting.mjs";
 
@@ -55,6 +55,13 @@ for (const task of ["sleep", "poll", "nap", "spin", "swap", "resize", "masked", 
     }
   });
 }
+
+test("a gate does not pass while a thread that cannot be stopped may hide a leak", () => {
+  const program = compile(THREADS, { flags: ["-O2", "-DTHREADS=1"] });
+  const { status, stdout, stderr } = prof(["leaks", "--fail-on", "lost", "--", program, "deaf"]);
+  assert.equal(status, 2, stdout + stderr);
+  assert.match(stdout + stderr, /ran on during the scan/);
+});
 
 for (const policy of ["active", "passive"]) {
   test(`OpenMP's ${policy} workers hide no leak`, () => {

@@ -1,8 +1,11 @@
 /* Keeps blocks only in the kernel, or only behind pointers with tags, and loses one of 77 bytes. */
+#include <linux/io_uring.h>
 #include <signal.h>
 #include <sys/epoll.h>
 #include <sys/eventfd.h>
+#include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 
 #include "node.h"
 
@@ -12,6 +15,19 @@ FRAME void post(int fd)
 {
     void *message = node_new(64, NULL);
     CHECK(write(fd, "!", 1) == 1 && write(fd, &message, sizeof message) == sizeof message);
+}
+
+/* Containers often forbid io_uring. */
+FRAME void queue_request(void)
+{
+    struct io_uring_params parameters = {0};
+    int ring = (int)syscall(SYS_io_uring_setup, 4, &parameters);
+    if (ring < 0)
+        return;
+    struct io_uring_sqe *requests = mmap(NULL, 4 * sizeof *requests, PROT_READ | PROT_WRITE,
+                                         MAP_SHARED, ring, IORING_OFF_SQES);
+    CHECK(requests != MAP_FAILED);
+    requests->user_data = (uintptr_t)node_new(64, NULL);
 }
 
 FRAME void keep(void)
@@ -39,6 +55,7 @@ FRAME void keep(void)
 int main(void)
 {
     keep();
+    queue_request();
     USE(node_new(77, NULL));
     return 0;
 }

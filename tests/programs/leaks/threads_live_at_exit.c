@@ -1,14 +1,19 @@
-/* Exits while three threads do what the argument names. Each has lost a block of 1,000 bytes, and
+/* Exits while other threads do what the argument names. Each has lost a block of 1,000 bytes, and
  * keeps another in a register or on its stack. A call that is cut short fails the program. */
 #include <poll.h>
 #include <pthread.h>
 #include <semaphore.h>
 #include <signal.h>
 #include <stdatomic.h>
+#include <sys/syscall.h>
 
 #include "node.h"
 
-enum { THREADS = 3, SLOTS = 1024, HOUR_MS = 3600000 };
+#ifndef THREADS
+#define THREADS 3
+#endif
+
+enum { SLOTS = 1024, HOUR_MS = 3600000 };
 
 static const char *task;
 static sem_t ready;
@@ -46,6 +51,17 @@ FRAME void wait_in_handler(int number)
     CHECK(pause() && !number && held);
 }
 
+FRAME void block_all_inline(void)
+{
+    uint64_t all = UINT64_MAX;
+    long number = SYS_rt_sigprocmask;
+    register long size_bytes __asm__("r10") = sizeof all;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(SIG_BLOCK), "S"(&all), "d"(0), "r"(size_bytes)
+                     : "rcx", "r11", "memory");
+}
+
 FRAME void *work(void *unused)
 {
     sigset_t all;
@@ -56,6 +72,8 @@ FRAME void *work(void *unused)
         raise(SIGUSR1);
     if (strcmp(task, "masked") == 0)
         pthread_sigmask(SIG_BLOCK, &all, NULL);
+    if (strcmp(task, "deaf") == 0)
+        block_all_inline();
     sem_post(&ready);
     if (strcmp(task, "resize") == 0)
         resize();
