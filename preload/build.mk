@@ -15,6 +15,9 @@ SHIM_FLAGS += -include preload/base/glibc_only.h
 SHIM_LINK_FLAGS := -shared -Wl,-soname,libprof.so -Wl,-z,now,-z,defs,-z,nodelete \
 	-Wl,--exclude-libs,ALL -Wl,--gc-sections,--sort-section=alignment -Wl,-Bsymbolic-functions
 
+# Without optimisation there are no tail calls, and dlopen would take the shim for its caller.
+$(BUILD)/shim/preload/hooks/plugins.o: SHIM_FLAGS += -O2
+
 $(BUILD)/shim/%.o: %.c
 	@mkdir -p $(@D)
 	$(CC) $(COMMON_FLAGS) $(CPPFLAGS) $(CFLAGS) $(SHIM_FLAGS) -MMD -MP -c $< -o $@

@@ -87,6 +87,11 @@ static const struct advice note_advice[WIRE_NOTES] = {
                                       "heap figures are incomplete",
                                       "Put libprof.so first in LD_PRELOAD, or use libc's malloc.",
                                       EFFECT_OBSCURES},
+    [WIRE_NOTE_ALLOCATOR_HIDDEN] = {"allocator-hidden", ON_HEAP,
+                                    "An allocator is linked in and not exported, so its blocks "
+                                    "cannot be seen",
+                                    "Link the allocator as a shared library, or use libc's.",
+                                    EFFECT_OBSCURES},
     [WIRE_NOTE_UNKNOWN_PYTHON] =
         {"unknown-python", ON_ALL,
          "Stacks have only native frames, since this version of Python is not known",

@@ -3,7 +3,9 @@
 #include <string.h>
 
 #include "base/sys.h"
+#include "hooks/libc_malloc.h"
 #include "sample/heap.h"
+#include "scan/layout.h"
 
 enum { SMALL_BYTES = 4 * PAGE_BYTES, BATCH_PAGES = 256 };
 
@@ -18,7 +20,9 @@ void fresh_set_allocator(struct address_range code, size_t (*usable_size)(void *
 
 size_t fresh_usable_bytes(const void *function, void *block)
 {
-    return range_holds(allocator_code, (uintptr_t)function) ? allocator_usable_size(block) : 0;
+    if (likely(range_holds(allocator_code, (uintptr_t)function)))
+        return allocator_usable_size(block);
+    return libc_malloc_calls(function) ? layout_chunk_bytes(((const uint64_t *)block)[-1]) : 0;
 }
 
 static void clear(uintptr_t start, uintptr_t end)

@@ -4,6 +4,7 @@
 #include <sys/mman.h>
 
 #include "base/compiler.h"
+#include "base/peek.h"
 #include "base/sys.h"
 
 enum { GNU_HASH_SEED = 5381, GNU_HASH_FACTOR = 33 };
@@ -66,11 +67,9 @@ static void read_dynamic(struct image *image, const Elf64_Dyn *entry)
     image->relocations[0].start += relative_count * sizeof(Elf64_Rela);
 }
 
-static int visit_one(struct dl_phdr_info *info, size_t size_bytes, void *context)
+static struct image read_image(const struct dl_phdr_info *info)
 {
-    const struct walk *walk = context;
     struct image image = {.info = *info};
-    (void)size_bytes;
     for (size_t i = 0; i < info->dlpi_phnum; i++) {
         uintptr_t start = info->dlpi_addr + info->dlpi_phdr[i].p_vaddr;
         if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
@@ -78,7 +77,28 @@ static int visit_one(struct dl_phdr_info *info, size_t size_bytes, void *context
         if (info->dlpi_phdr[i].p_type == PT_GNU_RELRO)
             image.relro = (struct address_range){start, start + info->dlpi_phdr[i].p_memsz};
     }
+    return image;
+}
+
+static int visit_one(struct dl_phdr_info *info, size_t size_bytes, void *context)
+{
+    const struct walk *walk = context;
+    struct image image = read_image(info);
+    (void)size_bytes;
     return !walk->visit(&image, walk->context);
+}
+
+bool image_at(uintptr_t start, const struct link_map *link, struct image *image)
+{
+    Elf64_Ehdr header;
+    if (!peek(&header, start, sizeof header) || memcmp(header.e_ident, ELFMAG, SELFMAG) != 0 ||
+        header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr) > PAGE_BYTES)
+        return false;
+    *image = read_image(&(struct dl_phdr_info){.dlpi_addr = link->l_addr,
+                                               .dlpi_name = link->l_name,
+                                               .dlpi_phdr = (Elf64_Phdr *)(start + header.e_phoff),
+                                               .dlpi_phnum = header.e_phnum});
+    return true;
 }
 
 void images_walk(image_visitor *visit, void *context)
@@ -86,13 +106,15 @@ void images_walk(image_visitor *visit, void *context)
     dl_iterate_phdr(visit_one, &(struct walk){visit, context});
 }
 
-static bool defines(const struct image *image, uint32_t index, const char *name)
+static bool matches(const struct image *image, uint32_t index, const char *name, bool is_import)
 {
     const Elf64_Sym *symbol = &image->symbols[index];
-    return symbol->st_shndx != SHN_UNDEF && strcmp(image->names + symbol->st_name, name) == 0;
+    const char *found = image->names + symbol->st_name;
+    return (symbol->st_shndx == SHN_UNDEF) == is_import && *found == *name &&
+           strcmp(found, name) == 0;
 }
 
-static Elf64_Sym *find_by_gnu_hash(const struct image *image, const char *name)
+static Elf64_Sym *find_by_gnu_hash(const struct image *image, const char *name, bool is_import)
 {
     const struct gnu_hash *table = (const struct gnu_hash *)image->gnu_hash;
     const uint32_t *buckets = (const uint32_t *)(table->filter + table->filter_words);
@@ -104,7 +126,7 @@ static Elf64_Sym *find_by_gnu_hash(const struct image *image, const char *name)
          index++) {
         /* The lowest bit marks the end of a chain. */
         uint32_t stored = hashes[index - table->first_symbol];
-        if ((stored | 1) == (hash | 1) && defines(image, index, name))
+        if ((stored | 1) == (hash | 1) && matches(image, index, name, is_import))
             return &image->symbols[index];
         if (stored & 1)
             break;
@@ -115,9 +137,9 @@ static Elf64_Sym *find_by_gnu_hash(const struct image *image, const char *name)
 static Elf64_Sym *find_symbol(const struct image *image, const char *name)
 {
     if (image->gnu_hash)
-        return find_by_gnu_hash(image, name);
+        return find_by_gnu_hash(image, name, false);
     for (uint32_t index = 0; image->old_hash && index < image->old_hash[1]; index++) {
-        if (defines(image, index, name))
+        if (matches(image, index, name, false))
             return &image->symbols[index];
     }
     return NULL;
@@ -142,6 +164,41 @@ void *image_function_address(const struct image *image, const char *name)
 {
     const Elf64_Sym *symbol = image_function(image, name);
     return symbol ? (void *)(image->info.dlpi_addr + symbol->st_value) : NULL;
+}
+
+/* The symbols that are not hashed come first. Most imports are among them. */
+bool image_imports(const struct image *image, const char *name)
+{
+    const struct gnu_hash *table = (const struct gnu_hash *)image->gnu_hash;
+    uint32_t count = table ? table->first_symbol : image->old_hash ? image->old_hash[1] : 0;
+    for (uint32_t index = 0; index < count; index++) {
+        if (matches(image, index, name, true))
+            return true;
+    }
+    return table && find_by_gnu_hash(image, name, true);
+}
+
+/* Linkers put them in the segment of the unwind index, before it. */
+struct address_range image_constants(const struct image *image)
+{
+    for (size_t i = 0; i < image->info.dlpi_phnum; i++) {
+        uintptr_t index = image->info.dlpi_addr + image->info.dlpi_phdr[i].p_vaddr;
+        const Elf64_Phdr *segment =
+            image->info.dlpi_phdr[i].p_type == PT_GNU_EH_FRAME ? segment_at(image, index) : NULL;
+        if (segment && (segment->p_flags & PF_R))
+            return (struct address_range){image->info.dlpi_addr + segment->p_vaddr, index};
+    }
+    return (struct address_range){0};
+}
+
+uint64_t *image_find_sealed(const struct image *image, uint64_t value)
+{
+    for (uint64_t *word = (uint64_t *)ROUND_UP(image->relro.start, sizeof *word);
+         (uintptr_t)(word + 1) <= image->relro.end; word++) {
+        if (*word == value)
+            return word;
+    }
+    return NULL;
 }
 
 void image_walk_slots(const struct image *image, slot_visitor *visit, void *context)

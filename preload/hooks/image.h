@@ -1,5 +1,5 @@
-/* The dynamic symbols and relocations of the modules that were loaded at start-up.
- * A walk is for start-up only, while there is one thread. */
+/* The dynamic symbols and relocations of the loaded modules.
+ * A walk takes the loader's lock, so it is for start-up and for the hooks on loading only. */
 #ifndef PROF_HOOKS_IMAGE_H
 #define PROF_HOOKS_IMAGE_H
 
@@ -24,6 +24,10 @@ typedef bool image_visitor(const struct image *image, void *context);
 /* Visits in the order in which the loader looks for symbols. */
 void images_walk(image_visitor *visit, void *context);
 
+/* The module whose first page is at `start`, in any namespace. It takes no lock, so the caller must
+ * know that the module stays loaded. False if its headers are not in that page. */
+bool image_at(uintptr_t start, const struct link_map *link, struct image *image);
+
 /* NULL unless this image defines the function. */
 Elf64_Sym *image_function(const struct image *image, const char *name);
 
@@ -33,7 +37,14 @@ void *image_function_address(const struct image *image, const char *name);
 /* Empty unless this image defines the variable. */
 struct address_range image_variable(const struct image *image, const char *name);
 
+bool image_imports(const struct image *image, const char *name);
 bool image_contains(const struct image *image, uintptr_t address);
+
+/* Where its string literals are, among other things. May be empty. */
+struct address_range image_constants(const struct image *image);
+
+/* The first word with this value in what the loader made read-only after relocating, or NULL. */
+uint64_t *image_find_sealed(const struct image *image, uint64_t value);
 
 /* Visits each word of the image in which the loader has put, or will put, a symbol's address. */
 typedef void slot_visitor(const struct image *image, const Elf64_Rela *relocation, uint64_t *slot,

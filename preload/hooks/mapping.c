@@ -6,6 +6,7 @@
 
 #include "base/sys.h"
 #include "hooks/allocation.h"
+#include "hooks/hidden_allocator.h"
 #include "hooks/next.h"
 #include "sample/heap.h"
 #include "sample/heap_stack.h"
@@ -55,6 +56,8 @@ PROF_EXPORT void *mmap(void *wanted, size_t size_bytes, int protection, int flag
                        off_t offset)
 {
     void *start = (void *)REAL_CALL(mmap, wanted, size_bytes, protection, flags, fd, offset);
+    if (flags & MAP_ANONYMOUS)
+        hidden_allocator_see_mapping(CALL_SITE().return_address, size_bytes, protection, flags);
     if (start != MAP_FAILED && (flags & MAP_ANONYMOUS))
         note(protection == PROT_NONE ? MAPPING_RESERVED : MAPPING_ADDED, start, size_bytes,
              CALL_SITE());

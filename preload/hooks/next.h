@@ -3,6 +3,7 @@
 #define PROF_HOOKS_NEXT_H
 
 #include <dirent.h>
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <grp.h>
 #include <malloc.h>
@@ -72,7 +73,7 @@ __typeof__(posix_spawnp) pidfd_spawnp;
     X(posix_spawn) X(posix_spawnp) X(system) X(popen) X(_Fork) X(daemon) X(wait4) X(waitid) \
     X(setuid) X(seteuid) X(setreuid) X(setresuid) X(setgid) X(setegid) X(setregid) X(setresgid) \
     X(setgroups) X(initgroups) X(capset) X(prctl) X(unshare) X(setns) X(syscall) X(pipe2) \
-    X(setrlimit) X(prlimit) X(mlockall)
+    X(setrlimit) X(prlimit) X(mlockall) X(dlopen) X(dlmopen)
 /* clang-format on */
 
 /* Only a newer glibc has these, and a dlsym that fails allocates. Start-up looks for them. */

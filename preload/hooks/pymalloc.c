@@ -91,13 +91,18 @@ static void *hook_calloc(void *context, size_t count, size_t size_bytes)
     return block ? memset(block, 0, total_bytes) : NULL;
 }
 
-/* Only pymalloc knows the old size, and whether realloc's hook would count the new one too. So it
- * resizes the block unsampled, and a block that is due is moved afterwards. */
+PROF_INLINE bool is_recorded(void *block)
+{
+    return live_table_may_hold(block) && live_table_find((uintptr_t)block, &(struct live_block){0});
+}
+
+/* A large or recorded block passes realloc's hook. Of any other, only pymalloc knows the old size
+ * and whether it would. So it is resized unsampled, and moved afterwards if it is due. */
 static void *hook_realloc(void *context, void *block, size_t size_bytes)
 {
     if (!block)
         return hook_malloc(context, size_bytes);
-    if (!is_small(size_bytes))
+    if (!is_small(size_bytes) || unlikely(is_recorded(block)))
         return pymalloc.realloc(context, block, size_bytes);
     uint64_t countdown = suspend_countdown();
     void *resized = pymalloc.realloc(context, block, size_bytes);

@@ -102,13 +102,10 @@ static void redirect_slot(const struct image *image, const Elf64_Rela *relocatio
 /* The loader keeps the allocator's functions in variables, with no relocation to show where. */
 static void redirect_loader(struct redirection *redirection, const struct image *loader)
 {
-    for (uint64_t *word = (uint64_t *)ROUND_UP(loader->relro.start, sizeof *word);
-         (uintptr_t)(word + 1) <= loader->relro.end; word++) {
-        for (size_t i = 0; i < LENGTH_OF(standard_hooks); i++) {
-            if (*word == real_of(&standard_hooks[i]))
-                redirection->failed |=
-                    !image_write(loader, word, (uintptr_t)standard_hooks[i].hook);
-        }
+    for (size_t i = 0; i < LENGTH_OF(standard_hooks); i++) {
+        uint64_t *word = image_find_sealed(loader, real_of(&standard_hooks[i]));
+        if (word)
+            redirection->failed |= !image_write(loader, word, (uintptr_t)standard_hooks[i].hook);
     }
 }
 

@@ -11,6 +11,7 @@
 #include "hooks/environment.h"
 #include "hooks/exit.h"
 #include "hooks/foreign.h"
+#include "hooks/hidden_allocator.h"
 #include "hooks/image.h"
 #include "hooks/interpreter.h"
 #include "hooks/lifecycle.h"
@@ -88,6 +89,7 @@ static bool start_samplers(uintptr_t first_sp, const char *shim_path)
         return false;
     message_debug("the heap is %s", heap_words[heap_mode()]);
     runtime_find();
+    hidden_allocator_find();
     interpreter_find();
     signal_handler_init();
     return threads_init(first_sp);

@@ -34,11 +34,26 @@ static void begin_thread(struct thread *thread, struct address_range stack)
     pthread_setspecific(ending_key, thread);
 }
 
+/* Each namespace's libc hands out keys from 0 up, and all of them share a thread's values. So the
+ * shim's key is the last of those whose values need no allocation. */
+static bool create_ending_key(void)
+{
+    enum { LAST_INLINE_KEY = 31 };
+    pthread_key_t passed_over[LAST_INLINE_KEY];
+    size_t count = 0;
+    int error;
+    while (!(error = pthread_key_create(&ending_key, end_thread)) && ending_key < LAST_INLINE_KEY)
+        passed_over[count++] = ending_key;
+    while (count)
+        pthread_key_delete(passed_over[--count]);
+    return !error;
+}
+
 bool threads_init(uintptr_t first_sp)
 {
     struct rlimit limit = {0};
     struct thread *thread = thread_new(false);
-    if (!thread || pthread_key_create(&ending_key, end_thread) != 0)
+    if (!thread || !create_ending_key())
         return false;
     sys(SYS_getrlimit, RLIMIT_STACK, &limit);
     /* The arguments lie above the first sp, so a word more can be read. */

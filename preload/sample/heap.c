@@ -69,6 +69,11 @@ bool heap_knows_every_block(void)
     return heap_rate_never_rose() && !heap_thin_has_run() && !atomic_load(&has_missed_block);
 }
 
+void heap_miss_blocks(void)
+{
+    atomic_store(&has_missed_block, true);
+}
+
 static bool keep(const struct live_block *block)
 {
     if (live_table_add(block))

@@ -28,6 +28,9 @@ void heap_stop(void);
 /* Whether the live table holds every block that is allocated. Once false, it stays so. */
 bool heap_knows_every_block(void);
 
+/* Makes that false: the heap has blocks that pass no hook. */
+void heap_miss_blocks(void);
+
 /* Counts an allocation that was due, and records it if it is a sample. block may be NULL.
  * usable_bytes is what the allocator granted, or 0 if that is unknown. */
 void heap_allocated(struct thread *thread, void *block, size_t size_bytes, size_t usable_bytes,

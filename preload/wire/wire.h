@@ -200,10 +200,11 @@ enum wire_note {
     WIRE_NOTE_ALLOCATOR_UNHOOKED = 2,   /* Part of an allocator's interface cannot be seen. */
     WIRE_NOTE_SIZE_LIMIT = 3,           /* The file reached PROF_MAX_SIZE or RLIMIT_FSIZE. */
     WIRE_NOTE_DISK_FULL = 4,
-    WIRE_NOTE_SECCOMP = 5,        /* The target installed a filter, so the shim stopped. */
-    WIRE_NOTE_PRIVILEGES = 6,     /* The helper could not follow a change, so the shim stopped. */
-    WIRE_NOTE_NAMESPACE = 7,      /* The target entered a namespace where no helper can run. */
-    WIRE_NOTE_UNKNOWN_PYTHON = 8, /* Its frames are not read. */
+    WIRE_NOTE_SECCOMP = 5,          /* The target installed a filter, so the shim stopped. */
+    WIRE_NOTE_PRIVILEGES = 6,       /* The helper could not follow a change, so the shim stopped. */
+    WIRE_NOTE_NAMESPACE = 7,        /* The target entered a namespace where no helper can run. */
+    WIRE_NOTE_UNKNOWN_PYTHON = 8,   /* Its frames are not read. */
+    WIRE_NOTE_ALLOCATOR_HIDDEN = 9, /* A module has one that it does not export. */
     WIRE_NOTES
 };
 

@@ -1,6 +1,5 @@
 // Python's frames among the native ones, in every version that is known.
 import assert from "node:assert/strict";
-import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import {
