@@ -29,17 +29,24 @@ static bool is_add_on(const struct module *module)
            !is_runtime(module) && !system_owns_module(module);
 }
 
+static const char *name_at(const struct code *code, const struct location *location)
+{
+    return location->frame_count ? code_function_at(code, location)->name : "";
+}
+
 /* What Ruby's API makes, such as a class, belongs to the VM, which abandons it at exit. Its hash
  * tables and plain allocations are the caller's to free. */
-static bool allocates_for_ruby(const struct code *code, const struct location *location)
+static bool allocates_for_ruby(const char *name)
 {
-    const char *name = location->frame_count ? code_function_at(code, location)->name : "";
     return string_starts_with(name, "rb_") && !string_starts_with(name, "rb_st_") &&
            !strstr(name, "alloc");
 }
 
 bool suppressions_is_of_runtime(const struct code *code, uint32_t stack)
 {
+    /* Go maps its heap through this function, whose callers are the program's. */
+    if (stack && strcmp(name_at(code, code_innermost(code, stack)), "x_cgo_mmap") == 0)
+        return true;
     bool has_runtime = false;
     bool is_for_ruby = false;
     for (; stack; stack = code->stacks.items[stack].parent) {
@@ -48,7 +55,7 @@ bool suppressions_is_of_runtime(const struct code *code, uint32_t stack)
         if (is_add_on(module))
             return is_for_ruby;
         has_runtime |= is_runtime(module);
-        is_for_ruby |= is_runtime(module) && allocates_for_ruby(code, location);
+        is_for_ruby |= is_runtime(module) && allocates_for_ruby(name_at(code, location));
     }
     return has_runtime;
 }

@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import test from "node:test";
 import { codesOf, compile, prof, record, report, root, scratch } from "./harness.mjs";
-import { bytesOf } from "./leak_hunting.mjs";
+import { bytesOf, leaks } from "./leak_hunting.mjs";
 import { succeed } from "./software_harness.mjs";
 
 const gate = (args, env) => prof(["leaks", "--fail-on", "lost", ...args], { env });
@@ -31,6 +31,11 @@ const RUNTIMES = {
   JavaScript: () => ["node", "-e", "process.dlopen({ exports: {} }, process.argv[1])", addOn],
   Java: javaLoader,
   Ruby: () => ["ruby", "--disable-gems", "-e", "require ARGV[0]", addOn],
+  PHP: () => [
+    ...["php", "-n", "-d", "extension=ffi", "-r"],
+    'FFI::cdef("int Init_add_on(void);", $argv[1])->Init_add_on();',
+    addOn,
+  ],
 };
 
 for (const [heap, makeCommand] of Object.entries(RUNTIMES)) {
@@ -84,9 +89,12 @@ test("the Go heap is said to be unseen", () => {
   succeed(["go", "build", "-o", program, source], {
     env: { GOCACHE: scratch(), CGO_ENABLED: "1" },
   });
-  const result = gate(["--", program]);
+  const file = path.join(scratch(), "go.prof");
+  const result = gate(["-o", file, "--", program]);
   assert.equal(result.status, 2);
   assert.match(headline(result), /The Go heap was not seen\./);
+  const hasMappings = (...flags) => leaks([...flags, file]).sites.some(({ mapped }) => mapped);
+  assert.deepEqual([hasMappings(), hasMappings("--native-only")], [true, false]);
 });
 
 test("memory that is mapped past the hooks stops a gate, and malloc's large blocks do not", () => {

@@ -57,7 +57,7 @@ export function overview(profile, store) {
     "Whole run",
   );
   const cards = element("div", { class: "findings" }, ...sections, more, scope);
-  const skipped = profile.leaks?.skippedScan;
+  const skipped = profile.leaks?.skippedScan ?? undefined;
   const root = element(
     "div",
     { class: "overview" },
