@@ -4,6 +4,7 @@
 
 #include "analysis/imported.h"
 #include "analysis/leaks.h"
+#include "analysis/peaks.h"
 #include "base/memory.h"
 
 enum { BATCH_SAMPLES = 64, PRIOR_SAMPLES = 2 };
@@ -16,7 +17,7 @@ struct selector {
     const struct type *type;
     struct selection *selection;
     bool *keeps_thread;
-    bool *is_highest; /* By heap; NULL unless the type is the peak. */
+    struct peak *peaks; /* NULL unless the type is the peak. */
     int64_t from_us;
     int64_t to_us;
     struct map index;
@@ -143,43 +144,18 @@ static struct cost whole_time(const struct selector *selector, const struct quer
     return whole;
 }
 
-bool *selection_highest_heaps(const struct profile *profile)
-{
-    const struct timeline *timeline = &profile->timeline;
-    int64_t *peak_bytes = memory_zeroed(timeline->heaps.count, sizeof *peak_bytes);
-    for (size_t i = 0; i < timeline->heap_changes.count; i++) {
-        const struct heap_change *change = &timeline->heap_changes.items[i];
-        if (!(change->effects & HEAP_MAPPED) && timeline_is_before_peak(timeline, change))
-            peak_bytes[change->heap] += heap_change_sign(change) * change->bytes;
-    }
-    bool *is_highest = memory_zeroed(timeline->heaps.count, sizeof *is_highest);
-    struct map leaders = {0};
-    for (uint32_t i = 0; i < timeline->heaps.count; i++) {
-        uint32_t *leader = map_at(&leaders, timeline->heaps.items[i].process, 0);
-        if (*leader != MAP_ABSENT && peak_bytes[i] <= peak_bytes[*leader])
-            continue;
-        if (*leader != MAP_ABSENT)
-            is_highest[*leader] = false;
-        *leader = i;
-        is_highest[i] = true;
-    }
-    map_free(&leaders);
-    free(peak_bytes);
-    return is_highest;
-}
-
 /* 1 if the change adds to the answer, -1 if it takes away, and 0 if it has no part in it. */
 static int sign_of(const struct selector *selector, const struct heap_change *change)
 {
     const struct timeline *timeline = &selector->profile->timeline;
     enum type_id type = selector->selection->type;
     if (((change->effects & HEAP_MAPPED) != 0) != (type == TYPE_MAPPED) ||
-        !selector->keeps_thread[change->thread] || !is_in_range(selector, change->birth_us))
+        !selector->keeps_thread[change->thread])
         return 0;
-    if (selector->is_highest)
-        return selector->is_highest[change->heap] && timeline_is_before_peak(timeline, change)
-                   ? heap_change_sign(change)
-                   : 0;
+    if (type == TYPE_PEAK)
+        return peaks_include(selector->peaks, timeline, change) ? heap_change_sign(change) : 0;
+    if (!is_in_range(selector, change->birth_us))
+        return 0;
     if (!selector->type->is_live)
         return (change->effects & (type == TYPE_SHORT_LIVED ? HEAP_BRIEF : HEAP_COUNTS)) != 0;
     const struct heap *heap = &timeline->heaps.items[change->heap];
@@ -308,11 +284,12 @@ struct selection *selection_new_from(const struct profile *profile, const struct
         .type = &type_table[query->type],
         .selection = memory_zeroed(1, sizeof *selector.selection),
         .keeps_thread = selection_threads(profile, query),
-        .is_highest = query->type == TYPE_PEAK ? selection_highest_heaps(profile) : NULL,
         .from_us = query_from_us(query, profile->start_us),
         .to_us = query_to_us(query, profile->start_us),
     };
     selector.selection->type = query->type;
+    if (query->type == TYPE_PEAK)
+        selector.peaks = peaks_find(profile, selector.from_us, selector.to_us);
     if (imported_holds(profile, query->type))
         select_type(&selector, query, groundwork);
     struct selection *selection = selector.selection;
@@ -324,7 +301,7 @@ struct selection *selection_new_from(const struct profile *profile, const struct
         selection->total.variance < selection->whole.variance)
         selection->total_error = selection_error(query->type, &selection->total, &selection->whole);
     map_free(&selector.index);
-    free(selector.is_highest);
+    free(selector.peaks);
     free(selector.keeps_thread);
     return selection;
 }

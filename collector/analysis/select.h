@@ -43,7 +43,4 @@ bool *selection_threads(const struct profile *profile, const struct query *query
 /* The same for each process: whether any of its threads does. */
 bool *selection_processes(const struct profile *profile, const struct query *query);
 
-/* By heap: whether its peak is the highest of its process's. The caller frees it. */
-bool *selection_highest_heaps(const struct profile *profile);
-
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/numbers.h"
 
 /* Past these, times are merged to a coarser grain, which keeps a long run's page small. */
 enum { MOST_SAMPLES = 1 << 15, MOST_HEAP_CHANGES = 1 << 14, MOST_RESIDENTS = 1 << 12 };
@@ -30,8 +31,11 @@ static const struct page_column total_columns[] = {{"time", PAGE_DELTA},
                                                    {"heap", PAGE_DELTA},
                                                    {"effects", PAGE_PLAIN},
                                                    {"bytes", PAGE_PLAIN}};
-static const struct page_column heap_columns[] = {
-    {"process", PAGE_DELTA}, {"start", PAGE_DELTA}, {"replaced", PAGE_PLAIN}, {"peak", PAGE_PLAIN}};
+static const struct page_column heap_columns[] = {{"process", PAGE_DELTA},
+                                                  {"start", PAGE_DELTA},
+                                                  {"replaced", PAGE_PLAIN},
+                                                  {"peak", PAGE_PLAIN},
+                                                  {"ended", PAGE_PLAIN}};
 static const struct page_column resident_columns[] = {
     {"process", PAGE_DELTA}, {"time", PAGE_DELTA}, {"bytes", PAGE_DELTA}};
 
@@ -200,14 +204,13 @@ static void add_heap_changes(struct page_pack *pack, struct page_threads *thread
                              struct timeline *timeline, const struct profile *profile)
 {
     int64_t zero_us = profile->start_us;
-    bool *is_highest = selection_highest_heaps(profile);
     struct page_table *table =
         page_pack_table(pack, "heapChanges", change_columns, LENGTH_OF(change_columns));
     array_sort(&timeline->heap_changes, by_time_then_birth);
     for (size_t i = 0; i < timeline->heap_changes.count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[i];
         bool has_fraction = change->blocks != floor(change->blocks);
-        bool is_in_peak = is_highest[change->heap] && timeline_is_before_peak(timeline, change);
+        bool is_in_peak = timeline_is_before_peak(timeline, change);
         page_table_add(table, change->time_us - zero_us, change->birth_us - zero_us, change->thread,
                        page_threads_stack(threads, change->thread, change->stack), change->heap,
                        change->effects, is_in_peak, change->bytes,
@@ -217,7 +220,6 @@ static void add_heap_changes(struct page_pack *pack, struct page_threads *thread
                        change->bytes - change->sampled_bytes,
                        has_fraction ? selection_dither(change->thread, change->stack) : 0);
     }
-    free(is_highest);
 }
 
 static void add_heap_totals(struct page_pack *pack, struct timeline *totals, int64_t zero_us)
@@ -232,15 +234,18 @@ static void add_heap_totals(struct page_pack *pack, struct timeline *totals, int
     }
 }
 
-static void add_heaps(struct page_pack *pack, const struct timeline *timeline, int64_t zero_us)
+static void add_heaps(struct page_pack *pack, const struct profile *profile)
 {
+    const struct timeline *timeline = &profile->timeline;
+    int64_t zero_us = profile->start_us;
     struct page_table *table =
         page_pack_table(pack, "heaps", heap_columns, LENGTH_OF(heap_columns));
     for (size_t i = 0; i < timeline->heaps.count; i++) {
         const struct heap *heap = &timeline->heaps.items[i];
+        int64_t end_us = lesser(heap->replaced_us, profile->processes.items[heap->process].end_us);
         page_table_add(table, heap->process, heap->start_us - zero_us,
                        heap->replaced_us == INT64_MAX ? NEVER : heap->replaced_us - zero_us,
-                       heap->peak_count ? heap->peak_us - zero_us : NEVER);
+                       heap->peak_count ? heap->peak_us - zero_us : NEVER, end_us - zero_us);
     }
 }
 
@@ -282,7 +287,7 @@ struct page_pack *page_timeline_new(struct page_threads *threads, const struct r
         add_heap_changes(pack, threads, &timeline, report->profile);
     struct timeline totals = total_heap(threads, report);
     add_heap_totals(pack, &totals, zero_us);
-    add_heaps(pack, &timeline, zero_us);
+    add_heaps(pack, report->profile);
     add_residents(pack, &timeline, zero_us);
     page_pack_set(pack, "sampleGrainUs", grain_us(&timeline.sample_grain));
     page_pack_set(pack, "heapGrainUs", grain_us(&timeline.heap_grain));

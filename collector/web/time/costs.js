@@ -1,5 +1,6 @@
 // The costs within a time range, by the rules of collector/analysis/select.c.
 import { formatAmount } from "../base/format.js";
+import { peakRows } from "./peaks.js";
 import { HEAP, columnsOf, liveSign } from "./timeline.js";
 
 /** @import { Type } from "../model/profile.js" */
@@ -120,15 +121,16 @@ function sumSamples({ tables, types }, type, { from, to }) {
  */
 function heapSigns({ tables, types, heapGrainUs }, type, { from, to }) {
   const [time, birth, heap] = columnsOf(tables.heapChanges, "time birth heap");
-  const [effects, inPeak] = columnsOf(tables.heapChanges, "effects inPeak");
+  const [effects] = columnsOf(tables.heapChanges, "effects");
+  const isInPeak = type.name === "peak" && peakRows(tables, { from, to });
   const [start, replaced] = columnsOf(tables.heaps, "start replaced");
   const counted = type.name === "short-lived" ? HEAP.brief : HEAP.counts;
   // A merged change bears the time at which its grain starts, and so comes after that time.
   const last = heapGrainUs > 1 ? to - 1 : to;
   return (row) => {
     if (Boolean(effects[row] & HEAP.mapped) !== (type.name === "mapped")) return 0;
+    if (isInPeak) return isInPeak(row) ? liveSign(effects[row]) : 0;
     if (birth[row] < from || birth[row] >= to) return 0;
-    if (type.name === "peak") return inPeak[row] * liveSign(effects[row]);
     if (!types[type.name].isLive) return effects[row] & counted ? 1 : 0;
     const isCurrent =
       start[heap[row]] < to && (replaced[heap[row]] < 0 || to <= replaced[heap[row]]);

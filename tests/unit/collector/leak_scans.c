@@ -264,6 +264,35 @@ static void the_peak_is_the_highest_of_a_process_heaps(void **state)
     profile_free(profile);
 }
 
+static void a_range_has_its_own_peak(void **state)
+{
+    (void)state;
+    struct fake_shim shim = shim_start(1, PID, 0);
+    uint32_t early = shim_frame(&shim, 0, PROGRAM_MODULE, "early");
+    uint32_t late = shim_frame(&shim, 0, PROGRAM_MODULE, "late");
+    shim_heap(&shim, WIRE_HEAP_ALLOCATED, early, SECOND, SECOND, 1, 30);
+    shim_heap(&shim, WIRE_HEAP_ALLOCATED, early, 2 * SECOND, 2 * SECOND, 1, 1000);
+    shim_record(&shim, WIRE_PEAK, AT(2 * SECOND));
+    shim_heap(&shim, WIRE_HEAP_FREED, early, 2 * SECOND, 2 * SECOND, 1, 1000);
+    shim_heap(&shim, WIRE_HEAP_ALLOCATED, late, 5 * SECOND, 5 * SECOND, 1, 200);
+    shim_heap(&shim, WIRE_HEAP_FREED, late, 7 * SECOND, 5 * SECOND, 1, 200);
+    shim_exit(&shim, 9 * SECOND);
+    struct profile *profile = profile_of(&shim);
+    static const struct {
+        int64_t from_us;
+        int64_t to_us;
+        int64_t bytes;
+    } cases[] = {{0, 0, 1030},         {0, 1500 * MS, 30},   {1500 * MS, 3 * SECOND, 1030},
+                 {3 * SECOND, 0, 230}, {6 * SECOND, 0, 230}, {8 * SECOND, 0, 30},
+                 {10 * SECOND, 0, 0}};
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct query query = {
+            .type = TYPE_PEAK, .from_us = cases[i].from_us, .to_us = cases[i].to_us};
+        assert_int_equal(total_of(profile, query), cases[i].bytes);
+    }
+    profile_free(profile);
+}
+
 static void an_ending_says_what_became_of_a_process_unless_its_shim_did(void **state)
 {
     (void)state;
@@ -309,6 +338,7 @@ int main(void)
         cmocka_unit_test(memory_that_the_allocator_keeps_is_called_fragmentation),
         cmocka_unit_test(an_old_reading_of_the_parts_misplaces_no_growth),
         cmocka_unit_test(the_peak_is_the_highest_of_a_process_heaps),
+        cmocka_unit_test(a_range_has_its_own_peak),
         cmocka_unit_test(an_ending_says_what_became_of_a_process_unless_its_shim_did),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
