@@ -77,6 +77,7 @@ static void add_to_history(struct history *history, const struct entry *entry)
         return;
     if (entry->sign < 0) {
         history->freed_bytes += bytes;
+        history->freed_variance += change->bytes_variance;
         history->old_freed_bytes += entry->is_old ? bytes : 0;
     } else if (change->effects & HEAP_COUNTS) {
         history->born_bytes += bytes;

@@ -27,6 +27,7 @@ struct cohort {
 struct census_site {
     struct blame blame;
     struct history histories[FATE_COUNT];
+    struct judgement judgements[FATE_COUNT]; /* From census_judge(), for fates that have blocks. */
     int64_t freed_samples;
     bool is_mapped;
     bool is_suppressed;
@@ -65,5 +66,37 @@ struct cohort *census_cohort(struct census *census, const struct heap_change *li
 /* Gives each cohort its fate by the process's scan, splitting those that are lost in part. In
  * census_lost.c. */
 void census_apply_scan(struct census *census);
+
+/* Gives the sites their judgements. It leaves the cohorts in order of site, fate and birth, and
+ * none of them empty. In census_judge.c, as are the next two. */
+void census_judge(struct census *census);
+
+/* The index after the last cohort with the same site and fate as that one. */
+size_t census_piece_end(const struct census *census, size_t first);
+void census_drop_empty_cohorts(struct census *census);
+
+static inline bool census_is_growing(const struct census_site *site)
+{
+    return site->judgements[FATE_KEPT].verdict == VERDICT_GROWING;
+}
+
+/* Calls a site steady although it rose. */
+static inline void census_excuse(struct census_site *site, const char *reason)
+{
+    site->judgements[FATE_KEPT].verdict = VERDICT_STEADY;
+    site->judgements[FATE_KEPT].reason = reason;
+    site->judgements[FATE_KEPT].has_trend = false;
+}
+
+void census_excuse_imports(struct census *census);      /* In census_imports.c. */
+void census_excuse_replacements(struct census *census); /* In census_replacements.c. */
+
+/* When the process began to free its heap on its way out, or a long scan of it began; otherwise the
+ * period's end. Takes the arguments of census_take(). In census_ending.c, as is the next. */
+int64_t census_run_end_us(const struct census *census, const uint32_t *changes, size_t count);
+
+/* Given two judged censuses of one process, leaves in the earlier only the growing sites that the
+ * ending has hidden, and takes what is left of those out of the later. */
+void census_prefer_run(struct census *at_end, struct census *before);
 
 #endif

@@ -17,8 +17,8 @@ static const double min_whole_estimated_share = 0.65;
 struct tally {
     struct heap_change scanned; /* All that was live for the scan to judge. */
     struct heap_change direct;
+    struct heap_change lost; /* Direct or not. */
     int64_t old_direct_samples;
-    int64_t lost_samples; /* Direct or not. */
     bool is_doubtful;
     bool is_wholly_lost;
 };
@@ -51,7 +51,7 @@ static void count_cohort(struct tally *tally, const struct cohort *cohort, int64
     if (cohort->sum.bytes > 0 && (is_lost || cohort->sum.birth_us < scan_start_us))
         heap_change_add(&tally->scanned, &cohort->sum, 1);
     if (is_lost)
-        tally->lost_samples += cohort->sum.samples;
+        heap_change_add(&tally->lost, &cohort->sum, 1);
     if (!is_lost || cohort->head_stack)
         return;
     heap_change_add(&tally->direct, &cohort->sum, 1);
@@ -63,7 +63,7 @@ static void count_cohort(struct tally *tally, const struct cohort *cohort, int64
 static bool could_be_hidden(const struct tally *tally, const struct census_site *site)
 {
     double samples = (double)tally->direct.samples;
-    double kept_samples = (double)(tally->scanned.samples - tally->lost_samples);
+    double kept_samples = (double)(tally->scanned.samples - tally->lost.samples);
     bool is_in_flight = tally->old_direct_samples < FEWEST_SAMPLES &&
                         samples < max_in_flight_share * (double)site->freed_samples;
     return samples < FEWEST_SAMPLES || samples < max_hidden_share * kept_samples || is_in_flight;
@@ -88,8 +88,8 @@ static struct tally *judge_sites(struct census *census, const struct scan *scan)
         struct history *histories = census->sites.items[i].histories;
         tally->is_doubtful =
             scan->running_threads && could_be_hidden(tally, &census->sites.items[i]);
-        tally->is_wholly_lost = scan->method == WIRE_SCAN_OF_SAMPLES && !tally->is_doubtful &&
-                                is_nearly_all(&tally->direct, &tally->scanned);
+        tally->is_wholly_lost = scan->method != WIRE_SCAN_FROM_ROOTS && !tally->is_doubtful &&
+                                is_nearly_all(&tally->lost, &tally->scanned);
         if (tally->is_wholly_lost)
             histories[FATE_LOST] = histories[FATE_KEPT];
     }

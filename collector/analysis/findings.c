@@ -185,7 +185,8 @@ static struct coverage *find_coverage(const struct findings *findings,
                                    .from_us = query_from_us(query, profile->start_us),
                                    .to_us = query_to_us(query, profile->start_us),
                                    .unsampled_us = findings->unsampled_cpu_us,
-                                   .heap_count = leaks->processes.count};
+                                   .heap_count = leaks->processes.count,
+                                   .doubtful_bytes = leaks->doubtful_bytes};
     for (enum type_id type = 0; type < TYPE_COUNT; type++) {
         scope.totals[type] = findings->types[type].total.weight;
         scope.samples[type] = findings->types[type].total.samples;
@@ -193,6 +194,10 @@ static struct coverage *find_coverage(const struct findings *findings,
     for (size_t i = 0; i < leaks->processes.count; i++) {
         const struct leak_process *judged = &leaks->processes.items[i];
         const struct process *process = &profile->processes.items[judged->process];
+        if (process->scan.is_done && process->scan.method == WIRE_SCAN_OF_SAMPLES) {
+            scope.untraced = scope.untraced ? scope.untraced : process;
+            scope.untraced_count++;
+        }
         if (process->scan.is_done || !judged->points[GROWTH_SEGMENTS].live_bytes)
             continue;
         scope.unscanned = scope.unscanned ? scope.unscanned : process;

@@ -37,6 +37,7 @@ struct history {
     double start_blocks;
     double born_bytes; /* In the period, as are the rest. */
     double freed_bytes;
+    double freed_variance;
     double old_freed_bytes; /* Those that were born before it. */
     double reweighed_bytes; /* Freed only in name, and presented again with a new weight. */
 };

@@ -3,8 +3,9 @@
 #include <math.h>
 
 #include "base/memory.h"
+#include "base/units.h"
 
-enum { RESCAN_US = 10 * SECOND_US, ENOUGH_HELD_BYTES = 8 << 20 };
+enum { ENOUGH_HELD_BYTES = 8 << 20 };
 
 /* Sums of bytes by a key within a group, to find the heaviest key. */
 struct ballot {
@@ -68,27 +69,6 @@ static struct leader *find_holders(const struct census *census)
     return holders;
 }
 
-static struct judgement judge(const struct census *census, const struct piece *piece)
-{
-    enum fate fate = piece->cohorts->fate;
-    struct heap_change *live = memory_zeroed(piece->count, sizeof *live);
-    for (size_t i = 0; i < piece->count; i++)
-        live[i] = piece->cohorts[i].sum;
-    struct judgement judgement =
-        growth_judge(&census->period, &piece->site->histories[fate], live, piece->count);
-    free(live);
-    if (fate == FATE_LOST) {
-        judgement.verdict = VERDICT_LOST;
-        judgement.reason = "nothing points to its blocks";
-        judgement.watch_us = 0;
-    } else if (fate == FATE_DOUBTFUL) {
-        judgement.verdict = VERDICT_UNSURE;
-        judgement.reason = "unreferenced, but a running thread may hold them";
-        judgement.watch_us = RESCAN_US;
-    }
-    return judgement;
-}
-
 /* Whether the cohort is left out of its site. If it is hidden, it is counted as such. */
 static bool leave_out(struct leak_merger *merger, const struct census *census,
                       const struct cohort *cohort, enum verdict verdict)
@@ -103,6 +83,9 @@ static bool leave_out(struct leak_merger *merger, const struct census *census,
         hidden = &merger->leaks->of_runtimes;
     else if (verdict > VERDICT_GROWING &&
              suppressions_is_built_in(&census->profile->code, cohort->sum.stack))
+        hidden = &merger->leaks->built_in;
+    else if (cohort->sum.birth_us < census->period.program_start_us &&
+             suppressions_is_dropped_at_fork(&census->profile->code, cohort->sum.stack))
         hidden = &merger->leaks->built_in;
     if (hidden) {
         hidden->bytes += cohort->sum.bytes;
@@ -181,7 +164,7 @@ static void add_piece(struct leak_merger *merger, const struct census *census,
                       const struct piece *piece)
 {
     const struct code *code = &census->profile->code;
-    struct leak_site site = {.judgement = judge(census, piece),
+    struct leak_site site = {.judgement = piece->site->judgements[piece->cohorts->fate],
                              .period_us = census->period.end_us - census->period.start_us,
                              .process = census->process,
                              .process_count = 1,
@@ -189,6 +172,8 @@ static void add_piece(struct leak_merger *merger, const struct census *census,
     count_cohorts(merger, census, piece, &site);
     if (!site.place.cost.weight)
         return;
+    if (piece->cohorts->fate == FATE_DOUBTFUL && site.median_us > SECOND_US)
+        merger->leaks->doubtful_bytes += site.place.cost.weight;
     struct blame blame = blamer_find(census->blamer, site.stack);
     const struct frame *frame = &code->frames.items[blame.frame];
     site.place.function = frame->function;
@@ -198,7 +183,7 @@ static void add_piece(struct leak_merger *merger, const struct census *census,
     site.place.caller = blame.caller;
     /* A scan of samples follows each global only so far. */
     bool is_partial =
-        census->profile->processes.items[census->process].scan.method == WIRE_SCAN_OF_SAMPLES;
+        census->profile->processes.items[census->process].scan.method != WIRE_SCAN_FROM_ROOTS;
     int64_t needed_bytes = site.place.cost.weight / 2;
     if (is_partial && needed_bytes > ENOUGH_HELD_BYTES)
         needed_bytes = ENOUGH_HELD_BYTES;
@@ -208,30 +193,13 @@ static void add_piece(struct leak_merger *merger, const struct census *census,
     merge(merger, hash_mix(census_place_key(code, blame), piece->cohorts->fate), site);
 }
 
-static int compare_cohorts(const void *left, const void *right)
+void leak_merger_add(struct leak_merger *merger, const struct census *census)
 {
-    const struct cohort *first = left;
-    const struct cohort *second = right;
-    int order = COMPARE(first->site, second->site);
-    order = order ? order : COMPARE(first->fate, second->fate);
-    return order ? order : COMPARE(first->sum.birth_us, second->sum.birth_us);
-}
-
-void leak_merger_add(struct leak_merger *merger, struct census *census)
-{
-    struct cohort *cohorts = census->cohorts.items;
-    size_t count = 0;
-    for (size_t i = 0; i < census->cohorts.count; i++) {
-        if (cohorts[i].sum.bytes > 0)
-            cohorts[count++] = cohorts[i];
-    }
-    census->cohorts.count = count;
-    array_sort(&census->cohorts, compare_cohorts);
+    const struct cohort *cohorts = census->cohorts.items;
     struct leader *holders = find_holders(census);
-    for (size_t first = 0, end = 0; first < count; first = end) {
+    for (size_t first = 0, end = 0; first < census->cohorts.count; first = end) {
         uint32_t site = cohorts[first].site;
-        while (end < count && cohorts[end].site == site && cohorts[end].fate == cohorts[first].fate)
-            end++;
+        end = census_piece_end(census, first);
         add_piece(merger, census,
                   &(struct piece){&census->sites.items[site], &cohorts[first], end - first,
                                   holders[site]});

@@ -1,4 +1,4 @@
-/* Turns each process's census into verdicts, and merges those of the same site.
+/* Turns each process's census into rows, and merges those of the same site and verdict.
  * Private to the leak analysis. */
 #ifndef PROF_ANALYSIS_LEAK_SITES_H
 #define PROF_ANALYSIS_LEAK_SITES_H
@@ -15,8 +15,8 @@ struct leak_merger {
     ARRAY(int64_t) largest_shares; /* By site: the most bytes that one process gave it. */
 };
 
-/* Adds the census's sites and stacks to the leaks. Reorders its cohorts. */
-void leak_merger_add(struct leak_merger *merger, struct census *census);
+/* Adds a judged census's sites and stacks to the leaks. */
+void leak_merger_add(struct leak_merger *merger, const struct census *census);
 
 /* Puts the sites in order, and frees the merger's own tables. */
 void leak_merger_finish(struct leak_merger *merger);

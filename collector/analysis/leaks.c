@@ -116,6 +116,27 @@ static void pass_over_tools(struct leaks *leaks, const struct profile *profile,
     map_free(&by_name);
 }
 
+static void judge_process(struct leak_merger *merger, struct census *census,
+                          const struct share *share)
+{
+    struct census before = *census;
+    before.period.end_us = census_run_end_us(census, share->changes.items, share->changes.count);
+    before.period.has_exited = false;
+    census_take(census, share->changes.items, share->changes.count);
+    array_push(&merger->leaks->processes, describe_process(census));
+    census_apply_scan(census);
+    census_judge(census);
+    if (before.period.end_us < census->period.end_us) {
+        census_take(&before, share->changes.items, share->changes.count);
+        census_apply_scan(&before);
+        census_judge(&before);
+        census_prefer_run(census, &before);
+        leak_merger_add(merger, &before);
+        census_free(&before);
+    }
+    leak_merger_add(merger, census);
+}
+
 struct leaks *leaks_new(const struct profile *profile, const struct query *query,
                         const struct suppressions *suppressions)
 {
@@ -139,10 +160,7 @@ struct leaks *leaks_new(const struct profile *profile, const struct query *query
         /* An exec discards the heap, leaked or not. */
         if (shares[i].is_wanted && shares[i].has_heap && process->ending != PROCESS_EXECED &&
             census.period.start_us <= census.period.end_us) {
-            census_take(&census, shares[i].changes.items, shares[i].changes.count);
-            array_push(&leaks->processes, describe_process(&census));
-            census_apply_scan(&census);
-            leak_merger_add(&merger, &census);
+            judge_process(&merger, &census, &shares[i]);
         }
         census_free(&census);
         array_free(&shares[i].changes);

@@ -72,6 +72,7 @@ struct leaks {
     ARRAY(struct leak_process) processes;         /* Largest live heap first. */
     ARRAY(struct selected) stacks[VERDICT_COUNT]; /* The sites' bytes, by thread and stack. */
     struct hidden_blocks suppressed;              /* By the user's patterns. */
+    int64_t doubtful_bytes; /* Unreferenced for over a second, yet only unsure. */
     struct hidden_blocks built_in;
     struct hidden_blocks of_runtimes;      /* Left out by --native-only. */
     bool *is_passed_over;                  /* By process. */

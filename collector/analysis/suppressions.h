@@ -28,4 +28,7 @@ bool suppressions_is_built_in(const struct code *code, uint32_t stack);
  * In suppressions_runtimes.c. */
 bool suppressions_is_of_runtime(const struct code *code, uint32_t stack);
 
+/* Whether a forked child abandons such blocks of its parent's on purpose. */
+bool suppressions_is_dropped_at_fork(const struct code *code, uint32_t stack);
+
 #endif

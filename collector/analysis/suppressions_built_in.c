@@ -41,3 +41,16 @@ bool suppressions_is_built_in(const struct code *code, uint32_t stack)
     /* localtime() and its like jump to an internal function, and leave no exported name. */
     return is_unnamed_libc;
 }
+
+/* CPython makes its locks anew, since a thread that is gone may have held the old ones. */
+bool suppressions_is_dropped_at_fork(const struct code *code, uint32_t stack)
+{
+    for (; stack; stack = code->stacks.items[stack].parent) {
+        const struct location *location = code_innermost(code, stack);
+        if (!location->frame_count || !system_owns_module(&code->modules.items[location->module]))
+            return false;
+        if (strcmp(code_function_at(code, location)->name, "PyThread_allocate_lock") == 0)
+            return true;
+    }
+    return false;
+}

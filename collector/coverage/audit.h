@@ -32,17 +32,18 @@ bool audit_judges(const struct audit *audit, size_t process);
 /* Adds `"cc"`, or `"cc" and 3 other processes`. */
 void audit_name_processes(struct text *text, const struct process *first, size_t count);
 
-void audit_damage(struct audit *audit);    /* In damage.c. */
-void audit_notes(struct audit *audit);     /* In notes.c. */
-void audit_blindness(struct audit *audit); /* In blindness.c. */
-void audit_runtimes(struct audit *audit);  /* In runtimes.c. */
-void audit_scans(struct audit *audit);     /* In memory.c. */
-void audit_tools(struct audit *audit);     /* In memory.c. */
-void audit_resident(struct audit *audit);  /* In memory.c. */
-void audit_holes(struct audit *audit);     /* In streams.c. */
-void audit_survivors(struct audit *audit); /* In survivors.c. */
-void audit_programs(struct audit *audit);  /* In programs.c. */
-void audit_clocks(struct audit *audit);    /* In clocks.c. It comes last. */
+void audit_damage(struct audit *audit);       /* In damage.c. */
+void audit_notes(struct audit *audit);        /* In notes.c. */
+void audit_blindness(struct audit *audit);    /* In blindness.c. */
+void audit_runtimes(struct audit *audit);     /* In runtimes.c. */
+void audit_scans(struct audit *audit);        /* In memory.c. */
+void audit_tools(struct audit *audit);        /* In memory.c. */
+void audit_reachability(struct audit *audit); /* In reachability.c. */
+void audit_resident(struct audit *audit);     /* In memory.c. */
+void audit_holes(struct audit *audit);        /* In streams.c. */
+void audit_survivors(struct audit *audit);    /* In survivors.c. */
+void audit_programs(struct audit *audit);     /* In programs.c. */
+void audit_clocks(struct audit *audit);       /* In clocks.c. It comes last. */
 
 /* Adds a reason for which the file lacks the rest of the run. In damage.c. */
 void audit_add_file_end(struct audit *audit, struct warning warning);

@@ -110,10 +110,10 @@ static void measure_seen(struct audit *audit)
 
 struct coverage *coverage_new(const struct profile *profile, const struct coverage_scope *scope)
 {
-    static void (*const steps[])(struct audit *) = {measure_seen,    audit_damage,   audit_notes,
-                                                    audit_blindness, audit_runtimes, audit_scans,
-                                                    audit_survivors, audit_holes,    audit_programs,
-                                                    audit_tools,     audit_resident, audit_clocks};
+    static void (*const steps[])(struct audit *) = {
+        measure_seen,   audit_damage,       audit_notes, audit_blindness, audit_runtimes,
+        audit_scans,    audit_survivors,    audit_holes, audit_programs,  audit_tools,
+        audit_resident, audit_reachability, audit_clocks};
     struct coverage *coverage = memory_zeroed(1, sizeof *coverage);
     coverage->scope = *scope;
     coverage->scope.keeps_process = coverage->scope.is_passed_over = NULL;

@@ -20,6 +20,9 @@ struct coverage_scope {
     size_t heap_count;               /* The processes that have a heap to judge. */
     size_t unscanned_count;          /* Those of them with live blocks and no scan. */
     const struct process *unscanned; /* The first of those, or NULL. */
+    size_t untraced_count;           /* Those whose scan only looked for pointers to samples. */
+    const struct process *untraced;
+    int64_t doubtful_bytes; /* As in struct leaks. */
 };
 
 /* All that one cause kept out of the selection. */

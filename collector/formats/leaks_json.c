@@ -61,12 +61,15 @@ static void append_site(json_t *array, const struct report *report, const struct
 
 static void put_scan(json_t *process, const struct profile *profile, const struct scan *scan)
 {
+    static const char *const methods[] = {[WIRE_SCAN_FROM_ROOTS] = "roots",
+                                          [WIRE_SCAN_OF_SAMPLES] = "samples",
+                                          [WIRE_SCAN_THROUGH_CHUNKS] = "chunks"};
     if (!scan->is_done) {
         put(process, "scan", json_null());
         return;
     }
     json_t *object = put_object(process, "scan");
-    put_string(object, "method", scan->method == WIRE_SCAN_FROM_ROOTS ? "roots" : "samples");
+    put_string(object, "method", methods[scan->method]);
     put(object, "at_exit", json_boolean(scan->is_at_exit));
     put_number(object, "time_us", scan->end_us - profile->start_us);
     put_number(object, "duration_us", scan->duration_us);

@@ -10,7 +10,7 @@ enum {
     USUAL_ROWS = 10,
     QUIET_ROWS = 3, /* For each of unsure and steady. */
     SITE_COLUMNS = 5,
-    MEMORY_ROWS = 3,
+    MEMORY_ROWS = 4,
     MEMORY_STEP = GROWTH_SEGMENTS / 4,
     MAX_HOLDER_CHARACTERS = 40,
     MIN_SHORT_LIVED_BYTES = 1 << 20
@@ -144,7 +144,8 @@ static void write_sites(FILE *out, const struct report *report, const struct lea
 
 static void write_memory(FILE *out, const struct report *report, const struct leak_process *process)
 {
-    static const char *const headings[MEMORY_ROWS] = {"live heap", "allocator-held", "RSS"};
+    static const char *const headings[MEMORY_ROWS] = {"live heap", "allocator-held",
+                                                      "profiler's own", "RSS, all told"};
     struct table table = {.column_count = 2 + GROWTH_SEGMENTS / MEMORY_STEP};
     table_add(&table, "MEMORY AT");
     for (size_t i = 0; i < GROWTH_POINTS; i += MEMORY_STEP)
@@ -155,8 +156,10 @@ static void write_memory(FILE *out, const struct report *report, const struct le
         for (size_t i = 0; i < GROWTH_POINTS; i += MEMORY_STEP) {
             const struct memory_point *point = &process->points[i];
             int64_t resident_bytes = point->resident_bytes;
-            int64_t bytes[] = {point->live_bytes, point->parts.held_bytes, resident_bytes};
-            bool is_known[] = {true, point->parts.are_known, resident_bytes != 0};
+            int64_t bytes[] = {point->live_bytes, point->parts.held_bytes, point->parts.shim_bytes,
+                               resident_bytes};
+            bool is_known[] = {true, point->parts.are_known, point->parts.are_known,
+                               resident_bytes != 0};
             table_add(&table, is_known[row] ? units_size(bytes[row]).text : "-");
         }
     }
@@ -202,9 +205,8 @@ static void write_method(FILE *out, const struct report *report, const struct le
     if (scan->is_done && scan->method == WIRE_SCAN_FROM_ROOTS)
         fputs("Every block was traced from the roots; a stale pointer can still hide a leak.\n",
               out);
-    else if (scan->is_done)
-        fputs("Sampled blocks were checked for pointers: of a lost list or tree, only the head "
-              "shows as lost.\n",
+    else if (scan->is_done && scan->method == WIRE_SCAN_THROUGH_CHUNKS)
+        fputs("Sampled blocks were traced from the roots; a stale pointer can still hide a leak.\n",
               out);
 }
 

@@ -52,7 +52,8 @@ void stream_read_scan(struct stream *stream, struct cursor *in)
     scan.end_us = cursor_time(in);
     scan.duration_us = cursor_amount(in);
     uint32_t outcome = cursor_u32(in);
-    scan.method = cursor_number(in) ? WIRE_SCAN_OF_SAMPLES : WIRE_SCAN_FROM_ROOTS;
+    uint64_t method = cursor_number(in);
+    scan.method = method <= WIRE_SCAN_THROUGH_CHUNKS ? method : WIRE_SCAN_OF_SAMPLES;
     scan.is_at_exit = cursor_number(in);
     scan.running_threads = cursor_u32(in);
     scan.passes = cursor_u32(in);

@@ -81,7 +81,7 @@ static void read_block(struct marker *marker, const struct block *block)
     struct address_range range = block_range(block);
     struct live_block record;
     if (blocks_record(&marker->blocks, block, &record))
-        range.end = range.start + live_usable_bytes(&record);
+        range.end = GREATER(range.end, range.start + live_usable_bytes(&record));
     marker->link = block->link;
     reader_visit(&marker->reader, range, visit_words, marker);
 }

@@ -9,6 +9,8 @@
 struct marker {
     enum wire_scan_method method;
     struct blocks blocks;
+    struct blocks samples;   /* Set aside, while `blocks` are the suspects of suspects.h. */
+    struct scratch families; /* Theirs. */
     struct regions regions;
     struct reader reader;
     struct scratch pending; /* Indices of marked blocks whose words have not been read. */

@@ -7,7 +7,9 @@
 #include "scan/hidden_roots.h"
 #include "scan/holders.h"
 #include "scan/immortals.h"
+#include "scan/layout.h"
 #include "scan/marker.h"
+#include "scan/suspects.h"
 
 /* A pointer that moves all the time is missed by about one pass in four. A small process can
  * afford more passes that find nothing. */
@@ -58,29 +60,45 @@ static void mark_hidden_roots(struct marker *marker, const struct scan_order *or
     marker_follow(marker);
 }
 
+/* The recorded blocks that have not been reached. */
+static size_t count_left(struct marker *marker)
+{
+    return marker->samples.list.count ? suspects_count_samples(marker)
+                                      : marker->blocks.list.count - marker->marked_count;
+}
+
 static enum wire_scan_outcome mark(struct marker *marker, const struct scan_order *order,
                                    uint32_t *passes)
 {
     uint64_t began_us = clock_now_us();
     for (uint32_t quiet_passes = 0; needs_another_pass(order, *passes, quiet_passes, began_us) &&
-                                    !marker->reader.stopped &&
-                                    blocks_filter_unreached(&marker->blocks);) {
-        size_t marked_before = marker->marked_count;
+                                    !marker->reader.stopped && count_left(marker);) {
+        size_t left_before = count_left(marker);
+        blocks_filter_unreached(&marker->blocks);
         enum wire_scan_outcome outcome = regions_list(&marker->regions);
         if (outcome != WIRE_SCAN_DONE)
             return outcome;
         marker_pass(marker);
-        if (++*passes <= QUIET_PASSES && marker->marked_count < marker->blocks.list.count)
+        if (marker->samples.list.count)
+            suspects_end_pass(marker, order->other_threads);
+        if (++*passes <= QUIET_PASSES && count_left(marker))
             mark_hidden_roots(marker, order);
-        quiet_passes = marker->marked_count == marked_before ? quiet_passes + 1 : 0;
+        quiet_passes = count_left(marker) == left_before ? quiet_passes + 1 : 0;
     }
-    if (marker->method == WIRE_SCAN_FROM_ROOTS)
-        marker_find_indirect(marker);
-    else if (!order->is_hurried)
-        holders_find(marker);
-    if (marker->reader.stopped)
-        return WIRE_SCAN_TOO_SLOW;
-    return marker->out_of_memory ? WIRE_SCAN_NO_MEMORY : WIRE_SCAN_DONE;
+    return WIRE_SCAN_DONE;
+}
+
+/* If part of the heap was not traced, no more is claimed than for a scan of samples. */
+static enum wire_scan_outcome mark_through_chunks(struct marker *marker,
+                                                  const struct scan_order *order,
+                                                  struct scan_result *result)
+{
+    marker->method = WIRE_SCAN_FROM_ROOTS;
+    if (suspects_open(marker, order->other_threads))
+        result->method = WIRE_SCAN_THROUGH_CHUNKS;
+    enum wire_scan_outcome outcome = mark(marker, order, &result->passes);
+    suspects_close(marker);
+    return outcome;
 }
 
 static struct block *head_of(const struct blocks *blocks, struct block *block)
@@ -117,13 +135,25 @@ static void report(const struct marker *marker, const struct scan_order *order)
 }
 
 static enum wire_scan_outcome scan_with(struct marker *marker, const struct scan_order *order,
-                                        uint32_t *passes)
+                                        struct scan_result *result)
 {
     if (!reader_is_allowed(&marker->reader))
         return WIRE_SCAN_UNREADABLE;
     if (!blocks_take(&marker->blocks, order->other_threads ? wait_for_tick() : UINT64_MAX))
         return WIRE_SCAN_NO_MEMORY;
-    return mark(marker, order, passes);
+    bool is_sampled = result->method == WIRE_SCAN_OF_SAMPLES;
+    enum wire_scan_outcome outcome = is_sampled && !order->is_hurried && layout_has_libc_allocator()
+                                         ? mark_through_chunks(marker, order, result)
+                                         : mark(marker, order, &result->passes);
+    if (outcome != WIRE_SCAN_DONE)
+        return outcome;
+    if (!is_sampled)
+        marker_find_indirect(marker);
+    else if (!order->is_hurried)
+        holders_find(marker);
+    if (marker->reader.stopped)
+        return WIRE_SCAN_TOO_SLOW;
+    return marker->out_of_memory ? WIRE_SCAN_NO_MEMORY : WIRE_SCAN_DONE;
 }
 
 struct scan_result scan_run(const struct scan_order *order)
@@ -133,9 +163,10 @@ struct scan_result scan_run(const struct scan_order *order)
                                                                     : WIRE_SCAN_OF_SAMPLES};
     struct marker marker = {.method = result.method,
                             .reader = {.goes_on = order->goes_on, .has_swap = order->has_swap}};
-    const struct scratch *const own[] = {&marker.blocks.list,   &marker.blocks.filter,
-                                         &marker.reader.memory, &marker.pending,
-                                         &marker.holders,       NULL};
+    const struct scratch *const own[] = {
+        &marker.blocks.list,    &marker.blocks.filter, &marker.reader.memory,
+        &marker.pending,        &marker.holders,       &marker.samples.list,
+        &marker.samples.filter, &marker.families,      NULL};
     if (heap_mode() == WIRE_HEAP_OFF)
         return result;
     marker.regions.own = own;
@@ -143,8 +174,8 @@ struct scan_result scan_run(const struct scan_order *order)
     if (order->exit)
         marker.regions.dead_frames = order->exit->dead_frames;
 
-    result.outcome = reader_open(&marker.reader) ? scan_with(&marker, order, &result.passes)
-                                                 : WIRE_SCAN_NO_MEMORY;
+    result.outcome =
+        reader_open(&marker.reader) ? scan_with(&marker, order, &result) : WIRE_SCAN_NO_MEMORY;
     result.read_bytes = marker.reader.read_bytes;
     /* A block that went unrecorded meanwhile may hold the only pointer to one that did not. */
     bool is_void = result.outcome == WIRE_SCAN_DONE && result.method == WIRE_SCAN_FROM_ROOTS &&

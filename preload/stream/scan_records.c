@@ -141,7 +141,7 @@ bool scan_records_scan(struct scan_order order)
     struct scan_result result = scan_run(&order);
     halt_end();
     message_debug("a scan %s read %ld bytes in %d passes and %ld us, with outcome %d",
-                  result.method == WIRE_SCAN_FROM_ROOTS ? "from the roots" : "of samples",
+                  result.method == WIRE_SCAN_OF_SAMPLES ? "of samples" : "from the roots",
                   (long)result.read_bytes, (int)result.passes, (long)(clock_now_us() - began_us),
                   (int)result.outcome);
     if (result.outcome == WIRE_SCAN_TOO_SLOW)

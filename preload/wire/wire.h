@@ -159,7 +159,9 @@ enum wire_pool { WIRE_POOL_HEAP = 0, WIRE_POOL_MAPPED = 1 };
 
 enum wire_scan_method {
     WIRE_SCAN_FROM_ROOTS = 0, /* Every block was known, and was marked from the roots. */
-    WIRE_SCAN_OF_SAMPLES = 1  /* Pointers to the sampled blocks were looked for everywhere. */
+    WIRE_SCAN_OF_SAMPLES = 1, /* Pointers to the sampled blocks were looked for everywhere. */
+    /* The sampled blocks were marked from the roots, through all of glibc's chunks. */
+    WIRE_SCAN_THROUGH_CHUNKS = 2
 };
 
 enum wire_scan_outcome {

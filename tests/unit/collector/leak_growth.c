@@ -205,6 +205,50 @@ static void thinning_is_not_turnover(void **state)
     assert_verdicts(profile_of(&shim), NULL, "growing slow 10000\n");
 }
 
+/* For 10 s, `fresh` gains 100 blocks in each tenth of a second while `loaded` loses some. */
+static struct profile *replacing(uint64_t freed_blocks, uint64_t leaked_blocks)
+{
+    struct fake_shim shim = shim_start(1, PID, 0);
+    uint32_t loaded = shim_frame(&shim, 0, PROGRAM_MODULE, "loaded");
+    uint32_t fresh = shim_frame(&shim, 0, PROGRAM_MODULE, "fresh");
+    uint32_t leak = shim_frame(&shim, 0, PROGRAM_MODULE, "leak");
+    shim_heap(&shim, WIRE_HEAP_ALLOCATED, loaded, MS, 0, 100000, 1000000);
+    for (int64_t at_us = 100 * MS; at_us <= 10 * SECOND; at_us += 100 * MS) {
+        shim_heap(&shim, WIRE_HEAP_ALLOCATED, fresh, at_us, at_us, 100, 1000);
+        shim_heap(&shim, WIRE_HEAP_FREED, loaded, at_us, 0, freed_blocks, 10 * freed_blocks);
+        shim_heap(&shim, WIRE_HEAP_ALLOCATED, leak, at_us, at_us, leaked_blocks,
+                  10 * leaked_blocks);
+    }
+    return profile_of(&shim);
+}
+
+static void entries_that_replace_another_sites_are_not_growth(void **state)
+{
+    (void)state;
+    assert_verdicts(replacing(100, 0), NULL, "steady loaded 900000\nsteady fresh 100000\n");
+    assert_verdicts(replacing(100, 5), NULL,
+                    "growing leak 5000\nsteady loaded 900000\nsteady fresh 100000\n");
+    assert_verdicts(replacing(60, 0), NULL, "growing fresh 100000\nsteady loaded 940000\n");
+    assert_verdicts(replacing(500, 0), NULL, "growing fresh 100000\nsteady loaded 500000\n");
+}
+
+static void growth_is_judged_before_the_teardown(void **state)
+{
+    (void)state;
+    static const struct {
+        int64_t freed_us;
+        const char *verdicts;
+    } cases[] = {{10100 * MS, "growing list 10000\n"}, {20 * SECOND, ""}};
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        uint32_t list = add_list(&shim, 10 * SECOND, WIRE_POOL_HEAP);
+        for (int64_t birth_us = SECOND; birth_us <= 10 * SECOND; birth_us += SECOND)
+            shim_heap(&shim, WIRE_HEAP_FREED, list, cases[i].freed_us, birth_us, 100, 1000);
+        shim_exit(&shim, cases[i].freed_us + 100 * MS);
+        assert_verdicts(profile_of(&shim), NULL, cases[i].verdicts);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -218,6 +262,8 @@ int main(void)
         cmocka_unit_test(mappings_grow_too),
         cmocka_unit_test(a_checkpoint_and_inherited_blocks_are_not_growth),
         cmocka_unit_test(thinning_is_not_turnover),
+        cmocka_unit_test(entries_that_replace_another_sites_are_not_growth),
+        cmocka_unit_test(growth_is_judged_before_the_teardown),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
