@@ -6,6 +6,7 @@ import { once } from "../bench/measure.mjs";
 import { MEBIBYTES, SECONDS, unit } from "../bench/table.mjs";
 import { newPlace, recorded, recordingIn, runJob } from "./jobs.mjs";
 import { readPerf, underPerf } from "./perf.mjs";
+import { checkService } from "./services.mjs";
 import { compareShares } from "./shares.mjs";
 import { allocatedByHeaptrack, secondsByStrace, strace } from "./tracers.mjs";
 
@@ -64,7 +65,7 @@ export function newTrial(row, folder) {
     keep(place, "run.prof", "waits.prof");
     return { file: recordingIn(place), seconds: calls ? secondsByStrace(place) : Number(clocked) };
   }
-  return { row, work, waits };
+  return { row, folder, work, waits };
 }
 
 /** @type {(title: string, check: Omit<Check, "key" | "title">) => Check} */
@@ -180,4 +181,5 @@ export const FIGURES = {
   total: checkTotal,
   heap: checkHeap,
   waits: checkWaits,
+  services: ({ row, folder }) => checkService(/** @type {any} */ (row), folder),
 };

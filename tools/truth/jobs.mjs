@@ -45,7 +45,7 @@ const AS_NOBODY = ["setpriv", `--reuid=${NOBODY}`, `--regid=${NOBODY}`, "--clear
 export const source = (name) => path.join(root, "tools/truth", name);
 
 // The build may lie in a folder that other users cannot enter.
-const openCollector = lazily(() => {
+export const openCollector = lazily(() => {
   const folder = openFolder();
   for (const file of [collector, shim]) fs.copyFileSync(file, `${folder}/${path.basename(file)}`);
   return path.join(folder, path.basename(collector));
@@ -64,14 +64,16 @@ export async function newPlace(tracer = () => []) {
 /** @type {(place: Place) => string} */
 export const recordingIn = ({ cwd }) => path.join(cwd, "run.prof");
 
+/** @type {(job: Pick<Job, "isUnprivileged">) => Command} What goes before its command. */
+export const asItsUser = (job) => (job.isUnprivileged && isRoot ? AS_NOBODY : []);
+
 /**
  * The same job under `prof record`, with default settings.
  * @type {(place: Place, job: Job) => Job}
  */
 export function recorded(place, job) {
-  const user = job.isUnprivileged && isRoot ? AS_NOBODY : [];
   const record = [openCollector(), "record", "--collect-only", "-o", recordingIn(place)];
-  return { ...job, command: [...user, ...record, "--", ...job.command] };
+  return { ...job, command: [...asItsUser(job), ...record, "--", ...job.command] };
 }
 
 /** @type {(place: Place, job: Job) => Promise<number | void>} */

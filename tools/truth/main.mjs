@@ -10,13 +10,14 @@ import { checkLostBytes } from "./lost_bytes.mjs";
 import { COMMAND_ROWS } from "./rows_commands.mjs";
 import { LEAK_ROWS } from "./rows_leaks.mjs";
 import { SERVER_ROWS } from "./rows_servers.mjs";
+import { SERVICE_ROWS } from "./rows_services.mjs";
 
 /**
  * @typedef {import("./figures.mjs").Check} Check
  * @typedef {{ row: import("./jobs.mjs").Row, load: string }} Cell
  */
 
-const ROWS = [...SERVER_ROWS, ...COMMAND_ROWS];
+const ROWS = [...SERVER_ROWS, ...COMMAND_ROWS, ...SERVICE_ROWS];
 const BUSY_LOOPS = { idle: 0, loaded: os.availableParallelism() };
 const KEPT = path.join(path.dirname(shim), "truth");
 
@@ -118,11 +119,14 @@ const figures = choose("FIGURES", [...Object.keys(FIGURES), "lost"]);
 
 console.log(`${describeMachine()}. Recordings and perf's data are kept in ${KEPT}.`);
 for (const row of ROWS.filter(({ title }) => titles.includes(title))) {
-  for (const load of loads) {
+  const own = figures.filter(
+    (figure) => figure in FIGURES && (figure === "services") === "service" in row,
+  );
+  for (const load of own.length > 0 ? loads : []) {
     const name = `${row.title}, ${load}`;
     printHeading(name);
     try {
-      failures.push(...(await judge({ row, load }, figures)).map((title) => `${name}: ${title}`));
+      failures.push(...(await judge({ row, load }, own)).map((title) => `${name}: ${title}`));
     } catch (error) {
       console.error(`truth: ${/** @type {Error} */ (error).message}`);
       failures.push(`${name}: could not be measured`);

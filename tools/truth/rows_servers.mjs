@@ -77,7 +77,8 @@ function serverJobs(setUp, requests, waits) {
 const waitsIn = (name) => ({ query: ["--focus", `^${name}$`] });
 
 /** @type {(pattern: RegExp) => Server["ready"]} */
-const pidPrintedAs = (pattern) => async (running) => Number((await running.printed(pattern))[1]);
+export const pidPrintedAs = (pattern) => async (running) =>
+  Number((await running.printed(pattern))[1]);
 
 /** @type {(url: string, requests: number, ...flags: string[]) => Promise<void>} */
 async function ab(url, requests, ...flags) {
@@ -86,7 +87,7 @@ async function ab(url, requests, ...flags) {
 }
 
 /** @type {(place: Place) => Server} */
-function postgresServer({ cwd }) {
+export function postgresServer({ cwd }) {
   const { tool, emptyCluster } = postgres();
   succeed(["cp", "-a", emptyCluster, "data"], { cwd });
   /** @type {(name: string, ...args: string[]) => Promise<string>} */
@@ -131,7 +132,7 @@ function nginxServer({ cwd, port, tracer }) {
 }
 
 /** @type {(place: Place) => Server} */
-function redisServer({ cwd, tracer }) {
+export function redisServer({ cwd, tracer }) {
   linkRedisServer(cwd);
   const flags = "--port 0 --unixsocket socket --enable-debug-command yes".split(" ");
   const socket = ["-s", path.join(cwd, "socket")];
@@ -183,8 +184,8 @@ const javaClasses = once(() => {
   return folder;
 });
 
-const PYTHON = ["/usr/bin/python3", "-B"];
-const GUNICORN = [
+export const PYTHON = ["/usr/bin/python3", "-B"];
+export const GUNICORN = [
   ...PYTHON,
   "-m",
   "gunicorn",
