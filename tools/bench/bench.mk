@@ -8,7 +8,8 @@ SERVE_SECONDS ?= 600
 export ROWS ROUNDS SERVE_SECONDS
 
 BENCH_FILES := $(addprefix $(BUILD)/bench/, \
-	churn holds idle_helper.so mostly_idle scan_pause single_thread span_cost unwind_cost)
+	churn holds idle_helper.so leak_sanitizer.so mostly_idle scan_pause single_thread span_cost \
+	unwind_cost)
 BENCH_FLAGS = $(call target_flags_for,$<) -O2 -g -pthread
 
 .PHONY: bench

@@ -1,6 +1,6 @@
 // The CPU time of a leak check, over that of a plain run. The collector is counted.
 import { collector } from "../../tests/e2e/harness.mjs";
-import { built, cpuRatio, eachRound, source } from "./measure.mjs";
+import { built, cpuRatio, eachRound } from "./measure.mjs";
 import * as under from "./profilers.mjs";
 import { TIMES } from "./table.mjs";
 
@@ -14,12 +14,21 @@ const valgrind = (command) => ["valgrind", "--leak-check=summary", ...command];
 
 /** @type {under.Profiler} */
 const leakSanitizer = (command) =>
-  under.preloading("liblsan.so.0", command, "LSAN_OPTIONS=exitcode=0");
+  under.preloading(
+    `liblsan.so.0:${built("leak_sanitizer.so")}`,
+    command,
+    "LSAN_OPTIONS=exitcode=0",
+  );
+
+// Smaller than the other tables' work, since valgrind takes some fifty times as long.
+const INDEXING =
+  "create table t as select printf('%x', value * 2654435761) a from generate_series(1, 500000);" +
+  "create index i on t(a)";
 
 /** @type {[string, Command][]} */
 const PROGRAMS = [
-  ["sqlite3 `index_build.sql`", ["sqlite3", ":memory:", `.read "${source("index_build.sql")}"`]],
-  ["perl, 500,000 lists live at exit", ["perl", "-e", "our %h = map { $_ => [1 .. 3] } 1 .. 5e5"]],
+  ["sqlite3, indexing 500,000 rows", ["sqlite3", ":memory:", INDEXING]],
+  ["perl, 200,000 lists live at exit", ["perl", "-e", "our %h = map { $_ => [1 .. 3] } 1 .. 2e5"]],
   ["`churn.c`", [built("churn"), "5000000"]],
 ];
 
