@@ -81,6 +81,16 @@ static uint32_t types_lacking(const struct audit *audit, const struct hole *hole
     return is_death && process->scan.is_done ? ON_ALL & ~ON_VERDICTS : ON_ALL;
 }
 
+/* The kernel adds a process's time to its parent's only if the parent waits for it, so an unseen
+ * child's figure is just a floor. What a process did before its sandbox says nothing of the rest.
+ */
+static bool is_of_unknown_size(const struct audit *audit, const struct hole *hole)
+{
+    return hole->cause == HOLE_NEVER_ARRIVED ||
+           (hole->cause == HOLE_SHIM_STOPPED && audit->shim_stop != NO_PART &&
+            hole->cpu_us == HOLE_CPU_UNKNOWN);
+}
+
 static void add_amounts(const struct audit *audit, struct unseen *sum, const struct hole *hole)
 {
     const struct coverage *coverage = audit->coverage;
@@ -95,6 +105,7 @@ static void add_amounts(const struct audit *audit, struct unseen *sum, const str
         return;
     }
     sum->time_us += missing_us;
+    sum->is_unbounded |= is_of_unknown_size(audit, hole);
     if (hole->cpu_us == HOLE_CPU_UNKNOWN) {
         sum->estimated_cpu_us += missing_us * audit->cpu_rates[hole->process];
         return;
@@ -137,7 +148,6 @@ static char *describe(const struct group *group, size_t index)
         text_format(&cause, "No data arrived from %zu child%s of ", group->hole_count,
                     group->hole_count > 1 ? "ren" : "");
         audit_name_processes(&cause, group->first, sum->process_count);
-        /* The kernel adds a process's time to its parent's only if the parent waits for it. */
         text_format(&cause,
                     ". The graphs lack %s of CPU time, and any descendant that was not waited for.",
                     units_time(sum->cpu_us).text);
@@ -198,6 +208,7 @@ void audit_holes(struct audit *audit)
         if (!group->hole_count)
             continue;
         group->sum.process_count = i == HOLE_DAMAGED_SLICE ? 0 : group->processes.count;
+        group->sum.is_elsewhere = i == HOLE_NEVER_ARRIVED;
         group->sum.is_quiet = is_quiet(audit, group, i);
         group->sum.warning =
             warning_make(advice[i].code, ON_ALL, describe(group, i), advice[i].next_step);

@@ -27,6 +27,8 @@ void audit_survivors(struct audit *audit)
     char *next_step = memory_format("Go on with `prof attach %u`, or keep it in the foreground.",
                                     launch->survivor_pid);
     struct warning warning = warning_make("outlived", ON_ALL, text_take(&cause), next_step);
-    audit_add(audit, warning, ON_ALL)->process_count = launch->survivor_count;
+    struct unseen *part = audit_add(audit, warning, ON_ALL);
+    part->process_count = launch->survivor_count;
+    part->is_elsewhere = part->is_unbounded = true;
     free(next_step);
 }

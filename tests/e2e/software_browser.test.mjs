@@ -40,5 +40,6 @@ test(
     const { processes, coverage } = report(file);
     assert.ok(processes.some(({ command }) => command.includes("--type=zygote")));
     assert.ok(coverage.unseen.some(({ code }) => code === "unprofiled-child"));
+    assert.equal(coverage.missing, null);
   },
 );

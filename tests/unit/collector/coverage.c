@@ -20,6 +20,7 @@ struct run {
     int64_t stray_us;  /* The CPU time of a child that is reaped and sends nothing. */
     bool is_attached;  /* There is no launch, and it runs on. */
     bool lacks_ending; /* The file stops before the command's end. */
+    bool leaves_daemon;
 };
 
 static void add_flush(struct fake_shim *shim, uint32_t stack, int64_t at_us)
@@ -37,6 +38,9 @@ static void add_ending(struct fake_shim *shim, const struct run *run, int64_t en
                             .end_us = START_US + end_us,
                             .cpu_us = end_us + run->stray_us,
                             .pid = PID,
+                            .survivor_count = run->leaves_daemon,
+                            .survivor_pid = CHILD_PID,
+                            .survivor_name = "daemon",
                             .ending = PROCESS_EXITED};
     if (run->is_attached)
         own_write_ending(&shim->symbols, launch.end_us, (struct own_pids){.pid = PID},
@@ -164,6 +168,7 @@ static void a_reaped_child_with_no_stream_is_missing_from_the_total(void **state
     (void)state;
     struct profile *profile = profile_of_run((struct run){.stray_us = 400 * MS});
     assert_float_equal(shortfall_of(profile, (struct query){0}).known, 400 * MS, 1);
+    assert_report_has(profile, "json", "\"missing\": null,");
     assert_true(has_warning(profile, TYPE_CPU, "unprofiled-child"));
     assert_false(has_warning(profile, TYPE_LOST, "all-freed"));
     profile_free(profile);
@@ -236,6 +241,9 @@ static void a_verdict_stands_unless_the_unseen_part_could_overturn_it(void **sta
         {{{.flushes = 100}, half_lost}, CHANGE_BETTER, GATE_PASSED},
         {{{.flushes = 100}, cut}, CHANGE_UNCLEAR, GATE_UNDECIDED},
         {{{.flushes = 2}, cut}, CHANGE_WORSE, GATE_FAILED},
+        {{{0}, {.flushes = 5, .stray_us = 2 * MS}}, CHANGE_UNCLEAR, GATE_UNDECIDED},
+        {{{.stray_us = 2 * MS}, {.stray_us = 2 * MS}}, CHANGE_UNCLEAR, GATE_UNDECIDED},
+        {{{0}, {.flushes = 5, .leaves_daemon = true}}, CHANGE_UNCLEAR, GATE_UNDECIDED},
         {{{.flushes = 100}, {.flushes = 100, .first_lost = 50, .lost_count = 1}},
          CHANGE_UNCLEAR,
          GATE_PASSED},
