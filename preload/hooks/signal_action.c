@@ -33,7 +33,7 @@ sighandler_t signal_action_end(int number, sighandler_t reported)
 static uint64_t mask_to_add(const struct sigaction *action)
 {
     bool needs_guard = atomic_load(&guards_stacks) && is_function(action->sa_handler) &&
-                       (action->sa_flags & SA_ONSTACK);
+                       (action->sa_flags & SA_ONSTACK) && !signal_stack_is_lent();
     return needs_guard ? sys_signal_bit(cpu_signal()) & ~action->sa_mask.__val[0] : 0;
 }
 
@@ -92,6 +92,8 @@ PROF_EXPORT int sigaction(int number, const struct sigaction *action, struct sig
         return NEXT(sigaction)(number, action, before);
     if (action)
         signal_action_begin(number, action->sa_handler);
+    if (action && is_function(action->sa_handler))
+        signal_stack_expect_handler(action->sa_flags);
     int result = change_action(number, action, before);
     if (result == 0 && before && cpu_signal_is_handler(before->sa_handler)) {
         const struct kernel_action *own = cpu_signal_displaced(number);

@@ -65,4 +65,10 @@ void signal_wait_see_system_call(long number, const long arguments[SYS_ARGUMENTS
 /* Gives the calling thread a signal stack, unless it has one. */
 void signal_stack_start_thread(struct thread *thread);
 
+/* The target is about to install a handler with these flags. */
+void signal_stack_expect_handler(int flags);
+
+/* Whether the shim's stacks stand in for all of the target's small ones. */
+bool signal_stack_is_lent(void);
+
 #endif
