@@ -26,6 +26,7 @@ struct settler {
     uint32_t process;
     const struct family_event *program; /* No stream has started since. */
     bool has_failed_exec;
+    bool was_reaped_by_tracer; /* Its parent, if that is another process, hears of it next. */
 };
 
 static enum obstacle obstacle_of(const struct family *family, const struct family_event *program)
@@ -90,8 +91,11 @@ static void start(struct settler *settler, const struct family_event *event)
 
 static void reap(struct settler *settler, const struct family_event *event)
 {
+    bool is_repeated = settler->was_reaped_by_tracer && !event->is_from_tracer;
+    settler->was_reaped_by_tracer = settler->process && event->is_from_tracer;
     /* A child of vfork has no stream until its exec succeeds. */
-    if (!settler->process && event->reporter && !settler->has_failed_exec)
+    if (!settler->process && event->reporter && !settler->has_failed_exec &&
+        !event->is_from_tracer && !is_repeated)
         array_push(&settler->strays, event);
     if (!settler->process)
         return;
@@ -252,7 +256,7 @@ void family_settle(struct family *family, struct profile *profile, size_t first)
             family->events.items[i + 1].pid_namespace != family->events.items[i].pid_namespace) {
             give_up_on_program(&settler);
             settler.process = 0;
-            settler.has_failed_exec = false;
+            settler.has_failed_exec = settler.was_reaped_by_tracer = false;
         }
     }
 

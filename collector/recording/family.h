@@ -29,7 +29,8 @@ struct family_event {
     const char *command;
     enum process_ending ending;
     int status;
-    bool is_late; /* The stream was not seen from its start. */
+    bool is_late;        /* The stream was not seen from its start. */
+    bool is_from_tracer; /* Reaped: the pid may be a thread's, or that of another's child. */
 };
 
 /* All zeros is an empty one. */

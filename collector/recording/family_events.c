@@ -23,6 +23,7 @@ void family_read_reaped(struct family *family, uint32_t reporter, struct cursor 
     event.ending = cursor_at_most(in, 1) ? PROCESS_KILLED : PROCESS_EXITED;
     event.status = cursor_status(in);
     event.cpu_us = cursor_amount(in);
+    event.is_from_tracer = cursor_has_more(in) && cursor_at_most(in, 1);
     if (!in->failed)
         array_push(&family->events, event);
 }

@@ -20,6 +20,7 @@ struct child_event {
     uint32_t flags;  /* enum wire_program_flag. */
     int wait_status; /* As wait() gives it. */
     uint64_t cpu_us; /* With the descendants that it waited for; 0 if unknown. */
+    bool is_tracer;  /* The waiter also hears of threads, and of other processes' children. */
     uint32_t text_bytes;
     char text[]; /* The path, then the arguments, each ended by a zero byte. */
 };

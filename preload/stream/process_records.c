@@ -150,6 +150,8 @@ static void write_child_event(const struct child_event *event)
         chunk_add_number(out, was_killed ? WTERMSIG(event->wait_status)
                                          : WEXITSTATUS(event->wait_status));
         chunk_add_number(out, event->cpu_us);
+        if (event->is_tracer)
+            chunk_add_number(out, 1);
     }
     writer_end_record();
 }

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { lossy, staticSteady, steady, whole } from "./coverage_harness.mjs";
-import { codesOf, prof, record, report } from "./harness.mjs";
+import { codesOf, compile, prof, record, report } from "./harness.mjs";
 
 const TYPES = ["cpu", "wall", "alloc"];
 const GATE = ["leaks", "--fail-on", "lost,growing"];
@@ -104,4 +104,12 @@ test("ordinary programs are complete", () => {
     const { file } = record(command);
     for (const type of [...TYPES, "live"]) assert.deepEqual(report(file, type).coverage.unseen, []);
   }
+});
+
+test("what a tracer hears of threads and grandchildren is not taken for unseen children", () => {
+  const { file, status } = record([compile("coverage/traces_a_tree.c")]);
+  assert.equal(status, 0);
+  const { coverage, processes } = report(file);
+  assert.equal(processes.length, 3);
+  assert.deepEqual([coverage.complete, coverage.unseen], [true, []]);
 });
