@@ -191,6 +191,18 @@ struct address_range image_constants(const struct image *image)
     return (struct address_range){0};
 }
 
+struct address_range image_variables(const struct image *image)
+{
+    for (size_t i = 0; i < image->info.dlpi_phnum; i++) {
+        const Elf64_Phdr *segment = &image->info.dlpi_phdr[i];
+        uintptr_t start = image->info.dlpi_addr + segment->p_vaddr;
+        struct address_range range = {GREATER(start, image->relro.end), start + segment->p_filesz};
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_W) && range.start < range.end)
+            return range;
+    }
+    return (struct address_range){0};
+}
+
 uint64_t *image_find_sealed(const struct image *image, uint64_t value)
 {
     for (uint64_t *word = (uint64_t *)ROUND_UP(image->relro.start, sizeof *word);

@@ -43,6 +43,9 @@ bool image_contains(const struct image *image, uintptr_t address);
 /* Where its string literals are, among other things. May be empty. */
 struct address_range image_constants(const struct image *image);
 
+/* Where its writable variables are, but for those that start as zeros. May be empty. */
+struct address_range image_variables(const struct image *image);
+
 /* The first word with this value in what the loader made read-only after relocating, or NULL. */
 uint64_t *image_find_sealed(const struct image *image, uint64_t value);
 

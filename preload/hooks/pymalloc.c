@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "hooks/allocation.h"
+#include "hooks/python_method.h"
 #include "scan/regions.h"
 
 enum { MAX_SMALL_BYTES = 512, MIN_ARENA_BYTES = 256 << 10 };
@@ -42,7 +43,10 @@ static struct {
 
 static struct allocator pymalloc;
 static struct arena_allocator arenas;
+static python_method *print_statistics;
 static bool has_met_arena;
+static bool is_checked;
+static __typeof__(pymalloc.malloc) outermost_malloc;
 static size_t arena_bytes; /* 0 unless the hooks are in place. */
 
 /* pymalloc passes every other size to malloc. */
@@ -116,29 +120,52 @@ static void *hook_realloc(void *context, void *block, size_t size_bytes)
     return moved;
 }
 
-/* Both domains have the same functions. The hooks go behind the checks, whose blocks have headers
- * that only they can make. */
-static void hook_domain(enum domain domain, bool is_checked)
+/* The hooks go behind the checks, whose blocks have headers that only they can make. */
+static struct allocator *behind_checks(struct allocator *outer)
+{
+    return is_checked ? &((struct debug_context *)outer->context)->checked : outer;
+}
+
+/* Both domains have the same functions. */
+static void hook_domain(enum domain domain)
 {
     struct allocator outer;
     api.PyMem_GetAllocator(domain, &outer);
-    struct allocator *inner =
-        is_checked ? &((struct debug_context *)outer.context)->checked : &outer;
+    struct allocator *inner = behind_checks(&outer);
     pymalloc = *inner;
     inner->malloc = hook_malloc;
     inner->calloc = hook_calloc;
     inner->realloc = hook_realloc;
+    outermost_malloc = outer.malloc;
     api.PyMem_SetAllocator(domain, &outer);
+}
+
+/* sys._debugmallocstats() prints the arenas only if it finds pymalloc's own function in place. Like
+ * it, this gives up if something else, such as tracemalloc, is in front. */
+static void *hook_statistics(void *module, void *no_arguments)
+{
+    struct allocator outer;
+    api.PyMem_GetAllocator(DOMAIN_OBJECTS, &outer);
+    if (!arena_bytes || outer.malloc != outermost_malloc)
+        return print_statistics(module, no_arguments);
+    struct allocator *inner = behind_checks(&outer);
+    __typeof__(inner->malloc) hook = inner->malloc;
+    inner->malloc = pymalloc.malloc;
+    api.PyMem_SetAllocator(DOMAIN_OBJECTS, &outer);
+    void *result = print_statistics(module, no_arguments);
+    inner->malloc = hook;
+    api.PyMem_SetAllocator(DOMAIN_OBJECTS, &outer);
+    return result;
 }
 
 static bool hook_domains(void)
 {
     const char *name = api._PyMem_GetCurrentAllocatorName();
-    bool is_checked = name && strcmp(name, "pymalloc_debug") == 0;
+    is_checked = name && strcmp(name, "pymalloc_debug") == 0;
     if (!is_checked && (!name || strcmp(name, "pymalloc") != 0))
         return false;
-    hook_domain(DOMAIN_MEMORY, is_checked);
-    hook_domain(DOMAIN_OBJECTS, is_checked);
+    hook_domain(DOMAIN_MEMORY);
+    hook_domain(DOMAIN_OBJECTS);
     return true;
 }
 
@@ -182,6 +209,11 @@ void pymalloc_watch(const struct image *interpreter)
         !FIND(PyMem_RawMalloc) || !FIND(PyMem_RawFree))
         return;
 #undef FIND
+    python_method **statistics = python_method_find(interpreter, "_debugmallocstats");
+    if (statistics) {
+        print_statistics = *statistics;
+        *statistics = hook_statistics;
+    }
     api.PyObject_GetArenaAllocator(&arenas);
     api.PyObject_SetArenaAllocator(
         &(struct arena_allocator){arenas.context, hook_arena, hook_arena_free});

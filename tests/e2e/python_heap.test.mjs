@@ -37,6 +37,14 @@ for (const [title, python] of Object.entries(PYTHONS)) {
       assert.ok(weightOf(stacks(file, "live"), "zeroed") > 15e6);
     });
 
+    test(`${mode}: the statistics of arenas print, and sampling goes on`, unless(python), () => {
+      const code =
+        "import sys; sys._debugmallocstats(); kept = [bytes(150) for _ in range(100_000)]";
+      const { file, stderr } = preload([...command, "-c", code], { env: SAMPLED });
+      assert.match(stderr, /Small block threshold/);
+      assert.ok(report(file, "live").total > 15e6);
+    });
+
     test(
       `${mode}: the interpreter loses nothing, and a leaked object shows`,
       unless(python),

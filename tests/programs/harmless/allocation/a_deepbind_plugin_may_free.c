@@ -1,4 +1,5 @@
-/* Its free passes no hook. The next block at that address must retire the old record. */
+/* It frees by a name that has no hook. The next block at that address must retire the old record.
+ */
 #include "harmless/parts/plugins.h"
 
 enum { BLOCK_BYTES = 256 << 20, ROUNDS = 10 };

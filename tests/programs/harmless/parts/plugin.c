@@ -26,5 +26,6 @@ void plugin_call(void (*callback)(void))
 
 void plugin_free(void *block)
 {
-    free(block);
+    void libc_free(void *) __asm__("__libc_free");
+    libc_free(block);
 }
