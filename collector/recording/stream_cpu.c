@@ -67,6 +67,16 @@ void stream_time_labels(struct stream *stream, struct wall_account *account)
     account->times_labels = true;
 }
 
+/* Queued time follows running time, so the part that goes with this stretch has no stack either. */
+static void queue_as_unsampled(struct stream *stream, struct wall_account *account,
+                               struct sample sample)
+{
+    if (!account || !stream->wall_hz || !stream->cpu_hz || account->times_labels)
+        return;
+    sample.stack = code_labelled_stack(&stream->profile->code, 0, LABEL_UNSAMPLED);
+    wall_account_ran(account, stream->profile, &sample);
+}
+
 struct cpu_entry {
     uint32_t thread_id;
     uint32_t stack_id;
@@ -101,6 +111,8 @@ static void add_cpu(struct stream *stream, const struct cpu_entry *entry)
     }
     if (account && sample.stack && stream->wall_hz)
         wall_account_ran(account, stream->profile, &sample);
+    else if (!entry->periods)
+        queue_as_unsampled(stream, account, sample);
 }
 
 void stream_read_cpu(struct stream *stream, struct cursor *in)
@@ -169,6 +181,7 @@ void stream_read_cpu_rest(struct stream *stream, struct cursor *in)
     struct cpu_window *window = *window_of(stream, account);
     if (!could_be_missed(stream, clock_us)) {
         profile_add_unsampled(profile, rest);
+        queue_as_unsampled(stream, account, rest);
     } else if (!window) {
         cpu_peers_borrow(stream->peers, profile, peers, &rest);
     } else {

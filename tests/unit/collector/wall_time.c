@@ -105,6 +105,28 @@ static void queued_time_goes_where_the_thread_ran(void **state)
     profile_free(profile);
 }
 
+static void queued_time_beside_unsampled_time_goes_to_no_function(void **state)
+{
+    (void)state;
+    for (int is_rest = 0; is_rest <= 1; is_rest++) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        uint32_t early = shim_frame(&shim, 0, PROGRAM_MODULE, "early");
+        shim_record(&shim, WIRE_CPU, MAIN_THREAD, AT(20 * MS), early, 10 * MS);
+        if (is_rest)
+            shim_record(&shim, WIRE_CPU_REST, MAIN_THREAD, AT(620 * MS), 300 * MS, 0, 0);
+        else
+            shim_record(&shim, WIRE_CPU_SAMPLES, MAIN_THREAD, early, 300 * MS, AT(320 * MS), 0,
+                        300 * MS);
+        shim_wall(&shim, (struct fake_wait){.at_us = 620 * MS,
+                                            .elapsed_us = 620 * MS,
+                                            .cpu_us = 310 * MS,
+                                            .queued_us = 310 * MS});
+        struct profile *profile = profile_of(&shim);
+        assert_folded(profile, offcpu, "[unsampled];[wait: cpu] 300000\nearly;[wait: cpu] 10000\n");
+        profile_free(profile);
+    }
+}
+
 static void queued_time_that_is_counted_late_comes_out_of_the_wait(void **state)
 {
     (void)state;
@@ -173,6 +195,7 @@ int main(void)
         cmocka_unit_test(each_wait_is_named_by_its_call_and_object),
         cmocka_unit_test(blocked_time_is_shared_by_weight_and_not_by_order),
         cmocka_unit_test(queued_time_goes_where_the_thread_ran),
+        cmocka_unit_test(queued_time_beside_unsampled_time_goes_to_no_function),
         cmocka_unit_test(queued_time_that_is_counted_late_comes_out_of_the_wait),
         cmocka_unit_test(a_leftover_goes_to_a_recent_wait_or_else_is_unknown),
         cmocka_unit_test(any_history_adds_up_to_the_elapsed_time),
