@@ -47,16 +47,12 @@ uint64_t cpu_claim_us(struct thread *thread, uint64_t cpu_ns)
     return 0;
 }
 
-/* A signal that was blocked for long says nothing of where that time went. */
-static struct cpu_weight weigh_tick(struct thread *thread, const siginfo_t *info,
-                                    const ucontext_t *context, uint64_t cpu_ns)
+static struct cpu_weight weigh_tick(struct thread *thread, const siginfo_t *info, uint64_t cpu_ns)
 {
     uint32_t periods = 1 + (uint32_t)info->si_overrun;
     struct cpu_weight weight = {cpu_claim_us(thread, cpu_ns),
                                 periods * atomic_load(&thread->pace.interval_us), periods};
     cpu_timer_keep_pace(thread, periods, cpu_ns);
-    if (periods > 1 && context_is_leaving_mask_call(context))
-        weight.periods = 0;
     return weight;
 }
 
@@ -81,6 +77,17 @@ static struct cpu_weight weigh_beside_event(struct thread *thread, const siginfo
     return (struct cpu_weight){taken_us, taken_us, periods};
 }
 
+/* A signal that was blocked for long says nothing of where that time went. An event's signal does
+ * not tell for how long, but only a mask can bring it at the end of a system call. A tick that
+ * falls in the handler of such a signal arrives in the same place. */
+static bool is_held_back(bool is_tick, uint32_t periods, const ucontext_t *context)
+{
+    static _Thread_local bool was_held_back;
+    was_held_back =
+        (!is_tick || periods > 1 || was_held_back) && context_is_leaving_mask_call(context);
+    return was_held_back;
+}
+
 static struct cpu_weight weigh(struct thread *thread, const siginfo_t *info,
                                const ucontext_t *context)
 {
@@ -89,8 +96,13 @@ static struct cpu_weight weigh(struct thread *thread, const siginfo_t *info,
     if (period_ns ? is_tick && !context_is_leaving_kernel(context) : !is_tick)
         return (struct cpu_weight){0};
     uint64_t cpu_ns = clock_cpu_ns(CLOCK_THREAD_CPUTIME_ID);
-    return period_ns ? weigh_beside_event(thread, info, period_ns, cpu_ns)
-                     : weigh_tick(thread, info, context, cpu_ns);
+    struct cpu_weight weight = period_ns ? weigh_beside_event(thread, info, period_ns, cpu_ns)
+                                         : weigh_tick(thread, info, cpu_ns);
+    if (is_held_back(is_tick, weight.periods, context)) {
+        weight.clock_us += is_tick ? cpu_claim_us(thread, cpu_ns) : 0;
+        weight.periods = 0;
+    }
+    return weight;
 }
 
 static const struct trace *capture_trace(struct thread *thread, const ucontext_t *context)

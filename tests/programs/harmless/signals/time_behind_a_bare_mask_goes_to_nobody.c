@@ -11,13 +11,22 @@ FRAME void lift_mask(void)
     set_mask(0);
 }
 
-int main(void)
+FRAME void spin_behind_mask(void)
 {
     set_mask(UINT64_MAX);
     spin();
     spin();
     spin();
     lift_mask();
+}
+
+/* The second time, the thread has been busy for long enough to have a perf event. */
+int main(void)
+{
+    spin_behind_mask();
+    at_first();
+    spin();
+    spin_behind_mask();
     at_last();
     SAY("avoids lift_mask");
 }
