@@ -51,7 +51,7 @@ static void judge_piece(struct census *census, const struct cohort *cohorts, siz
     } else if (cohorts->fate == FATE_DOUBTFUL) {
         judgement->verdict = VERDICT_UNSURE;
         judgement->reason = "unreferenced, but a running thread may hold them";
-        judgement->watch_us = RESCAN_US;
+        judgement->watch_us = census->period.has_exited ? 0 : RESCAN_US;
     }
 }
 

@@ -107,9 +107,11 @@ static void add_row(struct table *table, const struct report *report, const stru
         return;
     for (size_t i = 1; i < SITE_COLUMNS; i++)
         table_cell(table);
-    text_format(table_cell(table), "  %s%s; watch %s longer%s", summary_style(report, STYLE_DIM),
-                site->judgement.reason, units_time(site->judgement.watch_us).text,
-                summary_style(report, STYLE_PLAIN));
+    struct text *advice = table_cell(table);
+    text_format(advice, "  %s%s", summary_style(report, STYLE_DIM), site->judgement.reason);
+    if (site->judgement.watch_us)
+        text_format(advice, "; watch %s longer", units_time(site->judgement.watch_us).text);
+    text_add(advice, summary_style(report, STYLE_PLAIN));
 }
 
 static void write_sites(FILE *out, const struct report *report, const struct leaks *leaks)

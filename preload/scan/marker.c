@@ -33,7 +33,8 @@ PROF_INLINE struct block *newly_reached(struct marker *marker, struct block_filt
     if (!block || block->mark != BLOCK_UNREACHED || range_holds(block_range(block), found_at) ||
         layout_is_chunk_link(pointer, found_at, block_range(block)))
         return NULL;
-    return block;
+    /* Another allocator's variables mark places in its heap, which blocks later cover. */
+    return pointer != block->address && range_holds(layout.allocator, found_at) ? NULL : block;
 }
 
 static void visit_words(uintptr_t address, const uint64_t *words, size_t count, void *context)
@@ -45,6 +46,34 @@ static void visit_words(uintptr_t address, const uint64_t *words, size_t count, 
         if (block)
             mark(marker, block);
     }
+}
+
+/* A packed structure has pointers at any offset, and one can straddle two visits. In data, only a
+ * block's exact start counts: there are seven times as many chances to look like a pointer. */
+PROF_INLINE void visit_unaligned(struct marker *marker, uintptr_t address, const uint64_t *words,
+                                 size_t count, bool is_code)
+{
+    struct block_filter filter = marker->blocks.unreached;
+    uint64_t before = address == marker->last_end ? marker->last_word : 0;
+    for (size_t i = 0; i < count; before = words[i++], address += WORD_BYTES) {
+#pragma GCC unroll 8
+        for (unsigned shift = CHAR_BIT; shift < WORD_BYTES * CHAR_BIT; shift += CHAR_BIT) {
+            uint64_t word = before >> shift | words[i] << (WORD_BYTES * CHAR_BIT - shift);
+            if (!is_code && likely(word - filter.start >= filter.span_bytes || word % WORD_BYTES))
+                continue;
+            struct block *block = newly_reached(marker, filter, word, address);
+            if (block && (is_code || word == block->address))
+                mark(marker, block);
+        }
+    }
+    marker->last_word = before;
+    marker->last_end = address;
+}
+
+static void visit_data(uintptr_t address, const uint64_t *words, size_t count, void *marker)
+{
+    visit_words(address, words, count, marker);
+    visit_unaligned(marker, address, words, count, false);
 }
 
 void marker_visit_root(uint64_t word, void *marker)
@@ -66,13 +95,15 @@ static void visit_globals(uintptr_t address, const uint64_t *words, size_t count
 {
     struct marker *marker = context;
     struct block_filter filter = marker->blocks.unreached;
-    for (size_t i = 0; i < count; i++, address += WORD_BYTES) {
-        struct block *block = newly_reached(marker, filter, words[i], address);
+    for (size_t i = 0; i < count; i++) {
+        struct block *block = newly_reached(marker, filter, words[i], address + i * WORD_BYTES);
         if (block) {
-            marker->link = marker_add_holder(marker, address);
+            marker->link = marker_add_holder(marker, address + i * WORD_BYTES);
             mark(marker, block);
         }
     }
+    marker->link = 0;
+    visit_unaligned(marker, address, words, count, false);
 }
 
 /* A program may keep pointers in all that malloc_usable_size grants. */
@@ -83,7 +114,7 @@ static void read_block(struct marker *marker, const struct block *block)
     if (blocks_record(&marker->blocks, block, &record))
         range.end = GREATER(range.end, range.start + live_usable_bytes(&record));
     marker->link = block->link;
-    reader_visit(&marker->reader, range, visit_words, marker);
+    reader_visit(&marker->reader, range, visit_data, marker);
 }
 
 void marker_follow(struct marker *marker)
@@ -96,7 +127,7 @@ void marker_follow(struct marker *marker)
 static void read_root(struct marker *marker, struct address_range range)
 {
     marker->link = 0;
-    reader_visit(&marker->reader, range, visit_words, marker);
+    reader_visit(&marker->reader, range, visit_data, marker);
     marker_follow(marker);
 }
 
@@ -105,30 +136,17 @@ void marker_read_root(struct marker *marker, struct address_range range)
     read_root(marker, range);
 }
 
-/* A pointer can straddle two visits, so each leaves its last word for the next. */
-struct code_reading {
-    struct marker *marker;
-    uint64_t last_word;
-};
-
-static void visit_code(uintptr_t address, const uint64_t *words, size_t count, void *context)
+/* Generated code holds pointers as the operands of instructions. */
+static void visit_code(uintptr_t address, const uint64_t *words, size_t count, void *marker)
 {
-    struct code_reading *reading = context;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t shifted[WORD_BYTES] = {words[i]};
-        for (unsigned offset = 1; offset < WORD_BYTES; offset++)
-            shifted[offset] = reading->last_word >> offset * CHAR_BIT |
-                              words[i] << (WORD_BYTES - offset) * CHAR_BIT;
-        visit_words(address + i * WORD_BYTES, shifted, WORD_BYTES, reading->marker);
-        reading->last_word = words[i];
-    }
+    visit_words(address, words, count, marker);
+    visit_unaligned(marker, address, words, count, true);
 }
 
-/* Generated code holds pointers as the operands of instructions. */
 static void read_code(struct marker *marker, struct address_range range)
 {
     marker->link = 0;
-    reader_visit(&marker->reader, range, visit_code, &(struct code_reading){marker, 0});
+    reader_visit(&marker->reader, range, visit_code, marker);
     marker_follow(marker);
 }
 

@@ -17,6 +17,8 @@ struct marker {
     struct scratch holders; /* Addresses of globals. */
     size_t marked_count;
     bool out_of_memory;
+    uint64_t last_word; /* Of the last visit, which ended at last_end. */
+    uintptr_t last_end;
 
     /* What the blocks that are found next are given. */
     enum block_mark mark;

@@ -132,7 +132,7 @@ static void claim_thread(struct claims *claims, const struct thread *thread)
     struct address_range block = {thread->pointer, thread->pointer + THREAD_BLOCK_BYTES};
     if (state == THREAD_RUNNING || sys_thread_exists(thread->tid)) {
         block.start -= layout.thread_local_bytes;
-        claim(claims, REGION_STACK, block);
+        claim(claims, REGION_THREAD_LOCAL, block);
         if (thread->stack.end)
             claim(claims, REGION_STACK,
                   (struct address_range){thread->stack.start, thread->stack_bytes

@@ -12,12 +12,13 @@
 enum region_kind {
     REGION_SHIM,
     REGION_DEAD_FRAMES, /* A stack, below where its thread stopped or asked to exit. */
-    REGION_STACK,       /* With its thread's local variables. */
+    REGION_STACK,
     REGION_GLOBALS,
-    REGION_CODE,       /* Anonymous and executable, so pointers lie at any offset. */
-    REGION_MAPPED,     /* Anonymous, and mapped by the program. */
-    REGION_DEAD_STACK, /* Kept by libc for the next thread. */
-    REGION_RECORDS,    /* The allocator's, with none of the program's blocks. */
+    REGION_CODE,         /* Anonymous and executable, so pointers lie at any offset. */
+    REGION_MAPPED,       /* Anonymous, and mapped by the program. */
+    REGION_DEAD_STACK,   /* Kept by libc for the next thread. */
+    REGION_THREAD_LOCAL, /* Its size is a guess, which may reach into the mapping below. */
+    REGION_RECORDS,      /* The allocator's, with none of the program's blocks. */
     REGION_HEAP,
     REGION_FILE,
     REGION_UNCLAIMED, /* Anonymous: nearly all of it is the allocator's. */

@@ -207,8 +207,8 @@ static void follow_from(struct trace *trace, struct address_range range)
 static void follow_roots(struct trace *trace)
 {
     const struct marker *marker = trace->marker;
-    const uint32_t kinds = 1 << REGION_STACK | 1 << REGION_GLOBALS | 1 << REGION_MAPPED |
-                           1 << REGION_FILE | 1 << REGION_UNCLAIMED;
+    const uint32_t kinds = 1 << REGION_STACK | 1 << REGION_THREAD_LOCAL | 1 << REGION_GLOBALS |
+                           1 << REGION_MAPPED | 1 << REGION_FILE | 1 << REGION_UNCLAIMED;
     for (size_t i = 0; i < marker->samples.list.count; i++) {
         if (blocks_at(&marker->samples, i)->is_loaders)
             reach(trace, blocks_at(&marker->samples, i)->address, 0);

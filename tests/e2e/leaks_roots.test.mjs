@@ -17,6 +17,7 @@ const PROGRAMS = [
   ["a_threads_argument_can_be_lost.c", [], 4 * 900],
   ["a_worker_can_exit.c", [], 600],
   ["a_fiber_keeps_its_blocks.c", [], 77],
+  ["packed_pointers_keep_blocks.c", [], 77],
   ["slack_keeps_blocks.c", [], 77],
   ["protected_memory_keeps_blocks.c", [], 77],
   ["the_kernel_can_hold_a_pointer.c", [], 77],
@@ -61,6 +62,7 @@ test("a gate does not pass while a thread that cannot be stopped may hide a leak
   const { status, stdout, stderr } = prof(["leaks", "--fail-on", "lost", "--", program, "deaf"]);
   assert.equal(status, 2, stdout + stderr);
   assert.match(stdout + stderr, /ran on during the scan/);
+  assert.doesNotMatch(stdout, /watch .* longer/);
 });
 
 for (const policy of ["active", "passive"]) {

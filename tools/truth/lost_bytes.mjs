@@ -21,7 +21,7 @@ export function checkLostBytes({ title, command, dispute }) {
   const ours = bytesOf(found, "lost");
   let truth = lostByValgrind(command(), newOptions());
   let witness = `valgrind ${show(truth)}`;
-  if (dispute) {
+  if (dispute && ours !== truth) {
     truth = dispute.bytes ?? lostByValgrind([...(dispute.flags ?? []), ...command()], newOptions());
     const proof = dispute.flags ? `with \`${dispute.flags.join(" ")}\`` : "by construction";
     witness += `, but ${dispute.cause}; ${proof} ${show(truth)}`;
