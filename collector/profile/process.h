@@ -60,6 +60,7 @@ struct process {
     /* What its parent's figure for it has beyond its last status, if has_kernel_cpu. */
     int64_t last_cpu_us;
     bool has_kernel_cpu;
+    bool is_seen_from_fork; /* And has not called exec since. */
     /* These four are for a last program that was not profiled. Its CPU time is part of cpu_us,
      * and of no sample. */
     enum obstacle obstacle;

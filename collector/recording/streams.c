@@ -100,6 +100,8 @@ static void open_stream(struct streams *streams, uint32_t index,
     stream->continuity.start_us = record->start_us;
     stream->continuity.joined_us = record->now_us;
     stream->is_forked = record->is_forked;
+    streams->profile->processes.items[stream->process].is_seen_from_fork =
+        record->is_forked && is_seen_from_start;
     stream->cpu.has_clock = is_seen_from_start;
     stream->cpu.since_us = stream->status_us = record->now_us;
     array_push(&streams->family.events,
