@@ -69,6 +69,15 @@ static struct leader *find_holders(const struct census *census)
     return holders;
 }
 
+static bool is_systems(const struct census *census, const struct cohort *cohort,
+                       enum verdict verdict)
+{
+    const struct code *code = &census->profile->code;
+    bool is_inherited = cohort->sum.birth_us < census->period.program_start_us;
+    return (verdict > VERDICT_GROWING && suppressions_is_built_in(code, cohort->sum.stack)) ||
+           (is_inherited && suppressions_is_dropped_at_fork(code, cohort->sum.stack));
+}
+
 /* Whether the cohort is left out of its site. If it is hidden, it is counted as such. */
 static bool leave_out(struct leak_merger *merger, const struct census *census,
                       const struct cohort *cohort, enum verdict verdict)
@@ -81,11 +90,7 @@ static bool leave_out(struct leak_merger *merger, const struct census *census,
     else if (merger->is_native_only && census->profile->processes.items[census->process].runtime &&
              suppressions_is_of_runtime(&census->profile->code, cohort->sum.stack))
         hidden = &merger->leaks->of_runtimes;
-    else if (verdict > VERDICT_GROWING &&
-             suppressions_is_built_in(&census->profile->code, cohort->sum.stack))
-        hidden = &merger->leaks->built_in;
-    else if (cohort->sum.birth_us < census->period.program_start_us &&
-             suppressions_is_dropped_at_fork(&census->profile->code, cohort->sum.stack))
+    else if (is_systems(census, cohort, verdict))
         hidden = &merger->leaks->built_in;
     if (hidden) {
         hidden->bytes += cohort->sum.bytes;

@@ -111,6 +111,11 @@ void chunks_walk(struct marker *marker, const struct blocks *samples, chunk_visi
     }
 }
 
+bool chunks_has_own_mapping(struct marker *marker, uintptr_t address)
+{
+    return reader_word(&marker->reader, address - WORD_BYTES) & IS_MAPPED;
+}
+
 bool chunks_looks_cached(struct marker *marker, uintptr_t address)
 {
     uintptr_t link = reader_word(&marker->reader, address) ^ address >> LINK_MASK_SHIFT;

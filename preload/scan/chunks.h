@@ -18,6 +18,9 @@ typedef void chunk_visitor(struct address_range range, bool is_chunk, void *cont
 void chunks_walk(struct marker *marker, const struct blocks *samples, chunk_visitor *visit,
                  void *context);
 
+/* Whether glibc mapped the block by itself, as it does a large one. */
+bool chunks_has_own_mapping(struct marker *marker, uintptr_t address);
+
 /* Whether the block starts with a link of a thread's cache or a fast bin. Headers show such chunks
  * as in use. */
 bool chunks_looks_cached(struct marker *marker, uintptr_t address);

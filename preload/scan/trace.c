@@ -27,10 +27,11 @@ struct trace {
     struct marker *marker;
     struct scratch spans;
     struct scratch bits;
-    struct scratch pending; /* Addresses of reached blocks whose words have not been read. */
+    struct scratch pending; /* Ranges of reached blocks whose words have not been read. */
     size_t granule_count;
     uint64_t listed_bytes;
     uint64_t unlisted_bytes;
+    size_t stray_count; /* Samples in a heap that cannot be walked, as that of a second libc. */
     bool failed;
 };
 
@@ -156,6 +157,7 @@ static void list_blocks(struct trace *trace)
              blocks_at(samples, next)->address < region->range.end;
              next++) {
             struct address_range block = block_range(blocks_at(samples, next));
+            trace->stray_count += !chunks_has_own_mapping(trace->marker, block.start);
             if (block.end <= region->range.end && add_span(trace, block))
                 add_block(block, true, trace);
         }
@@ -174,9 +176,9 @@ static void reach(struct trace *trace, uintptr_t pointer, uintptr_t found_at)
     if (pointer >= range.end || layout_is_chunk_link(pointer, found_at, range))
         return;
     flip_unreached(trace, first, end);
-    uintptr_t *room = scratch_push(&trace->pending, sizeof *room);
+    struct address_range *room = scratch_push(&trace->pending, sizeof *room);
     if (room)
-        *room = range.start;
+        *room = range;
     trace->failed |= !room;
 }
 
@@ -195,11 +197,8 @@ static void follow_from(struct trace *trace, struct address_range range)
 {
     reader_visit(&trace->marker->reader, range, visit_words, trace);
     while (trace->pending.count) {
-        struct place place =
-            place_of(trace, ((uintptr_t *)trace->pending.items)[--trace->pending.count]);
-        reader_visit(&trace->marker->reader,
-                     usable_range(place.span, place.granule, end_of_block(trace, place.granule)),
-                     visit_words, trace);
+        range = ((struct address_range *)trace->pending.items)[--trace->pending.count];
+        reader_visit(&trace->marker->reader, range, visit_words, trace);
     }
 }
 
@@ -267,6 +266,7 @@ bool trace_find_suspects(struct marker *marker, bool has_other_threads)
     scratch_free(&trace.spans);
     scratch_free(&trace.bits);
     scratch_free(&trace.pending);
-    return !trace.failed && (trace.unlisted_bytes < MIN_UNLISTED_BYTES ||
-                             trace.unlisted_bytes < trace.listed_bytes / UNLISTED_SHARE);
+    return !trace.failed && trace.stray_count <= marker->samples.list.count / UNLISTED_SHARE &&
+           (trace.unlisted_bytes < MIN_UNLISTED_BYTES ||
+            trace.unlisted_bytes < trace.listed_bytes / UNLISTED_SHARE);
 }

@@ -20,7 +20,7 @@ test("cycles and lists are lost whole, and a list that is kept is not", async (t
   assert.ok(found.sites.some(({ stack }) => stack.includes("keep_node")));
 });
 
-test("queues, trees and rings that are reworked flat out are not lost", async (t) => {
+test("queues, trees and rings that are being reworked are not lost", async (t) => {
   const service = inStandby(t, [compile("leaks/busy_structures_are_not_lost.c")]);
   await service.printed(/ready/);
   for (let round = 0; round < 5; round++) {

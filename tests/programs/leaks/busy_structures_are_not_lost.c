@@ -1,12 +1,13 @@
-/* Threads rework linked structures flat out, and lose nothing: long queues that are used up from
+/* Threads keep reworking linked structures, and lose nothing: long queues that are used up from
  * the head, trees that are turned about, and rings behind an array that keeps moving. */
 #include <pthread.h>
 
 #include "node.h"
 
 enum {
-    QUEUES = 32,
+    QUEUES = 64,
     QUEUE_NODES = 4000,
+    TURNS_PER_PAUSE = 64,
     TREES = 64,
     TREE_NODES = 200,
     RINGS = 500,
@@ -37,6 +38,9 @@ FRAME void *run_queues(void *unused)
         node = heads[i];
         heads[i] = node->next;
         free(node);
+        /* Nodes must wait in the queue for longer than a scan takes. */
+        if (turn % TURNS_PER_PAUSE == 0)
+            usleep(1000);
     }
     return unused;
 }
