@@ -221,6 +221,8 @@ export const SERVICE_ROWS = [
   },
   {
     title: "Java",
+    // Until its compilers have done, what they keep does grow.
+    warmUpSeconds: 40,
     service: application((port, isPlanted) => [
       ...[
         "java",

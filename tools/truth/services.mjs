@@ -77,6 +77,8 @@ export async function checkService(row, folder) {
   const scans = clean.processes.map((/** @type {any} */ { scan }) => scan);
   const slowest = Math.max(...scans.map((/** @type {any} */ scan) => scan?.duration_us));
   const blamed = leaking(clean.sites);
+  const marks = Object.keys(PLANTS).map(isPlant);
+  const others = leaking(planted.sites).filter((site) => !marks.some((isIt) => isIt(site)));
   return [
     check(
       "As it comes",
@@ -97,5 +99,6 @@ export async function checkService(row, folder) {
         isRight,
       );
     }),
+    check("Beside the plants", describe(others), "no known leak", "none", others.length === 0),
   ];
 }
