@@ -24,8 +24,8 @@ FRAME void queue_request(void)
     int ring = (int)syscall(SYS_io_uring_setup, 4, &parameters);
     if (ring < 0)
         return;
-    struct io_uring_sqe *requests = mmap(NULL, 4 * sizeof *requests, PROT_READ | PROT_WRITE,
-                                         MAP_SHARED, ring, IORING_OFF_SQES);
+    struct io_uring_sqe *requests =
+        mmap(NULL, 4 * sizeof *requests, PROT_READ | PROT_WRITE, MAP_SHARED, ring, IORING_OFF_SQES);
     CHECK(requests != MAP_FAILED);
     requests->user_data = (uintptr_t)node_new(64, NULL);
 }
