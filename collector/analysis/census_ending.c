@@ -1,28 +1,28 @@
 /* The end of a period is no fair sample of the run. A program that frees everything on its way out
- * hides what grew, and a service is slower while it is scanned. */
+ * hides what grew, and a process is slowed or stopped while it is scanned. */
 #include <math.h>
 
 #include "analysis/census.h"
 #include "base/memory.h"
 
-/* The teardown is looked for in the last third of the period, in this many steps. */
+/* The teardown is looked for in the last third of the run, in this many steps. */
 enum { STEPS = 256, SEARCHED_PART = 3 };
 
 /* Of the fall from the highest level there to the last. */
 static const double min_begun_share = 0.05;
 
-static int64_t teardown_us(const struct census *census, const uint32_t *changes, size_t count)
+static int64_t teardown_us(const struct census *census, const uint32_t *changes, size_t count,
+                           int64_t end_us)
 {
-    const struct period *period = &census->period;
     const struct timeline *timeline = &census->profile->timeline;
-    int64_t step_us = (period->end_us - period->start_us) / SEARCHED_PART / STEPS;
+    int64_t step_us = (end_us - census->period.start_us) / SEARCHED_PART / STEPS;
 
     /* By steps back from the end: how much more was live then. */
     double excess[STEPS + 1] = {0};
     for (size_t i = 0; i < count; i++) {
         const struct heap_change *change = &timeline->heap_changes.items[changes[i]];
-        int64_t step = (period->end_us - change->time_us) / step_us;
-        if (step >= 0 && step < STEPS &&
+        int64_t step = (end_us - change->time_us) / step_us;
+        if (change->time_us <= end_us && step < STEPS &&
             change->time_us > timeline->heaps.items[change->heap].start_us)
             excess[step + 1] -= heap_change_sign(change) * (double)change->bytes;
     }
@@ -34,22 +34,21 @@ static int64_t teardown_us(const struct census *census, const uint32_t *changes,
     int64_t step = 0;
     while (excess[step] < (1 - min_begun_share) * fall)
         step++;
-    return period->end_us - step * step_us;
+    return end_us - step * step_us;
 }
 
 int64_t census_run_end_us(const struct census *census, const uint32_t *changes, size_t count)
 {
     const struct period *period = &census->period;
     const struct scan *scan = &census->profile->processes.items[census->process].scan;
-    if (period->end_us - period->start_us < GROWTH_MIN_PERIOD_US)
-        return period->end_us;
-    if (period->has_exited)
-        return teardown_us(census, changes, count);
     int64_t began_us = scan->end_us - scan->duration_us;
-    bool took_a_segment = scan->is_done && began_us < period_point_us(period, GROWTH_SEGMENTS - 1);
-    return took_a_segment && began_us > period_point_us(period, GROWTH_SEGMENTS / SEARCHED_PART)
-               ? began_us
-               : period->end_us;
+    bool ends_in_long_scan =
+        scan->is_done && began_us < period_point_us(period, GROWTH_SEGMENTS - 1) &&
+        scan->end_us > period_point_us(period, GROWTH_SEGMENTS - GROWTH_SEGMENTS / SEARCHED_PART);
+    int64_t end_us = ends_in_long_scan ? began_us : period->end_us;
+    if (end_us - period->start_us < GROWTH_MIN_PERIOD_US)
+        return period->end_us;
+    return period->has_exited ? teardown_us(census, changes, count, end_us) : end_us;
 }
 
 /* By site. The caller frees it. */

@@ -249,6 +249,20 @@ static void growth_is_judged_before_the_teardown(void **state)
     }
 }
 
+static void a_long_scan_is_no_sign_of_levelling_off(void **state)
+{
+    (void)state;
+    for (int is_at_exit = 0; is_at_exit < 2; is_at_exit++) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        add_list(&shim, 10 * SECOND, WIRE_POOL_HEAP);
+        shim_record(&shim, WIRE_SCAN, AT(30 * SECOND), 19900 * MS, WIRE_SCAN_DONE,
+                    WIRE_SCAN_FROM_ROOTS, is_at_exit, 0, 1, 0);
+        if (is_at_exit)
+            shim_exit(&shim, 30 * SECOND);
+        assert_verdicts(profile_of(&shim), NULL, "growing list 10000\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -264,6 +278,7 @@ int main(void)
         cmocka_unit_test(thinning_is_not_turnover),
         cmocka_unit_test(entries_that_replace_another_sites_are_not_growth),
         cmocka_unit_test(growth_is_judged_before_the_teardown),
+        cmocka_unit_test(a_long_scan_is_no_sign_of_levelling_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
