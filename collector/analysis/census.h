@@ -31,6 +31,7 @@ struct census_site {
     int64_t freed_samples;
     bool is_mapped;
     bool is_suppressed;
+    bool is_mostly_lost; /* By a scan in which it was only sampled. */
 };
 
 /* Set the fields up to `period`, and leave the rest zero. It borrows them. */

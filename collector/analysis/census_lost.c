@@ -90,6 +90,9 @@ static struct tally *judge_sites(struct census *census, const struct scan *scan)
             scan->running_threads && could_be_hidden(tally, &census->sites.items[i]);
         tally->is_wholly_lost = scan->method != WIRE_SCAN_FROM_ROOTS && !tally->is_doubtful &&
                                 is_nearly_all(&tally->lost, &tally->scanned);
+        census->sites.items[i].is_mostly_lost = scan->method != WIRE_SCAN_FROM_ROOTS &&
+                                                !tally->is_doubtful &&
+                                                tally->lost.bytes > tally->scanned.bytes / 2;
         if (tally->is_wholly_lost)
             histories[FATE_LOST] = histories[FATE_KEPT];
     }

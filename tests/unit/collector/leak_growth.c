@@ -263,6 +263,21 @@ static void a_long_scan_is_no_sign_of_levelling_off(void **state)
     }
 }
 
+static void the_rest_of_a_site_that_is_mostly_lost_is_not_called_growing(void **state)
+{
+    (void)state;
+    for (uint64_t lost = 30; lost <= 70; lost += 40) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        uint32_t list = add_list(&shim, 10 * SECOND, WIRE_POOL_HEAP);
+        for (int64_t birth_us = SECOND; birth_us <= 10 * SECOND; birth_us += SECOND)
+            shim_lost(&shim, list, 0, birth_us, lost, 10 * lost);
+        shim_scan(&shim, 10100 * MS, WIRE_SCAN_THROUGH_CHUNKS, 1);
+        assert_verdicts(profile_of(&shim), NULL,
+                        lost == 30 ? "lost list 3000\ngrowing list 7000\n"
+                                   : "lost list 7000\nunsure list 3000\n");
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -278,6 +293,7 @@ int main(void)
         cmocka_unit_test(thinning_is_not_turnover),
         cmocka_unit_test(entries_that_replace_another_sites_are_not_growth),
         cmocka_unit_test(growth_is_judged_before_the_teardown),
+        cmocka_unit_test(the_rest_of_a_site_that_is_mostly_lost_is_not_called_growing),
         cmocka_unit_test(a_long_scan_is_no_sign_of_levelling_off),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
