@@ -52,6 +52,11 @@ static void judge_piece(struct census *census, const struct cohort *cohorts, siz
         judgement->verdict = VERDICT_UNSURE;
         judgement->reason = "unreferenced, but a running thread may hold them";
         judgement->watch_us = census->period.has_exited ? 0 : RESCAN_US;
+    } else if (site->is_mostly_lost && judgement->verdict == VERDICT_GROWING) {
+        /* They are newer than the scan, or a number that looks like a pointer keeps them. */
+        judgement->verdict = VERDICT_UNSURE;
+        judgement->reason = "most of this line's blocks are lost, and these may be too";
+        judgement->watch_us = census->period.has_exited ? 0 : RESCAN_US;
     }
 }
 
