@@ -72,7 +72,8 @@ test("a musl program's empty heap is not blamed on a setting", () => {
 
 test("the CPU time of an unprofiled child counts as missing when waitid reaps it", () => {
   const { file, stdout } = preload([part("reaps_by_waitid")]);
-  const { missing } = report(file).coverage;
+  const [{ code, cpu_us: missing }] = report(file).coverage.unseen;
+  assert.equal(code, "unprofiled-child");
   assert.ok(Math.abs(missing - Number(stdout)) < 1000, `${missing} for ${stdout}`);
 });
 
