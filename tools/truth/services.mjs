@@ -95,7 +95,7 @@ export async function checkService(row, folder) {
         `Planted ${mark}`,
         describe(sites),
         verdict,
-        "its line, and no other verdict",
+        "its line, not both lost and growing",
         isRight,
       );
     }),
