@@ -96,6 +96,14 @@ static bool was_enlarged(const struct evidence *seen)
            exceeds_noise(seen->growth, seen->growth_variance);
 }
 
+static bool gains_entries(const struct evidence *seen)
+{
+    return exceeds_noise(seen->entry_growth, seen->entry_variance) &&
+           seen->entry_growth > DRAWDOWNS * seen->drawdown && seen->rises >= TAIL_START &&
+           rise_since(seen, GROWTH_SEGMENTS / 2) >= min_half_share * seen->entry_growth &&
+           rise_since(seen, TAIL_START) >= min_tail_share * seen->entry_growth;
+}
+
 static bool was_born_evenly(const struct evidence *seen)
 {
     if (seen->life_us < min_life_periods * seen->period_us || seen->samples < ENOUGH_SAMPLES ||
@@ -216,7 +224,7 @@ struct judgement growth_judge(const struct period *period, const struct history 
         return judge_brief(&seen);
 
     bool has_risen = exceeds_noise(seen.growth, seen.steady_variance);
-    if (has_risen && is_sustained(&seen))
+    if ((has_risen && is_sustained(&seen)) || gains_entries(&seen))
         return over_period(&seen, VERDICT_GROWING, "it rose throughout the period");
     if (was_enlarged(&seen) && seen.rises >= FEWEST_RISES &&
         rose_since(&seen, GROWTH_SEGMENTS / 2, min_half_share))

@@ -61,6 +61,36 @@ static void weigh_noise(struct evidence *seen)
                             fmax(seen->new_bytes, gone_bytes) * old_per_byte;
 }
 
+/* A line that stores small blocks in a table also enlarges the table, and that one block's coming
+ * and going drowns their rise in bytes. So they are weighed by their number. */
+static void weigh_entries(struct evidence *seen, const struct heap_change *live, size_t count)
+{
+    enum { MIN_TABLE_ENTRIES = 16 };
+    const struct history *history = seen->history;
+    const struct heap_change *table = NULL;
+    double new_blocks = 0;
+    for (const struct heap_change *sum = live; sum < live + count; sum++) {
+        if (sum->birth_us < seen->period->start_us)
+            continue;
+        new_blocks += sum->blocks;
+        if (sum->samples == 1 && (!table || sum->sampled_bytes > table->sampled_bytes))
+            table = sum;
+    }
+    if (!table || seen->blocks - table->blocks < MIN_TABLE_ENTRIES)
+        return;
+    double size = fmax((seen->bytes - (double)table->bytes) / (seen->blocks - table->blocks), 1);
+    if ((double)table->sampled_bytes < MIN_TABLE_ENTRIES * size)
+        return;
+    double gone_blocks = fmax(history->start_blocks - (seen->blocks - new_blocks), 0);
+    double interval_bytes = seen->period->old_interval_bytes;
+    double old_per_byte = fmax(history->start_variance / fmax(history->start_blocks * size, 1),
+                               interval_bytes > 0 ? size / expm1(size / interval_bytes) : 0);
+    seen->entry_growth = (seen->blocks - history->start_blocks) * size;
+    seen->entry_variance = fmax(seen->variance - history->start_variance, seen->new_variance) +
+                           (new_blocks + gone_blocks) * size * size +
+                           fmax(new_blocks, gone_blocks) * size * old_per_byte;
+}
+
 struct evidence evidence_weigh(const struct period *period, const struct history *history,
                                const struct heap_change *live, size_t live_count)
 {
@@ -73,5 +103,6 @@ struct evidence evidence_weigh(const struct period *period, const struct history
     weigh_live(&seen, live, live_count);
     weigh_levels(&seen);
     weigh_noise(&seen);
+    weigh_entries(&seen, live, live_count);
     return seen;
 }

@@ -27,6 +27,8 @@ struct evidence {
     double growth;
     double growth_variance;
     double steady_variance; /* What the growth would vary by if the site were steady. */
+    double entry_growth;    /* Of the small blocks beside a table that was enlarged; else 0. */
+    double entry_variance;
     double drawdown;
     double largest_step;
     int rises;

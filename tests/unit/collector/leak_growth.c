@@ -139,6 +139,29 @@ static void a_vector_that_doubled_once_is_not_called_steady(void **state)
     assert_verdicts(profile_of(&shim), NULL, "unsure vector 800\n");
 }
 
+static void entries_beside_a_table_grow_only_if_they_stay(void **state)
+{
+    (void)state;
+    for (int do_stay = 0; do_stay < 2; do_stay++) {
+        struct fake_shim shim = shim_start(1, PID, 0);
+        uint32_t put = shim_frame(&shim, 0, PROGRAM_MODULE, "put");
+        for (int64_t step = 1; step <= 12; step++) {
+            int64_t at_us = step * SECOND;
+            shim_heap(&shim, WIRE_HEAP_ALLOCATED, put, at_us, at_us, 100, 3200);
+            if (!do_stay && step > 1)
+                shim_heap(&shim, WIRE_HEAP_FREED, put, at_us, at_us - SECOND, 100, 3200);
+            if (step % 3)
+                continue;
+            shim_heap(&shim, WIRE_HEAP_ALLOCATED, put, at_us, at_us - SECOND / 2, 1, step * 5000);
+            if (step > 3)
+                shim_heap(&shim, WIRE_HEAP_FREED, put, at_us, at_us - 7 * SECOND / 2, 1,
+                          (step - 3) * 5000);
+        }
+        assert_verdicts(profile_of(&shim), NULL,
+                        do_stay ? "growing put 98400\n" : "steady put 63200\n");
+    }
+}
+
 /* A hundred blocks in each tenth of the time. */
 static uint32_t add_list(struct fake_shim *shim, int64_t length_us, enum wire_pool pool)
 {
@@ -287,6 +310,7 @@ int main(void)
         cmocka_unit_test(a_rise_is_seen_and_a_slow_one_shows_in_its_ages),
         cmocka_unit_test(a_vector_that_doubles_is_growing_and_one_step_is_not),
         cmocka_unit_test(a_vector_that_doubled_once_is_not_called_steady),
+        cmocka_unit_test(entries_beside_a_table_grow_only_if_they_stay),
         cmocka_unit_test(a_short_run_supports_no_growth),
         cmocka_unit_test(mappings_grow_too),
         cmocka_unit_test(a_checkpoint_and_inherited_blocks_are_not_growth),
