@@ -92,6 +92,7 @@ static inline void census_excuse(struct census_site *site, const char *reason)
 void census_excuse_imports(struct census *census);      /* In census_imports.c. */
 void census_excuse_replacements(struct census *census); /* In census_replacements.c. */
 void census_doubt_inherited(struct census *census);     /* In census_inherited.c. */
+void census_doubt_reused(struct census *census);        /* In census_free_lists.c. */
 
 /* When the process began to free its heap on its way out, or a long scan of it began; otherwise the
  * period's end. Takes the arguments of census_take(). In census_ending.c, as is the next. */

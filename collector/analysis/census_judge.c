@@ -71,4 +71,5 @@ void census_judge(struct census *census)
     census_excuse_imports(census);
     census_excuse_replacements(census);
     census_doubt_inherited(census);
+    census_doubt_reused(census);
 }

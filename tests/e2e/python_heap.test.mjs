@@ -26,6 +26,13 @@ for (const [title, python] of Object.entries(PYTHONS)) {
     assert.ok(report(file, "mapped").total < 1 << 20, "no arena is counted");
   });
 
+  test(`${title}: a line whose freed objects another keeps is not growing`, unless(python), () => {
+    const { sites } = leaksOf([python, script("reuses_freed_objects")]);
+    const growing = sites.filter(({ verdict }) => verdict === "growing").map(({ name }) => name);
+    assert.deepEqual([...new Set(growing)], ["keep"]);
+    assert.ok(sites.some(({ name, reason }) => /^make_/.test(name) && /reused/.test(reason)));
+  });
+
   for (const flags of [[], ["-X", "dev"]]) {
     const command = [python, ...flags];
     const mode = [title, ...flags].join(" ");
