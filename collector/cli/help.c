@@ -6,6 +6,8 @@
 #include <string.h>
 
 enum { FLAG_COLUMN = 24, LIST_COLUMN = 8, SCREEN_COLUMNS = 80, MOST_FLAG_ROWS = 13 };
+/* With more rows, a help fits the screen only without the empty line under them. */
+enum { MOST_SPACED_ROWS = 16 };
 
 /* A family of flags that a long help only names, and that has a help of its own. */
 static const struct topic {
@@ -104,14 +106,17 @@ void help_write_command(const struct command *command, const struct flags *flags
     }
 
     printf("%s.\n\nUsage: prof %s %s\n\n", command->meaning, command->name, command->usage);
+    size_t row_count = 0;
     for (size_t i = 0; i < flags->list.count; i++) {
         bool has_row = flags->list.items[i].meaning;
         for (size_t topic = 0; topic < LENGTH_OF(topics); topic++)
             has_row &= !is_only_named(&families[topic], &flags->list.items[i]);
         if (has_row)
             write_flag(&flags->list.items[i]);
+        row_count += has_row;
     }
-    putchar('\n');
+    if (row_count <= MOST_SPACED_ROWS)
+        putchar('\n');
     for (size_t i = 0; i < LENGTH_OF(topics); i++) {
         if (families[i].list.count)
             write_names(&topics[i], &families[i], flags);

@@ -60,7 +60,6 @@ void flags_add_leaks(struct flags *flags)
     flags_add_some(flags, flags_add_query,
                    (const char *[]){"from", "to", "process", "native-only", NULL});
     flags_add_some(flags, flags_add_settings, (const char *[]){"heap", "dir", NULL});
-    array_last(&flags->list)->meaning = NULL; /* The help has no room for it. */
     flags_add_some(flags, flags_add_settings, (const char *[]){"quiet", NULL});
     array_last(&flags->list)->meaning = "show no progress";
 }

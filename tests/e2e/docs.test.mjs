@@ -107,6 +107,11 @@ test("every command, flag and variable is in the reference", () => {
   );
 });
 
+test("every command that finds a running process lists --dir", () => {
+  for (const command of ["attach", "leaks", "ps", "top"])
+    assert.match(prof([command, "--help"]).stdout, /--dir /, command);
+});
+
 test("every help fits a screen and has an example, and a slip gets a suggestion", () => {
   for (const command of COMMANDS) {
     const { stdout } = prof([command, "--help"]);
