@@ -51,8 +51,9 @@ static bool is_checked_verb(const char *name)
 
 bool name_is_of_wrapper(const char *full_name)
 {
-    static const char *const parts[] = {"malloc", "calloc",   "realloc", "zalloc",  "palloc",
-                                        "xalloc", "memalign", "strdup",  "strndup", "memdup"};
+    static const char *const parts[] = {"malloc",  "calloc", "realloc",    "zalloc",
+                                        "palloc",  "xalloc", "memalign",   "strdup",
+                                        "strndup", "memdup", "slice_alloc"};
     if (!strcasestr(full_name, "al") && !strcasestr(full_name, "dup"))
         return false;
     struct text brief = {0};

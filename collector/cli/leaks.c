@@ -77,6 +77,9 @@ static bool gather(struct capture *capture, struct error *error)
         setenv("PROF_HEAP", "exact", true);
     setenv("PROF_EXIT_SCAN", "always", true);
     setenv("PROF_MODE", "record", true);
+    /* Before 2.76, GLib cuts its objects from slabs that always look referenced. It gives that up
+     * by itself under valgrind. */
+    setenv("G_SLICE", "always-malloc", true);
     if (!(options->pid ? capture_attach(capture, options->pid, error)
                        : capture_command(capture, error)))
         return false;

@@ -70,3 +70,11 @@ for (const allocator of allocators) {
     assertMappings(observe([allocator.build("heap/mappings_split_move_and_overlap.c")], env));
   });
 }
+
+test("what GLib would keep in a slab is lost, at the program's line", () => {
+  const flags = ["-O2", "-Wl,--no-as-needed", "-l:libglib-2.0.so.0"];
+  const command = [compile("leaks/glib_loses_a_list.c", { flags })];
+  const found = leaks(["--", ...command]);
+  assert.deepEqual([bytesOf(found, "lost", "lose"), lostByValgrind(command)], [1016, 1016]);
+  assert.ok(!found.sites.some(({ name }) => name.startsWith("g_slice")));
+});
