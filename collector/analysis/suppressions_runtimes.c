@@ -7,7 +7,7 @@
 
 static bool is_runtime(const struct module *module)
 {
-    static const char *const programs[] = {"node", "java", "php", "ruby", NULL};
+    static const char *const programs[] = {"node", "java", "php", "ruby", "beam", NULL};
     static const char *const of_java[] = {"libjli.so", "libjava.so", "libjimage.so", "libzip.so",
                                           "libnio.so", "libnet.so",  "libverify.so", NULL};
     enum wire_runtime runtime = system_runtime_of(module);

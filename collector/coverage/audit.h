@@ -29,6 +29,12 @@ bool audit_is_of_all(const struct audit *audit);
 /* Whether the process is selected, and not passed over. */
 bool audit_judges(const struct audit *audit, size_t process);
 
+typedef bool process_test(const struct audit *audit, size_t process, const void *context);
+
+/* How many processes pass the test. `first` is set only if some do. */
+size_t audit_count_processes(const struct audit *audit, process_test *test, const void *context,
+                             const struct process **first);
+
 /* Adds `"cc"`, or `"cc" and 3 other processes`. */
 void audit_name_processes(struct text *text, const struct process *first, size_t count);
 

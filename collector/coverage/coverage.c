@@ -32,6 +32,17 @@ bool audit_judges(const struct audit *audit, size_t process)
     return audit->scope->keeps_process[process] && !audit->scope->is_passed_over[process];
 }
 
+size_t audit_count_processes(const struct audit *audit, process_test *test, const void *context,
+                             const struct process **first)
+{
+    size_t count = 0;
+    for (size_t i = 1; i < audit->profile->processes.count; i++) {
+        if (test(audit, i, context) && !count++)
+            *first = &audit->profile->processes.items[i];
+    }
+    return count;
+}
+
 void audit_name_processes(struct text *text, const struct process *first, size_t count)
 {
     text_format(text, "\"%s\"", first->name);

@@ -78,17 +78,19 @@ void audit_tools(struct audit *audit)
 }
 
 /* Such a thread may hold the unreferenced blocks, so a few of them get no verdict. */
+static bool had_running_threads(const struct audit *audit, size_t index, const void *context)
+{
+    const struct scan *scan = &audit->profile->processes.items[index].scan;
+    (void)context;
+    return audit_judges(audit, index) && scan->is_at_exit && scan->running_threads &&
+           scan->lost.count;
+}
+
 static void audit_running_threads(struct audit *audit)
 {
-    const struct process *first = NULL;
-    size_t count = 0;
-    for (size_t i = 1; i < audit->profile->processes.count; i++) {
-        const struct process *process = &audit->profile->processes.items[i];
-        if (audit_judges(audit, i) && process->scan.is_at_exit && process->scan.running_threads &&
-            process->scan.lost.count)
-            first = count++ ? first : process;
-    }
-    if (!first)
+    const struct process *first;
+    size_t count = audit_count_processes(audit, had_running_threads, NULL, &first);
+    if (!count)
         return;
     struct text cause = {0};
     text_add(&cause, "Other threads of ");

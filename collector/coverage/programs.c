@@ -106,21 +106,20 @@ static void add_obstacle(struct audit *audit, enum obstacle obstacle)
     array_free(&tallies);
 }
 
-/* Their streams end in an exec, and nothing names the program. */
+/* Its stream ends in an exec, and nothing names the program. */
+static bool ran_unnamed(const struct audit *audit, size_t index, const void *context)
+{
+    const struct process *process = &audit->profile->processes.items[index];
+    (void)context;
+    return process->ending == PROCESS_EXECED && !process->obstacle &&
+           audit->scope->keeps_process[index] && process->end_us < audit->scope->to_us;
+}
+
 static void add_unnamed(struct audit *audit)
 {
-    const struct profile *profile = audit->profile;
-    const struct process *first = NULL;
-    size_t count = 0;
-    for (size_t i = 1; i < profile->processes.count; i++) {
-        const struct process *process = &profile->processes.items[i];
-        if (process->ending != PROCESS_EXECED || process->obstacle ||
-            !audit->scope->keeps_process[i] || process->end_us >= audit->scope->to_us)
-            continue;
-        first = first ? first : process;
-        count++;
-    }
-    if (!first)
+    const struct process *first;
+    size_t count = audit_count_processes(audit, ran_unnamed, NULL, &first);
+    if (!count)
         return;
     struct text cause = {0};
     audit_name_processes(&cause, first, count);

@@ -12,21 +12,22 @@ static const struct {
     [WIRE_RUNTIME_GO] = {"Go", "the Go heap was not seen", "runtime/pprof"},
     [WIRE_RUNTIME_PHP] = {"PHP", "the PHP heap was not seen", "memory_get_usage()"},
     [WIRE_RUNTIME_RUBY] = {"Ruby", "the Ruby heap was not seen", "ObjectSpace.dump_all"},
+    [WIRE_RUNTIME_ERLANG] = {"Erlang", "the Erlang heap was not seen", "erlang:memory()"},
 };
+
+static bool has_runtime(const struct audit *audit, size_t index, const void *runtime)
+{
+    const struct process *process = &audit->profile->processes.items[index];
+    return process->runtime == *(const enum wire_runtime *)runtime && process->heap_mode &&
+           audit_judges(audit, index) && process->end_us >= audit->scope->from_us &&
+           process->start_us < audit->scope->to_us;
+}
 
 static void add_runtime(struct audit *audit, enum wire_runtime runtime)
 {
-    const struct process *first = NULL;
-    size_t count = 0;
-    for (uint32_t i = 1; i < audit->profile->processes.count; i++) {
-        const struct process *process = &audit->profile->processes.items[i];
-        if (process->runtime != runtime || !process->heap_mode || !audit_judges(audit, i) ||
-            process->end_us < audit->scope->from_us || process->start_us >= audit->scope->to_us)
-            continue;
-        first = first ? first : process;
-        count++;
-    }
-    if (!first)
+    const struct process *first;
+    size_t count = audit_count_processes(audit, has_runtime, &runtime, &first);
+    if (!count)
         return;
     struct text cause = {0};
     text_format(&cause, "The %s heap of ", advice[runtime].heap);

@@ -14,7 +14,8 @@ static bool search_image(const struct image *image, void *context)
                  {"JLI_Launch", WIRE_RUNTIME_JVM},
                  {"JNI_CreateJavaVM", WIRE_RUNTIME_JVM},
                  {"zend_mm_startup", WIRE_RUNTIME_PHP},
-                 {"ruby_init", WIRE_RUNTIME_RUBY}};
+                 {"ruby_init", WIRE_RUNTIME_RUBY},
+                 {"enif_alloc", WIRE_RUNTIME_ERLANG}};
     (void)context;
     for (size_t i = 0; i < LENGTH_OF(signs); i++) {
         if (image_function(image, signs[i].function))

@@ -126,6 +126,7 @@ enum wire_runtime {
     WIRE_RUNTIME_GO = 3,
     WIRE_RUNTIME_PHP = 4,
     WIRE_RUNTIME_RUBY = 5,
+    WIRE_RUNTIME_ERLANG = 6,
     WIRE_RUNTIMES
 };
 

@@ -83,6 +83,14 @@ test("a runtime is known under any name, and its gate exits 2", () => {
   assert.match(stderr, /cannot pass\. The JavaScript heap of "app" cannot be seen/);
 });
 
+test("the Erlang heap is said to be unseen, and --native-only leaves it out", () => {
+  const file = path.join(scratch(), "erlang.prof");
+  const result = gate(["-o", file, "--", "erl", "-version"]);
+  assert.equal(result.status, 2);
+  assert.match(headline(result), /The Erlang heap was not seen\./);
+  assert.ok(!codesOf(leaks(["--native-only", file])).includes("unseen-heap"));
+});
+
 test("the Go heap is said to be unseen", () => {
   const program = path.join(scratch(), "app");
   const source = path.join(root, "tests/programs/runtimes/computes_calls_c_and_blocks.go");
