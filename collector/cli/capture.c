@@ -27,13 +27,15 @@ bool capture_open_output(struct capture *capture, const char *name, pid_t pid, c
         return false;
     fields.time = capture->destination.opened_at;
     return page_target_open(&capture->page, capture->options, &capture->destination, &fields,
-                            program, error);
+                            program, error) &&
+           page_target_open_json(&capture->json, &capture->page, capture->options,
+                                 &capture->destination, &fields, program, error);
 }
 
 void capture_begin(struct capture *capture)
 {
     struct profile *profile = capture->loaded.profile = profile_new();
-    profile->show_secrets = capture->options->show_secrets;
+    profile->show_secrets = capture->options->settings.show_secrets;
     capture->symbols = symbols_new(profile, getenv(SYMBOL_PATH_VARIABLE));
     symbols_use_lender(capture->symbols, (struct lender){inquiry_borrow_binary,
                                                          capture->options->settings.directory});
@@ -117,9 +119,13 @@ static bool write_results(struct capture *capture, FILE *json_out)
     struct report report = capture->loaded.report;
     struct error error;
     bool ok = page_target_write(&capture->page, report, &error);
-    bool is_told = true;
+    struct error json_error;
+    bool is_told = page_target_write_json(&capture->json, report, &json_error);
+    if (!is_told)
+        terminal_fail(&json_error, 0);
     if (options_want_json(capture->options)) {
-        is_told = write_json(json_out, &report);
+        if (!capture->json.was_named)
+            is_told = write_json(json_out, &report);
     } else if (!capture->options->settings.quiet) {
         terminal_fit_report(&report, STDERR_FILENO);
         /* The command's last line, or an echoed ^C, may have no newline. */
@@ -154,6 +160,7 @@ void capture_free(struct capture *capture)
     recorder_free(&capture->recorder);
     loaded_free(&capture->loaded);
     workload_free(&capture->workload);
+    page_target_close(&capture->json);
     page_target_close(&capture->page);
     destination_close(&capture->destination);
     *capture = (struct capture){.options = capture->options,

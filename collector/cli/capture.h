@@ -28,6 +28,7 @@ struct capture {
     struct workload workload; /* If the options have one. */
 
     struct page_target page;
+    struct page_target json;
     struct symbols *symbols;
     struct status_line status_line;
     int64_t start_us;
@@ -44,8 +45,8 @@ bool capture_command(struct capture *capture, struct error *error);
 bool capture_attach(struct capture *capture, const char *pid_or_name, struct error *error);
 
 /* Writes the page, and the summary or any failure on stderr. If the options
- * ask for JSON, that goes to `json_out` in place of the summary. False if the recording or the page
- * could not be written. */
+ * ask for JSON, that takes the place of the summary, and goes to `json_out` unless --json names a
+ * place. False if the recording, the page or the JSON could not be written. */
 bool capture_present(struct capture *capture, FILE *json_out);
 
 /* Leaves the first group as it is, and the rest zero. */

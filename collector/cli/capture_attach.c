@@ -27,8 +27,8 @@ bool attached_open(struct attached *attached, struct capture *capture, const cha
                                              .cpu_hz = options->settings.cpu_hz,
                                              .wall_hz = options->settings.wall_hz}};
     signals_harden_self();
-    if (approach_open(&approach, pid_or_name, options->settings.directory, options->show_secrets,
-                      error)) {
+    if (approach_open(&approach, pid_or_name, options->settings.directory,
+                      options->settings.show_secrets, error)) {
         attached->process = approach.process;
         attached->signals = signals_open(error);
     }

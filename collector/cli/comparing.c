@@ -78,7 +78,7 @@ bool comparing_present(struct comparison *comparison, const struct options *opti
     const char *path = options->output;
     if (!path || path_is_standard(path))
         return write_to(stdout, "the output", comparison, options, error);
-    FILE *out = fopen(path, "we");
+    FILE *out = output_open(path, output_format(options->format, path));
     if (!out) {
         error_set(error, "cannot write %s: %s", path, strerror(errno));
         return error_advise(error, "Name another file with -o.");

@@ -49,7 +49,7 @@ static bool check_operand(struct checkup *checkup, const struct options *options
     struct procfs_process process;
     enum lookup_result result = find_process(options, checkup->settings.directory, &process, error);
     if (result == LOOKUP_FOUND)
-        doctor_check_process(checkup, &process, options->show_secrets);
+        doctor_check_process(checkup, &process, options->settings.show_secrets);
     else if (result == LOOKUP_NONE)
         doctor_check_command(checkup, options->operands.items[0]);
     return result != LOOKUP_FAILED;

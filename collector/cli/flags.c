@@ -165,13 +165,12 @@ void flags_add_page(struct flags *flags)
 
 void flags_add_common(struct flags *flags)
 {
-    static const size_t show_secrets = offsetof(struct options, show_secrets);
     static const size_t wants_help = offsetof(struct options, wants_help);
-    array_push(&flags->list,
-               (struct flag){.name = "show-secrets",
-                             .meaning = "do not mask passwords and tokens in arguments",
-                             .apply = flag_apply_switch,
-                             .row = &show_secrets});
+    bool has_all_settings = false;
+    for (size_t i = 0; i < flags->list.count; i++)
+        has_all_settings |= strcmp(flags->list.items[i].name, "show-secrets") == 0;
+    if (!has_all_settings)
+        flags_add_some(flags, flags_add_settings, (const char *[]){"show-secrets", NULL});
     array_push(&flags->list,
                (struct flag){
                    .name = "help", .letter = 'h', .apply = flag_apply_switch, .row = &wants_help});

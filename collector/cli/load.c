@@ -31,7 +31,7 @@ void loaded_analyse(struct loaded *loaded, const struct options *options, const 
 static bool read_operands(struct profile *profile, const struct options *options,
                           struct error *error)
 {
-    profile->show_secrets = options->show_secrets;
+    profile->show_secrets = options->settings.show_secrets;
     for (size_t i = 0; i < options->operands.count; i++) {
         if (!import_read(profile, options->operands.items[i], error))
             return false;

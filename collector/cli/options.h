@@ -31,12 +31,12 @@ struct options {
     const char *title;
     const char *working_folder; /* Of the command that is run. */
     const char *page;           /* A pattern as for PROF_OUTPUT, or "-". */
+    const char *json;           /* Likewise. */
     bool opens_page;
     bool collects_only;
     size_t run_count;            /* 0 if none was given. */
     bool operands_follow_dashes; /* `--` came before the first operand. */
     bool wants_scan;
-    bool show_secrets;
     bool embeds_source;
     bool wants_help;
 };

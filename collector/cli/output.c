@@ -44,9 +44,31 @@ static bool write_and_close(FILE *out, const char *path, const struct format *fo
     return fclose(out) == 0 ? ok : ok && cannot_write(path, error);
 }
 
-static mode_t mode_for(const char *path)
+/* A page tells nearly all that a recording does, and is as private. */
+static const mode_t page_mode = S_IRUSR | S_IWUSR;
+
+static bool is_page(const struct format *format)
+{
+    return strcmp(format->name, "html") == 0;
+}
+
+FILE *output_open(const char *path, const struct format *format)
+{
+    int descriptor = open(path, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC,
+                          is_page(format) ? page_mode : DEFFILEMODE);
+    struct stat status;
+    if (descriptor < 0)
+        return NULL;
+    if (is_page(format) && fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        fchmod(descriptor, page_mode);
+    return fdopen(descriptor, "w");
+}
+
+static mode_t mode_for(const char *path, const struct format *format)
 {
     struct stat status;
+    if (is_page(format))
+        return page_mode;
     if (lstat(path, &status) == 0 && S_ISREG(status.st_mode))
         return status.st_mode & ACCESSPERMS;
     mode_t mask = umask(0);
@@ -61,7 +83,7 @@ static bool replace(const char *path, const struct format *format, struct report
     int descriptor = mkostemp(draft, O_CLOEXEC);
     bool ok = descriptor >= 0 || cannot_write(path, error);
     if (ok) {
-        fchmod(descriptor, mode_for(path));
+        fchmod(descriptor, mode_for(path, format));
         ok = write_and_close(fdopen(descriptor, "w"), path, format, report, error) &&
              (rename(draft, path) == 0 || cannot_write(path, error));
         if (!ok)
@@ -88,7 +110,7 @@ bool output_write(const char *path, const struct format *format, struct report r
         return false;
     struct stat status;
     if (lstat(path, &status) == 0 && (!S_ISREG(status.st_mode) || access(path, W_OK) != 0))
-        return write_and_close(fopen(path, "we"), path, format, &report, error);
+        return write_and_close(output_open(path, format), path, format, &report, error);
     return replace(path, format, &report, error);
 }
 

@@ -22,6 +22,9 @@ char *output_page_path(const char *recording);
 /* The format that was chosen, or else the one that the path's extension names, or else text. */
 const struct format *output_format(const struct format *chosen, const char *path);
 
+/* Empties or makes the file, and gives a page the mode 0600. NULL, with errno set, on failure. */
+FILE *output_open(const char *path, const struct format *format);
+
 /* Refuses a path that output_write() would, before there is anything to lose. */
 bool output_check(const char *path, struct error *error);
 

@@ -107,7 +107,7 @@ static void write_text(const struct listing *listing)
 
 int ps_run(const struct options *options)
 {
-    struct listing listing = {.show_secrets = options->show_secrets};
+    struct listing listing = {.show_secrets = options->settings.show_secrets};
     if (!attachables_list(&listing.found, options->settings.directory, &listing.warning))
         listing.warning_code = "unfit-folder";
     else if (!listing.found.list.count)

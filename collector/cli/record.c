@@ -29,7 +29,7 @@ int record_run(const struct options *options)
 {
     struct capture capture = {.options = options,
                               .output = options->settings.output,
-                              .sends_stdout_to_stderr = page_target_is_stdout(options)};
+                              .sends_stdout_to_stderr = page_target_takes_stdout(options)};
     struct error error;
     if (!check_flags(options, &error))
         return terminal_fail(&error, STATUS_RECORD_FAILED);

@@ -36,6 +36,8 @@ static const struct flag running_flags[] = {
      .row = FLAG_FIELD(page)},
     {"title", "TEXT", "a heading for the summary and the page", .apply = apply_title,
      .row = FLAG_FIELD(title)},
+    {"json", "PATH", "write the report as JSON there too; - is stdout", .apply = flag_apply_text,
+     .row = FLAG_FIELD(json)},
     {"open", NULL, "open the page in a browser", .apply = flag_apply_switch,
      .row = FLAG_FIELD(opens_page)},
     {"collect-only", NULL, "write the recording, and no page or summary",

@@ -42,8 +42,8 @@ static char *write_page(const struct options *options, const struct report *repo
                    : NULL;
     const char *recording = options->operands.items[0];
     if (options->operands.count == 1 && !store_query_is_asked(options) &&
-        !path_is_standard(recording) && !query_narrows(&options->query) && !options->show_secrets &&
-        !options->embeds_source) {
+        !path_is_standard(recording) && !query_narrows(&options->query) &&
+        !options->settings.show_secrets && !options->embeds_source) {
         char *path = output_page_path(recording);
         if (output_write_page(path, *report, error))
             return path;

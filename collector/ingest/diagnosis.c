@@ -9,7 +9,6 @@
 #include "ingest/program.h"
 #include "ingest/shim_path.h"
 #include "profile/command_line.h"
-#include "profile/secrets.h"
 #include "wire/control.h"
 
 static const struct refusal {
@@ -94,14 +93,12 @@ static const char *preloads_in(const struct text *environment)
 static bool add_arguments(struct text *line, pid_t pid, bool show_secrets)
 {
     struct text arguments = {0};
-    struct text masked = {0};
-    struct secrets secrets = {0};
     proc_read(pid, "cmdline", &arguments);
+    if (!show_secrets)
+        command_line_mask(&arguments);
     for (size_t at = 0; at < arguments.length; at += strlen(arguments.bytes + at) + 1) {
-        text_truncate(&masked, 0);
-        secrets_mask(&secrets, &masked, arguments.bytes + at);
         text_add(line, " ");
-        command_line_quote(line, show_secrets ? arguments.bytes + at : text_string(&masked));
+        command_line_quote(line, arguments.bytes + at);
     }
     const char *first = text_string(&arguments);
     char *program = proc_link(pid, "exe");
@@ -109,7 +106,6 @@ static bool add_arguments(struct text *line, pid_t pid, bool show_secrets)
                     (!program || strcmp(path_base_name(first), path_base_name(program)) != 0);
     bool is_command = *first && *first != '-' && !is_title;
     free(program);
-    text_free(&masked);
     text_free(&arguments);
     return is_command;
 }

@@ -24,6 +24,7 @@ void recorder_free(struct recorder *recorder)
 {
     decoder_free(recorder->decoder);
     encoder_free(&recorder->own);
+    chunk_masker_free(&recorder->masker);
 }
 
 /* When the file fails, the profile goes on filling: the summary can still be given. */
@@ -41,6 +42,8 @@ static void write_out(struct recorder *recorder, const void *chunks, size_t size
 
 static void keep(struct recorder *recorder, const struct chunk *chunk)
 {
+    if (!recorder->profile->show_secrets)
+        chunk = chunk_masker_apply(&recorder->masker, chunk);
     if (decoder_add(recorder->decoder, chunk, &recorder->failure))
         write_out(recorder, chunk->bytes, chunk->size_bytes);
     else

@@ -3,6 +3,7 @@
 #ifndef PROF_INGEST_RECORDER_H
 #define PROF_INGEST_RECORDER_H
 
+#include "recording/chunk_masker.h"
 #include "recording/decoder.h"
 #include "recording/encoder.h"
 
@@ -10,6 +11,7 @@ struct recorder {
     struct profile *profile;
     struct decoder *decoder;
     struct encoder own; /* Write the collector's records here, then call recorder_add_own(). */
+    struct chunk_masker masker; /* Unused if the profile shows secrets. */
     int descriptor;
     uint64_t size_bytes;
     uint64_t max_size_bytes;

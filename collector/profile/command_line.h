@@ -8,6 +8,13 @@
 void command_line_format(struct text *line, const char *arguments, size_t length,
                          bool show_secrets);
 
+/* Masks the secrets in such arguments. */
+void command_line_mask(struct text *arguments);
+
+/* For a stored line of command_line_format(), whose writer may have known fewer kinds of secret.
+ * NULL if there is nothing more to mask. The caller frees the result. */
+char *command_line_mask_again(const char *line);
+
 /* Adds the word, in single quotes if a shell needs them. */
 void command_line_quote(struct text *line, const char *word);
 

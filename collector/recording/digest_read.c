@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "profile/command_line.h"
 #include "recording/common_fields.h"
 #include "recording/digest.h"
 
@@ -108,6 +109,16 @@ static void read_context(struct digest_reader *reader, struct cursor *in)
            *key || *value ? context_add(reader->profile, parent, key, value) : parent);
 }
 
+static const char *read_command(struct profile *profile, struct cursor *in)
+{
+    const char *command = field_read_name(profile, in);
+    char *masked = command_line_mask_again(command);
+    if (masked)
+        command = code_name(&profile->code, masked);
+    free(masked);
+    return command;
+}
+
 static void read_process(struct digest_reader *reader, struct cursor *in)
 {
     struct profile *profile = reader->profile;
@@ -132,7 +143,7 @@ static void read_process(struct digest_reader *reader, struct cursor *in)
     process.ending = cursor_at_most(in, PROCESS_DIED);
     process.status = cursor_status(in);
     process.name = field_read_name(profile, in);
-    process.command = field_read_name(profile, in);
+    process.command = read_command(profile, in);
     process.pid_namespace = cursor_has_more(in) ? cursor_u32(in) : 0;
     process.runtime = field_read_runtime(in);
     if (in->failed)

@@ -151,8 +151,10 @@ void journal_add(struct journals *journals, struct journal *journal, const struc
         journal->pid = checkpoint.pid;
         journal->stream_id = chunk->header.stream_id;
     }
-    if (journal->descriptor >= 0)
-        text_add_bytes(&journal->pending, chunk->bytes, chunk->size_bytes);
+    if (journal->descriptor < 0)
+        return;
+    chunk = chunk_masker_apply(&journals->masker, chunk);
+    text_add_bytes(&journal->pending, chunk->bytes, chunk->size_bytes);
 }
 
 void journal_flush(struct journals *journals, struct journal *journal)

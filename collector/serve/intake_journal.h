@@ -4,7 +4,7 @@
 #define PROF_SERVE_INTAKE_JOURNAL_H
 
 #include "profile/holes.h"
-#include "recording/chunk_reader.h"
+#include "recording/chunk_masker.h"
 #include "store/keeper.h"
 
 /* What all journals share. Starts as all zeros but for the settings. */
@@ -12,6 +12,7 @@ struct journals {
     const struct store_settings *settings;
     int64_t clock_offset_us; /* Unix time less monotonic time. */
     char *expanded;
+    struct chunk_masker masker;
 };
 
 struct journal {

@@ -245,5 +245,6 @@ void senders_free(struct senders *senders)
     while (senders->list.count);
     array_free(&senders->list);
     free(senders->journals.expanded);
+    chunk_masker_free(&senders->journals.masker);
     free(senders);
 }

@@ -13,6 +13,7 @@
 #include "sample/heap.h"
 #include "stream/writer.h"
 #include "unwind/module.h"
+#include "wire/secrets.h"
 
 enum { LINE_BYTES = 128 };
 
@@ -47,6 +48,16 @@ static uint64_t usable_cores(void)
     return cores;
 }
 
+/* A collector masks what it writes, which spares the program the work unless it has a file. */
+static void add_arguments(struct chunk *out, const char *arguments, size_t size_bytes)
+{
+    static char masked[WIRE_STRING_MAX_BYTES];
+    if (target.file_path && !target.settings.show_secrets)
+        chunk_add_bytes(out, masked, secrets_mask(arguments, size_bytes, masked, sizeof masked));
+    else
+        chunk_add_bytes(out, arguments, size_bytes);
+}
+
 void process_records_identity(uint64_t time_us)
 {
     struct chunk *out = writer_begin_record(WIRE_PROCESS);
@@ -60,7 +71,7 @@ void process_records_identity(uint64_t time_us)
     chunk_add_number(out, (uint64_t)sys(SYS_geteuid));
     chunk_add_number(out, usable_cores());
     chunk_add_text(out, target.name);
-    chunk_add_bytes(out, target.arguments, target.arguments_bytes);
+    add_arguments(out, target.arguments, target.arguments_bytes);
     chunk_add_number(out, target.pid_namespace);
     chunk_add_text(out, module_by_id(1) ? module_by_id(1)->path : "");
     chunk_add_number(out, target.runtime);
@@ -143,7 +154,7 @@ static void write_child_event(const struct child_event *event)
         size_t path_bytes = event->text_bytes ? strlen(event->text) + 1 : 0;
         chunk_add_number(out, event->flags);
         chunk_add_text(out, path_bytes ? event->text : "");
-        chunk_add_bytes(out, event->text + path_bytes, event->text_bytes - path_bytes);
+        add_arguments(out, event->text + path_bytes, event->text_bytes - path_bytes);
     } else {
         bool was_killed = WIFSIGNALED(event->wait_status);
         chunk_add_number(out, was_killed);

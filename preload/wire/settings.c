@@ -197,6 +197,11 @@ static bool parse_perf_map(struct settings *settings, const char *text)
     return parse_switch(text, &settings->wants_perf_map);
 }
 
+static bool parse_show_secrets(struct settings *settings, const char *text)
+{
+    return parse_switch(text, &settings->show_secrets);
+}
+
 static bool parse_quiet(struct settings *settings, const char *text)
 {
     return parse_switch(text, &settings->quiet);
@@ -238,6 +243,8 @@ const struct setting settings_table[] = {
     {"PROF_COLLECTOR", "collector", "SOCKET", NULL, "stream to this collector's socket",
      "a socket's path of at most 107 bytes", parse_collector},
     {"PROF_DIR", "dir", "FOLDER", NULL, "where sockets are kept", "a path", parse_directory},
+    {"PROF_SHOW_SECRETS", "show-secrets", NULL, NULL,
+     "do not mask passwords and tokens in arguments", "1 or 0", parse_show_secrets},
     {"PROF_QUIET", "quiet", NULL, NULL, "print no message", "1 or 0", parse_quiet},
     {"PROF_DEBUG", "debug", NULL, NULL, "explain every decision", "1 or 0", parse_debug},
 };

@@ -40,6 +40,7 @@ struct settings {
     uint32_t cpu_hz;
     uint32_t wall_hz;
     bool wants_perf_map;
+    bool show_secrets;
     bool quiet;
     bool debug;
 };

@@ -55,6 +55,18 @@ test("--html - leaves only the page on stdout", () => {
   assert.deepEqual(files, ["a.prof"]);
 });
 
+test("--json keeps the report apart from what the command prints", () => {
+  const noisy = ["-o", "a.prof", "sh", "-c", "echo out; echo err >&2"];
+  const toFile = recordIn(["--format", "json", "--json", "new/{name}.json", ...noisy]);
+  assert.deepEqual([toFile.status, toFile.stdout, toFile.stderr], [0, "out\n", "err\n"]);
+  const written = JSON.parse(fs.readFileSync(path.join(toFile.cwd, "new/sh.json"), "utf8"));
+  assert.equal(written.command, "sh -c 'echo out; echo err >&2'");
+
+  const toStdout = recordIn(["--json", "-", ...noisy]);
+  assert.equal(JSON.parse(toStdout.stdout).command, written.command);
+  assert.match(toStdout.stderr, /^out\nerr\nsh -c .*: exit 0/);
+});
+
 test("--collect-only leaves only a recording, with its symbols", () => {
   const copy = path.join(scratch(), "app");
   fs.copyFileSync(program, copy);
@@ -84,6 +96,10 @@ test("a bad flag starts nothing, and leaves no file or folder", () => {
     [["-o", "a/x", "--html", "a/./x"], /would overwrite the recording/],
     [["--collect-only", "--open"], /cannot go with --open/],
     [["--collect-only", "--format=json"], /cannot go with --format json/],
+    [["--collect-only", "--json", "a"], /cannot go with --json/],
+    [["--json", "-", "--html", "-"], /both go to standard output/],
+    [["-o", "a/x", "--json", "a/./x"], /JSON would overwrite the recording.*\n.*--json/],
+    [["-o", "a.prof", "--json", "a.html"], /JSON would overwrite the page/],
     [["--html", "-", "--open"], /a browser needs a file/],
     [["-o", "/dev/null", "--open"], /no page to open/],
     [["--on-port", ""], /--on-port needs a value/],

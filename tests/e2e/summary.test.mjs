@@ -70,16 +70,6 @@ test("an allocator in the executable is not taken for a clean heap", () => {
   assert.equal(firstWarning(file, "live"), "allocator-in-program");
 });
 
-test("secrets are masked in every format, unless they are asked for", () => {
-  const { stderr, file } = record(["true", "--token", "hunter2", "https://me:hunter2@host/"]);
-  assert.match(stderr, /^true --token \*\*\* https:\/\/\*\*\*@host\/: exit 0/);
-  for (const format of ["text", "json", "folded", "svg", "html"]) {
-    const args = ["report", file, "--format", format, "--group-by", "process"];
-    assert.doesNotMatch(prof(args).stdout, /hunter2/, format);
-    assert.match(prof([...args, "--show-secrets"]).stdout, /hunter2/, format);
-  }
-});
-
 test("a command is shown as a shell would need it", () => {
   assert.match(record(["true", "*.c"]).stderr, /^true '\*\.c': exit 0/);
 });

@@ -5,6 +5,7 @@
 
 #include "../fuzz.h"
 #include "ingest/intake.h"
+#include "recording/chunk_masker.h"
 #include "recording/decoder.h"
 
 /* A mutation could never get past a checksum, so one of zero is filled in. */
@@ -44,7 +45,8 @@ static uint64_t split(const uint8_t *bytes, size_t size_bytes, size_t piece_byte
 static void decode(void *decoder, const struct chunk *chunk)
 {
     struct error error;
-    decoder_add(decoder, chunk, &error);
+    static struct chunk_masker masker;
+    decoder_add(decoder, chunk_masker_apply(&masker, chunk), &error);
 }
 
 static void send_in_pieces(const uint8_t *bytes, size_t size_bytes, size_t piece_bytes)

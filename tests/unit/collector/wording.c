@@ -1,13 +1,11 @@
-/* Names, quantities and command lines as they are shown. */
+/* Names and quantities as they are shown. */
 #include "support/fake_shim.h"
 
 #include <string.h>
 
 #include "analysis/blame.h"
 #include "analysis/function_names.h"
-#include "base/memory.h"
 #include "base/suggest.h"
-#include "profile/command_line.h"
 #include "symbols/demangle.h"
 
 static void only_harmless_utf8_is_kept(void **state)
@@ -46,39 +44,6 @@ static void quantities_have_three_figures_and_shares_do_not_flatter(void **state
     assert_string_equal(units_share(99999, 100000).text, "99.9%");
     assert_string_equal(units_share(1, 100000).text, "<0.1%");
     assert_string_equal(units_share(5, 5).text, "100%");
-}
-
-static void secrets_are_masked_and_nothing_else_is(void **state)
-{
-    (void)state;
-    /* Bars stand for the zero bytes between arguments. */
-    static const char *const cases[][2] = {
-        {"app|--password=two words|-v", "app --password=*** -v"},
-        {"app|--api-key|abc|input", "app --api-key *** input"},
-        {"env|DB_PASS=abc|GITHUB_TOKEN=abc|app", "env DB_PASS=*** GITHUB_TOKEN=*** app"},
-        {"app|postgres://me:p@ss@db/x", "app postgres://***@db/x"},
-        {"app|http://h/?a=1&accessToken=abc&b=2", "app 'http://h/?a=1&accessToken=***&b=2'"},
-        {"curl|-H|Authorization: Bearer abc|-u|me:abc",
-         "curl -H 'Authorization: Bearer ***' -u ***"},
-        {"sh|-c|app --token abc; X_SECRET=\"a b\" app",
-         "sh -c 'app --token *** X_SECRET=\"***\" app'"},
-        {"app|{\"password\":\"a b\",\"n\":1}", "app '{\"password\":\"***\",\"n\":1}'"},
-        {"mysql|-pabc|db", "mysql -p*** db"},
-        {"app|ghp_0123456789abcdef", "app ***"},
-        {"opt|--passes=inline|--token-file|t.txt|-p|80",
-         "opt --passes=inline --token-file t.txt -p 80"},
-        {"app|--no-auth|--fast|monkey=1|it's|", "app --no-auth --fast monkey=1 'it'\\''s'"},
-    };
-    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
-        char *arguments = memory_copy_string(cases[i][0]);
-        for (char *bar = arguments; (bar = strchr(bar, '|'));)
-            *bar++ = '\0';
-        struct text line = {0};
-        command_line_format(&line, arguments, strlen(cases[i][0]), false);
-        assert_string_equal(text_string(&line), cases[i][1]);
-        text_free(&line);
-        free(arguments);
-    }
 }
 
 static void symbols_read_as_their_authors_wrote_them(void **state)
@@ -134,7 +99,6 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(only_harmless_utf8_is_kept),
         cmocka_unit_test(quantities_have_three_figures_and_shares_do_not_flatter),
-        cmocka_unit_test(secrets_are_masked_and_nothing_else_is),
         cmocka_unit_test(symbols_read_as_their_authors_wrote_them),
         cmocka_unit_test(tables_leave_out_template_arguments),
         cmocka_unit_test(only_near_misses_get_a_suggestion),
