@@ -21,8 +21,9 @@ static int compare_steps(const void *left, const void *right)
 static void climb(struct peak *peaks, const struct step *steps, size_t count)
 {
     int64_t bytes = 0;
-    for (const struct step *step = steps; step < steps + count; step++) {
-        bool is_last = step + 1 == steps + count || step[1].heap != step->heap;
+    for (size_t i = 0; i < count; i++) {
+        const struct step *step = &steps[i];
+        bool is_last = i + 1 == count || step[1].heap != step->heap;
         struct peak *peak = &peaks[step->heap];
         bytes += step->bytes;
         if ((is_last || step[1].time_us != step->time_us) && bytes > peak->bytes)
