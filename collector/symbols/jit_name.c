@@ -26,6 +26,8 @@ static enum tier read_tier(const char **cursor)
                                       [TIER_BASELINE] = '^',
                                       [TIER_MIDDLE] = '+',
                                       [TIER_OPTIMISED] = '*'};
+    /* An "o" marks code that was compiled to replace a running loop. */
+    *cursor += string_starts_with(*cursor, "o+") || string_starts_with(*cursor, "o*");
     for (enum tier tier = TIER_INTERPRETED; tier < TIERS; tier++) {
         if (**cursor != marks[tier])
             continue;
@@ -91,6 +93,13 @@ static uint32_t read_function(struct code *code, const char *text)
     free(anonymous);
     free(copy);
     return index;
+}
+
+bool jit_name_is_of_script(const char *name)
+{
+    /* "JS::Call" and "Script::Run" are C++. */
+    const char *rest = skip_kind(name);
+    return rest && *rest != ':';
 }
 
 struct jit_name jit_name_read(struct code *code, const char *name)

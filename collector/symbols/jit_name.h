@@ -12,6 +12,9 @@ struct jit_name {
     enum tier tier;
 };
 
+/* Whether it is V8's name for a script's code. */
+bool jit_name_is_of_script(const char *name);
+
 struct jit_name jit_name_read(struct code *code, const char *name);
 
 #endif

@@ -44,6 +44,8 @@ const holding = (text) => (map) => fs.writeFileSync(map, text);
 
 const NAMES = [
   ["JS:*parse /app/main.js:12:5", "parse", "/app/main.js", 12],
+  ["JS:o*spin /app/main.js:20:5", "spin", "/app/main.js", 20],
+  ["JS:o+turn /app/main.js:30:5", "turn", "/app/main.js", 30],
   ["JS:+'get size /my app/a b.js:3:1", "get size", "/my app/a b.js", 3],
   ["JS:^ file:///my%20app/m.mjs:7:9", "(anonymous m.mjs:7)", "/my app/m.mjs", 7],
   ["LazyCompile:~open node:fs:99", "open", "node:fs", 99],
