@@ -38,6 +38,7 @@ struct graph {
     struct vertex *vertices;
     ARRAY(struct visit) visits;
     ARRAY(struct step) path;
+    double scale;
     double least_amount;
     size_t step_count;
 };
@@ -159,20 +160,22 @@ static void share_out(struct graph *graph, enum type_id type, const struct visit
             uint32_t stack =
                 importer_stack(graph->importer, visit->callers, graph->costs[i].location);
             importer_add(graph->importer,
-                         (struct source_cost){.type = type, .stack = stack, .amount = end - done});
+                         (struct source_cost){
+                             .type = type, .stack = stack, .amount = (end - done) * graph->scale});
             done = end;
         }
     }
 }
 
-void call_graph_unfold(struct importer *importer, enum type_id type, struct graph_cost *costs,
-                       size_t count, size_t function_count)
+void call_graph_unfold(struct importer *importer, enum type_id type, double scale,
+                       struct graph_cost *costs, size_t count, size_t function_count)
 {
     if (!count)
         return;
     qsort(costs, count, sizeof *costs, compare_costs);
     struct graph graph = {.importer = importer,
                           .costs = costs,
+                          .scale = scale,
                           .vertices = memory_zeroed(function_count, sizeof *graph.vertices)};
     measure(&graph, count);
     walk(&graph, function_count);

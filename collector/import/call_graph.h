@@ -16,8 +16,9 @@ struct graph_cost {
     double amount;
 };
 
-/* Adds the stacks as costs of the type. Reorders the costs, which must all be above 0. */
-void call_graph_unfold(struct importer *importer, enum type_id type, struct graph_cost *costs,
-                       size_t count, size_t function_count);
+/* Adds the stacks as costs of the type. `scale` turns an amount into the type's unit. Reorders the
+ * costs, which must all be above 0. */
+void call_graph_unfold(struct importer *importer, enum type_id type, double scale,
+                       struct graph_cost *costs, size_t count, size_t function_count);
 
 #endif

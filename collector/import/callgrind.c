@@ -10,6 +10,7 @@
 #include "import/readers.h"
 
 #define BLANKS " \t"
+#define XDEBUG_NEXT_RUN "==== NEW PROFILING FILE"
 #define KEY_LETTERS "abcdefghijklmnopqrstuvwxyz"
 
 enum { MAX_COLUMNS = 64, LINES_TO_RECOGNISE = 200, MAX_COSTS = 10000000 };
@@ -17,6 +18,7 @@ enum { MAX_COLUMNS = 64, LINES_TO_RECOGNISE = 200, MAX_COSTS = 10000000 };
 struct event_costs {
     ARRAY(struct graph_cost) costs;
     struct map index;
+    double scale; /* From the file's unit to the type's. */
 };
 
 struct callgrind {
@@ -27,11 +29,11 @@ struct callgrind {
     size_t event_count;
     enum type_id types[MAX_COLUMNS];
     double previous[2 * MAX_COLUMNS]; /* The last line's positions and costs. */
-    struct event_costs events[IMPORT_EVENT_KINDS];
+    struct event_costs events[TYPE_COUNT];
     double own_total;    /* Of the first event, */
     double stated_total; /* and what the file says that it is. */
     uint32_t callee;
-    bool has_signed_costs; /* Xdebug's memory can shrink; elsewhere a sign means a difference. */
+    bool is_from_xdebug; /* Its memory can shrink; elsewhere a sign means a difference. */
 };
 
 bool callgrind_recognise(struct text_file *head)
@@ -46,13 +48,32 @@ bool callgrind_recognise(struct text_file *head)
     return false;
 }
 
+/* Microseconds in one of an event; 0 unless it is elapsed time. Xdebug 2 states no unit. */
+static double event_us(const struct callgrind *reader, const char *name)
+{
+    static const double ten_nanoseconds_us = 0.01;
+    if (strcmp(name, "Time_(10ns)") == 0)
+        return ten_nanoseconds_us;
+    return reader->is_from_xdebug && strcmp(name, "Time") == 0;
+}
+
+static void set_scale(struct callgrind *reader, struct event_costs *event, double scale)
+{
+    if (event->costs.count && event->scale != scale)
+        importer_fail(reader->importer, "its parts give time in different units");
+    event->scale = scale;
+}
+
 static void read_events(struct callgrind *reader, char *names)
 {
     char *rest = NULL;
     uint32_t seen = 0;
     reader->event_count = 0;
     for (char *name; (name = strtok_r(rest ? NULL : names, BLANKS, &rest));) {
-        enum type_id type = importer_event_type(reader->importer, name);
+        double unit_us = event_us(reader, name);
+        enum type_id type = unit_us > 0 ? TYPE_WALL : importer_event_type(reader->importer, name);
+        if (type != TYPE_LEFT_OUT)
+            set_scale(reader, &reader->events[type], unit_us > 0 ? unit_us : 1);
         if (type != TYPE_LEFT_OUT && seen & 1U << type)
             importer_fail(reader->importer, "the event '%.60s' is given twice", name);
         if (reader->event_count == MAX_COLUMNS) {
@@ -99,8 +120,8 @@ static void read_header(struct callgrind *reader, const char *key, char *value)
     } else if (strcmp(key, "cmd") == 0 && *value) {
         reader->importer->command = command_from(reader->importer->profile, value);
     } else if (strcmp(key, "creator") == 0) {
-        reader->has_signed_costs = string_starts_with(value, "xdebug");
-        reader->names.marks_recursion = string_starts_with(value, "callgrind");
+        reader->is_from_xdebug = string_starts_with(value, "xdebug");
+        reader->names.is_from_valgrind = string_starts_with(value, "callgrind");
     }
 }
 
@@ -117,9 +138,9 @@ static double read_number(struct callgrind *reader, const char *word, size_t col
     if (!isdigit((unsigned char)*digits) || *end)
         return importer_fail(reader->importer, "'%.60s' is not a whole number", word);
     bool is_cost = column >= reader->position_count;
-    double base = is_cost && reader->has_signed_costs ? 0 : *previous;
+    double base = is_cost && reader->is_from_xdebug ? 0 : *previous;
     *previous = sign ? base + sign * number : number;
-    if (is_cost && *previous < 0 && !reader->has_signed_costs)
+    if (is_cost && *previous < 0 && !reader->is_from_xdebug)
         importer_fail(reader->importer, "a cost is negative");
     if (is_cost && fabs(*previous) > IMPORT_MAX_AMOUNT)
         importer_exceed(reader->importer, IMPORT_MAX_AMOUNT, "for one weight");
@@ -130,7 +151,7 @@ static void add_cost(struct callgrind *reader, enum type_id type, struct graph_c
 {
     if (type == TYPE_LEFT_OUT || cost.amount == 0)
         return;
-    struct event_costs *event = &reader->events[type - TYPE_EVENTS];
+    struct event_costs *event = &reader->events[type];
     uint32_t *index = map_at(&event->index, map_pair(cost.function, cost.callee), cost.location);
     if (*index != MAP_ABSENT) {
         event->costs.items[*index].amount += cost.amount;
@@ -200,9 +221,9 @@ static void read_line(struct callgrind *reader, char *line)
         importer_fail(reader->importer, "'%.60s=' is not part of the format", line);
 }
 
-static void unfold(struct callgrind *reader, size_t slot)
+static void unfold(struct callgrind *reader, enum type_id type)
 {
-    struct event_costs *event = &reader->events[slot];
+    struct event_costs *event = &reader->events[type];
     size_t kept = 0;
     for (size_t i = 0; i < event->costs.count; i++) {
         if (event->costs.items[i].amount < 0)
@@ -213,8 +234,8 @@ static void unfold(struct callgrind *reader, size_t slot)
             event->costs.items[kept++] = event->costs.items[i];
     }
     if (!reader->importer->failed)
-        call_graph_unfold(reader->importer, (enum type_id)(TYPE_EVENTS + slot), event->costs.items,
-                          kept, reader->names.functions.count);
+        call_graph_unfold(reader->importer, type, event->scale, event->costs.items, kept,
+                          reader->names.functions.count);
     array_free(&event->costs);
     map_free(&event->index);
 }
@@ -228,7 +249,7 @@ bool callgrind_read(struct importer *importer, struct text_file *file)
                   "Rely on self costs, which are exact.");
     for (char *line; !importer->failed && (line = text_file_next_line(file));) {
         importer->place = file->line_number;
-        if (*line && *line != '#')
+        if (*line && *line != '#' && !string_starts_with(line, XDEBUG_NEXT_RUN))
             read_line(&reader, line);
     }
     if (reader.callee != NO_CALLEE || !reader.event_count)
@@ -238,8 +259,8 @@ bool callgrind_read(struct importer *importer, struct text_file *file)
         importer_note(importer, "wrong-total", "states a total that is not the sum of its costs.",
                       "Check that the file is whole.");
     importer->place_noun = NULL;
-    for (size_t i = 0; i < IMPORT_EVENT_KINDS; i++)
-        unfold(&reader, i);
+    for (enum type_id type = 0; type < TYPE_COUNT; type++)
+        unfold(&reader, type);
     callgrind_names_free(&reader.names);
     return !importer->failed;
 }

@@ -41,11 +41,15 @@ static uint32_t function_for(struct callgrind_names *names, struct importer *imp
     frame.file = known(frame.file);
     frame.module = known(frame.module);
     uint64_t key = hash_pair((uintptr_t)frame.name, (uintptr_t)frame.file);
+    /* Other tools do not say which object a callee is in. */
+    if (names->is_from_valgrind)
+        key = hash_mix(key, (uintptr_t)frame.module);
     uint32_t *index = map_at(&names->function_index, key, 0);
     if (*index != MAP_ABSENT)
         return *index;
     *index = (uint32_t)names->functions.count;
-    const char *mark = names->marks_recursion && frame.name ? strrchr(frame.name, '\'') : NULL;
+    /* Valgrind calls a nested `f` "f'2". */
+    const char *mark = names->is_from_valgrind && frame.name ? strrchr(frame.name, '\'') : NULL;
     if (mark && mark[1] && has_only_digits(mark + 1))
         frame.name =
             names_raw(&importer->profile->code.names, frame.name, (size_t)(mark - frame.name));
@@ -81,7 +85,9 @@ bool callgrind_names_set(struct callgrind_names *names, struct importer *importe
     const char **current = names->current;
     current[keys[i].role] = resolve(names, importer, keys[i].space, value);
     if (keys[i].role == NAME_FUNCTION) {
-        struct source_frame frame = {.name = current[NAME_FUNCTION], .file = current[NAME_FILE]};
+        struct source_frame frame = {.name = current[NAME_FUNCTION],
+                                     .file = current[NAME_FILE],
+                                     .module = current[NAME_OBJECT]};
         names->function = function_for(names, importer, frame);
         names->functions.items[names->function].module = known(current[NAME_OBJECT]);
     }
@@ -97,7 +103,8 @@ uint32_t callgrind_names_take_callee(struct callgrind_names *names, struct impor
         return importer_fail(importer, "a call has no cfn= before it");
     struct source_frame frame = {
         .name = current[NAME_CALLED_FUNCTION],
-        .file = current[current[NAME_CALLED_FILE] ? NAME_CALLED_FILE : NAME_FILE]};
+        .file = current[current[NAME_CALLED_FILE] ? NAME_CALLED_FILE : NAME_FILE],
+        .module = current[current[NAME_CALLED_OBJECT] ? NAME_CALLED_OBJECT : NAME_OBJECT]};
     current[NAME_CALLED_FILE] = current[NAME_CALLED_OBJECT] = NULL;
     return function_for(names, importer, frame);
 }

@@ -23,7 +23,7 @@ struct callgrind_names {
     ARRAY(struct source_frame) functions;
     struct map function_index;
     uint32_t function;
-    bool marks_recursion; /* Valgrind calls a nested `f` "f'2". */
+    bool is_from_valgrind;
 };
 
 /* Takes a line KEY=VALUE. False if the key is not that of a name. */

@@ -21,9 +21,8 @@ static const char *past_blanks(const char *next)
     return next + strspn(next, BLANKS);
 }
 
-bool document_has_key(const struct text_file *head, const char *quoted_key)
+static bool object_has_key(const char *next, const char *quoted_key)
 {
-    const char *next = past_blanks(past_mark(head));
     if (*next != '{' || *past_blanks(next + 1) != '"')
         return false;
     while ((next = strstr(next, quoted_key))) {
@@ -32,6 +31,28 @@ bool document_has_key(const struct text_file *head, const char *quoted_key)
             return true;
     }
     return false;
+}
+
+bool document_has_key(const struct text_file *head, const char *quoted_key)
+{
+    return object_has_key(past_blanks(past_mark(head)), quoted_key);
+}
+
+bool document_lists_key(const struct text_file *head, const char *quoted_key)
+{
+    const char *next = past_blanks(past_mark(head));
+    return *next == '[' && object_has_key(past_blanks(next + 1), quoted_key);
+}
+
+void document_close_list(struct text_file *file)
+{
+    size_t length = file->text.length;
+    while (length && strchr(BLANKS ",", file->text.bytes[length - 1]))
+        length--;
+    if (length && *past_blanks(past_mark(file)) == '[' && file->text.bytes[length - 1] == '}') {
+        text_truncate(&file->text, length);
+        text_add(&file->text, "]");
+    }
 }
 
 /* Jansson's nodes can take a hundred times the room of their text, so they are costed first. */

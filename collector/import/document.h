@@ -11,6 +11,12 @@
 /* Whether it starts as an object, and has the key at any depth. Give the key with its quotes. */
 bool document_has_key(const struct text_file *head, const char *quoted_key);
 
+/* The same, for one that starts as a list of objects. */
+bool document_lists_key(const struct text_file *head, const char *quoted_key);
+
+/* Ends a list of objects that its writer left open, as a tracer may. */
+void document_close_list(struct text_file *file);
+
 /* NULL on failure. The file's text is released. */
 json_t *document_parse(struct importer *importer, struct text_file *file);
 

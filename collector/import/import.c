@@ -2,7 +2,9 @@
 
 #include <string.h>
 
+#include "base/strings.h"
 #include "import/readers.h"
+#include "profile/command_line.h"
 #include "recording/file.h"
 
 enum { HEAD_BYTES = 1 << 20, PIECE_BYTES = 64 * 1024, MAX_FILE_BYTES = 1 << 30 };
@@ -17,6 +19,8 @@ struct reader {
 /* The loosest come last. */
 static const struct reader reader_table[] = {
     {"pprof", true, pprof_recognise, pprof_read},
+    {"Chrome trace", false, chrome_trace_recognise, chrome_trace_read},
+    {"heapprofile", false, heapprofile_recognise, heapprofile_read},
     {"speedscope", false, speedscope_recognise, speedscope_read},
     {"cpuprofile", false, cpuprofile_recognise, cpuprofile_read},
     {"callgrind", false, callgrind_recognise, callgrind_read},
@@ -87,12 +91,48 @@ static bool starts_as_recording(const struct text *head)
     return head->length >= sizeof marker && memcmp(head->bytes, &marker, sizeof marker) == 0;
 }
 
-static bool read_input(struct profile *profile, struct input *input, struct error *error)
+/* The files that people try first, and that another tool must convert or make again. */
+static bool refuse_raw_file(const struct text *head, const char *path, struct error *error)
+{
+    static const struct {
+        const char *magic;
+        const char *what;
+        const char *command; /* What comes before the file's name, */
+        const char *rest;    /* and after it. NULL if the command takes none. */
+    } kinds[] = {
+        {"PERFILE2", "perf's binary data", "perf script -F +pid -i ", " | prof report -"},
+        {"FLR", "a Java Flight Recorder file", "jfrconv -o pprof ", " out.pprof"},
+        {"{\"snapshot\":", "a heap snapshot, which holds objects and not stacks",
+         "node --heap-prof SCRIPT", NULL},
+    };
+    for (size_t i = 0; i < LENGTH_OF(kinds); i++) {
+        if (!string_starts_with(text_string(head), kinds[i].magic))
+            continue;
+        /* A folded stack can start with any name. */
+        if (*kinds[i].magic != '{' && strlen(text_string(head)) == head->length)
+            continue;
+        error_set(error, "%s is %s", path_is_standard(path) ? "standard input" : path,
+                  kinds[i].what);
+        struct text command = {0};
+        text_add(&command, kinds[i].command);
+        if (kinds[i].rest) {
+            command_line_quote(&command, path_is_standard(path) ? "FILE" : path);
+            text_add(&command, kinds[i].rest);
+        }
+        error_advise(error, "To get a profile that prof reads, run `%s`.", text_string(&command));
+        text_free(&command);
+        return true;
+    }
+    return false;
+}
+
+static bool read_input(struct profile *profile, struct input *input, const char *path,
+                       struct error *error)
 {
     const struct text *head = input_peek(input, sizeof(uint32_t), error);
     if (head && starts_as_recording(head))
         return recording_read_input(profile, input, error);
-    if (!head || !input_peek(input, HEAD_BYTES, error))
+    if (!head || !input_peek(input, HEAD_BYTES, error) || refuse_raw_file(head, path, error))
         return false;
     const struct reader *reader = reader_for(head);
     /* A recording whose start is damaged can still be read. */
@@ -103,7 +143,7 @@ static bool read_input(struct profile *profile, struct input *input, struct erro
 bool import_read(struct profile *profile, const char *path, struct error *error)
 {
     struct input *input = input_open(path, error);
-    bool ok = input && read_input(profile, input, error);
+    bool ok = input && read_input(profile, input, path, error);
     input_close(input);
     return ok;
 }

@@ -23,7 +23,8 @@ struct importer importer_start(struct profile *profile, const char *name, const 
                              .command = code_name(&profile->code, path_base_name(name)),
                              .default_type = TYPE_LEFT_OUT,
                              .base_us = profile->end_us,
-                             .first_process = profile->processes.count};
+                             .first_process = profile->processes.count,
+                             .first_thread = profile->threads.count};
 }
 
 void importer_free(struct importer *importer)
@@ -166,8 +167,7 @@ static void span_processes(struct importer *importer)
         process->start_us = process->program_start_us = start_us;
         process->end_us = profile->end_us;
     }
-    for (size_t i = profile->threads.count - importer->threads.count; i < profile->threads.count;
-         i++) {
+    for (size_t i = importer->first_thread; i < profile->threads.count; i++) {
         profile->threads.items[i].start_us = start_us;
         profile->threads.items[i].end_us = profile->end_us;
     }

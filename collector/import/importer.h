@@ -25,6 +25,7 @@ struct source_frame {
     const char *line_file; /* Where `line` is, if not in `file`. */
     uint32_t declared_line;
     uint32_t line;
+    bool is_script; /* Its declared line tells it from others of its name. */
     /* The strings last as long as the importer, so they can be known again by their addresses.
      * A format that refers to names by id could otherwise have a long one scanned without end. */
     bool is_lasting;
@@ -65,6 +66,7 @@ struct importer {
     double given_total;
     double rounded_total;
     size_t first_process;
+    size_t first_thread;
     uint32_t plain_thread;
     struct map processes;
     struct map threads;

@@ -14,28 +14,48 @@ struct perf_script {
     struct perf_header header;
     size_t header_line; /* 0 between samples. */
     ARRAY(struct perf_frame) frames;
-    bool has_own_frame; /* The only frame is the header's, and a call chain would replace it. */
+    bool has_own_frame;    /* The only frame is the header's, and a call chain would replace it. */
+    bool has_blank_header; /* No field of a header was asked for. */
+    bool follows_blank;
     const char *clock_event;
     const char *unweighted_event;
     ARRAY(char *) demangled;
     struct map demangled_index;
 };
 
+/* In a folded file whose weights are lined up, nothing follows the wide column. */
+static bool has_frame(const struct perf_line *line)
+{
+    char *address = line->has_tab ? line->text : perf_line_address(line);
+    struct perf_frame frame;
+    if (!address || memchr(line->text, ';', (size_t)(address - line->text)) ||
+        !perf_line_frame(address, &frame))
+        return false;
+    const char *name = frame.source.name;
+    return *name ? !has_only_digits(name) : frame.source.module || address == line->text;
+}
+
+static struct perf_line first_line(struct text_file *head)
+{
+    struct perf_line line;
+    do
+        line = perf_line_next(head);
+    while (line.text && (!*line.text || *line.text == '#'));
+    return line;
+}
+
 bool perf_script_recognise(struct text_file *head)
 {
-    char *line;
-    do
-        line = text_file_next_line(head);
-    while (line && (!*line || *line == '#'));
-    if (!line)
+    struct perf_line line = first_line(head);
+    if (!line.text)
         return false;
-    if (perf_line_has_time(line))
-        return line[strcspn(line, ";:")] == ':';
-    bool is_indented = head->offset < head->text.length && head->text.bytes[head->offset] == '\t';
-    struct perf_frame frame;
-    return is_indented && !strchr(line, ';') &&
-           perf_line_frame(text_file_next_line(head), &frame) &&
-           !has_only_digits(frame.source.name);
+    if (perf_line_has_time(line.text))
+        return line.text[strcspn(line.text, ";:")] == ':';
+    bool may_be_header = !strchr(line.text, ';');
+    if (has_frame(&line))
+        return true;
+    line = first_line(head);
+    return may_be_header && line.text && perf_line_is_in_chain(&line) && has_frame(&line);
 }
 
 static const char *readable_name(struct perf_script *reader, const char *symbol)
@@ -119,13 +139,11 @@ static void finish_sample(struct perf_script *reader)
     reader->header_line = reader->frames.count = 0;
 }
 
-static void start_sample(struct perf_script *reader, char *line, size_t number)
+static void start_sample(struct perf_script *reader, const struct perf_line *line, size_t number)
 {
-    bool had_time = reader->header.has_time;
     finish_sample(reader);
     reader->importer->place = reader->header_line = number;
-    if (had_time && !perf_line_has_time(line))
-        importer_fail(reader->importer, "expected a sample's header, with its time: '%.60s'", line);
+    reader->has_blank_header = !*line->text;
     reader->header = perf_line_header(line);
     struct perf_frame frame;
     reader->has_own_frame = perf_line_frame(reader->header.rest, &frame);
@@ -133,15 +151,13 @@ static void start_sample(struct perf_script *reader, char *line, size_t number)
         array_push(&reader->frames, frame);
 }
 
-static void continue_sample(struct perf_script *reader, char *line, size_t number)
+static void add_frame(struct perf_script *reader, char *text, size_t number)
 {
     struct perf_frame frame;
     reader->importer->place = number;
-    if (reader->frames.count && perf_line_source(line, array_last(&reader->frames)))
-        return;
-    if (!perf_line_frame(line, &frame)) {
+    if (!perf_line_frame(text, &frame)) {
         importer_fail(reader->importer, "expected a frame, which starts with an address: '%.60s'",
-                      line);
+                      text);
         return;
     }
     if (reader->has_own_frame)
@@ -152,20 +168,34 @@ static void continue_sample(struct perf_script *reader, char *line, size_t numbe
         importer_exceed(reader->importer, IMPORT_MAX_DEPTH, "frames in a stack");
 }
 
-/* perf puts a tab before each frame, and a blank line after the last. Editors lose either. */
-static void read_line(struct perf_script *reader, char *line, size_t number, bool has_tab)
+static bool read_source(struct perf_script *reader, const struct perf_line *line)
 {
-    if (*line == '#')
-        return;
-    if (!*line && !reader->header.has_time)
-        finish_sample(reader);
-    else if (!*line)
-        return;
-    else if (!reader->header_line || perf_line_has_time(line) ||
-             (reader->has_own_frame && !reader->header.has_time && !has_tab))
+    bool may_be_header =
+        reader->follows_blank && !reader->header.has_time && line->indent != PERF_SOURCE_INDENT;
+    return reader->frames.count && !may_be_header &&
+           perf_line_source(line, array_last(&reader->frames));
+}
+
+/* perf puts a tab before each frame, and a blank line after the last. Editors lose either. */
+static void read_line(struct perf_script *reader, const struct perf_line *line, size_t number)
+{
+    if (perf_line_has_time(line->text)) {
         start_sample(reader, line, number);
-    else
-        continue_sample(reader, line, number);
+        return;
+    }
+    if (read_source(reader, line))
+        return;
+    bool is_in_chain = perf_line_is_in_chain(line);
+    bool may_start = !reader->header_line || (reader->follows_blank && !reader->header.has_time);
+    if (!is_in_chain && (may_start || (reader->has_own_frame && !reader->header.has_time))) {
+        start_sample(reader, line, number);
+        return;
+    }
+    if (may_start && (!reader->header_line || reader->has_blank_header))
+        start_sample(reader, &(struct perf_line){.text = strchr(line->text, '\0')}, number);
+    else if (may_start && reader->frames.count)
+        importer_fail(reader->importer, "its sample has a header, and the next has none");
+    add_frame(reader, line->text, number);
 }
 
 bool perf_script_read(struct importer *importer, struct text_file *file)
@@ -173,9 +203,12 @@ bool perf_script_read(struct importer *importer, struct text_file *file)
     struct perf_script reader = {.importer = importer};
     importer->place_noun = "line";
     while (file->offset < file->text.length && !importer->failed) {
-        bool has_tab = file->text.bytes[file->offset] == '\t';
-        char *line = text_file_next_line(file);
-        read_line(&reader, line, file->line_number, has_tab);
+        struct perf_line line = perf_line_next(file);
+        if (*line.text == '#')
+            continue;
+        if (*line.text)
+            read_line(&reader, &line, file->line_number);
+        reader.follows_blank = !*line.text;
     }
     finish_sample(&reader);
     for (size_t i = 0; i < reader.demangled.count; i++)

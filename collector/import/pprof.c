@@ -2,14 +2,13 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/numbers.h"
 #include "base/units.h"
 #include "import/pprof_index.h"
+#include "import/pprof_labels.h"
 #include "import/readers.h"
 
 enum { VALUE_TYPE_NAME = 1, VALUE_TYPE_UNIT = 2, VALUE_TYPE_FIELDS };
 enum { SAMPLE_LOCATIONS = 1, SAMPLE_VALUES = 2, SAMPLE_LABEL = 3 };
-enum { LABEL_KEY = 1, LABEL_STRING = 2, LABEL_NUMBER = 3, LABEL_FIELDS };
 enum { MAX_COLUMNS = 64, FIELDS_TO_RECOGNISE = 4 };
 
 struct column {
@@ -17,16 +16,10 @@ struct column {
     double scale;
 };
 
-struct owner {
-    uint32_t pid;
-    uint32_t tid;
-    const char *thread;
-    const char *process;
-};
-
 struct pprof {
     struct importer *importer;
     struct pprof_index index;
+    struct pprof_labels labels;
     struct column columns[MAX_COLUMNS];
     size_t column_count;
     ARRAY(uint32_t) path; /* Innermost first. */
@@ -39,7 +32,8 @@ bool pprof_recognise(struct text_file *head)
     struct cursor in = cursor_over(text_string(&head->text), head->text.length);
     size_t count = 0;
     bool has_control = false;
-    for (struct field field; count < FIELDS_TO_RECOGNISE && fields_next(&in, &field); count++) {
+    for (struct field field;
+         (count < FIELDS_TO_RECOGNISE || !has_control) && fields_next(&in, &field); count++) {
         bool is_message = field.number <= PROFILE_STRING || field.number == PROFILE_PERIOD_TYPE;
         if (field.number >= PROFILE_FIELDS ||
             (field.number != PROFILE_COMMENT && is_message != field.has_length))
@@ -47,7 +41,7 @@ bool pprof_recognise(struct text_file *head)
         for (const uint8_t *byte = field.bytes.next; byte < field.bytes.end; byte++)
             has_control |= *byte && *byte < '\t';
     }
-    return has_control && (count == FIELDS_TO_RECOGNISE || (count > 1 && !in.failed));
+    return has_control && (count >= FIELDS_TO_RECOGNISE || (count > 1 && !in.failed));
 }
 
 static enum type_id known_type(const char *name, const char *unit)
@@ -131,38 +125,6 @@ static void read_columns(struct pprof *reader, const char *default_name)
         importer_fail(importer, "it has no sample types");
 }
 
-static void read_label(struct pprof *reader, struct cursor message, struct owner *owner)
-{
-    uint64_t values[LABEL_FIELDS];
-    pprof_index_gather(&reader->index, message, values, LABEL_FIELDS);
-    const char *key = pprof_index_string(&reader->index, values[LABEL_KEY]);
-    const char *string = pprof_index_string(&reader->index, values[LABEL_STRING]);
-    bool is_short = *string && strnlen(string, QUANTITY_MAX_BYTES) < QUANTITY_MAX_BYTES;
-    uint32_t number = (uint32_t)(is_short ? strtoul(string, NULL, DECIMAL) : values[LABEL_NUMBER]);
-    if (strcmp(key, "pid") == 0)
-        owner->pid = number;
-    else if (strcmp(key, "tid") == 0 || strcmp(key, "thread_id") == 0)
-        owner->tid = number;
-    else if (strcmp(key, "thread") == 0 || strcmp(key, "thread_name") == 0)
-        owner->thread = string;
-    else if (strcmp(key, "process") == 0)
-        owner->process = string;
-}
-
-static uint32_t thread_of(struct importer *importer, const struct owner *owner)
-{
-    if (!owner->pid && !owner->tid && !*owner->thread)
-        return 0;
-    struct profile *profile = importer->profile;
-    uint32_t thread = importer_thread(importer, owner->pid, owner->tid, owner->thread);
-    struct process *process = &profile->processes.items[profile->threads.items[thread].process];
-    if (thread && *owner->process)
-        process->name = process->command =
-            names_clean(&profile->code.names, owner->process,
-                        strnlen(owner->process, IMPORT_THREAD_NAME_BYTES));
-    return thread;
-}
-
 static void add_values(struct pprof *reader, const double *values, uint32_t thread)
 {
     struct source_cost cost = {.thread = thread};
@@ -185,7 +147,6 @@ static void add_values(struct pprof *reader, const double *values, uint32_t thre
 static void read_sample(struct pprof *reader, struct cursor message)
 {
     struct importer *importer = reader->importer;
-    struct owner owner = {.thread = "", .process = ""};
     double values[MAX_COLUMNS] = {0};
     size_t count = 0;
     for (struct field field; !importer->failed && fields_next(&message, &field);) {
@@ -199,7 +160,7 @@ static void read_sample(struct pprof *reader, struct cursor message)
         while (field.number == SAMPLE_VALUES && cursor_has_more(in))
             values[count++ % MAX_COLUMNS] = (double)(int64_t)cursor_number(in);
         if (field.number == SAMPLE_LABEL)
-            read_label(reader, *in, &owner);
+            pprof_labels_add(&reader->labels, &reader->index, *in);
         message.failed |= in->failed;
     }
     if (message.failed)
@@ -207,7 +168,7 @@ static void read_sample(struct pprof *reader, struct cursor message)
     if (count != reader->column_count)
         importer_fail(importer, "a sample has %zu values for %zu types", count,
                       reader->column_count);
-    add_values(reader, values, thread_of(importer, &owner));
+    add_values(reader, values, pprof_labels_take_thread(&reader->labels, importer));
 }
 
 bool pprof_read(struct importer *importer, struct text_file *file)
@@ -226,6 +187,7 @@ bool pprof_read(struct importer *importer, struct text_file *file)
             read_sample(&reader, field.bytes);
     }
     array_free(&reader.path);
+    pprof_labels_free(&reader.labels);
     pprof_index_free(&reader.index);
     return !importer->failed;
 }

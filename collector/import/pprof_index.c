@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
-#include "base/strings.h"
 
 enum { ENTRY_ID = 1, MAX_ENTRIES = 10000000, MAX_ENTRY_BYTES = 16384 };
 enum { MAPPING_START = 2, MAPPING_OFFSET = 4, MAPPING_FILE = 5, MAPPING_FIELDS };
@@ -125,8 +124,7 @@ static struct source_frame read_line(struct pprof_index *index, struct cursor me
 
 static uint32_t name_by_address(struct importer *importer, const char *module, uint64_t address)
 {
-    char *name =
-        memory_format("%s%s0x%" PRIx64, path_base_name(module), *module ? "+" : "", address);
+    char *name = memory_format("0x%" PRIx64, address);
     uint32_t location =
         importer_location(importer, &(struct source_frame){.name = name, .module = module}, 1);
     free(name);

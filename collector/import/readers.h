@@ -9,6 +9,12 @@
 bool pprof_recognise(struct text_file *head);
 bool pprof_read(struct importer *importer, struct text_file *file);
 
+bool chrome_trace_recognise(struct text_file *head);
+bool chrome_trace_read(struct importer *importer, struct text_file *file);
+
+bool heapprofile_recognise(struct text_file *head);
+bool heapprofile_read(struct importer *importer, struct text_file *file);
+
 bool speedscope_recognise(struct text_file *head);
 bool speedscope_read(struct importer *importer, struct text_file *file);
 

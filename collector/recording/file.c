@@ -25,8 +25,10 @@ static bool explain_refusal(enum chunk_result result, const struct chunk *chunk,
         return error_advise(error, "Record again.");
     }
     error_set(error, "%s is not a recording, or a profile in a format that prof reads", path);
-    return error_advise(error, "Give a .prof file from `prof record -- COMMAND`, or pprof, folded, "
-                               "speedscope, cpuprofile, callgrind or `perf script` output.");
+    return error_advise(
+        error,
+        "Give a .prof file from `prof record -- COMMAND`, or pprof, folded, "
+        "speedscope, cpuprofile, heapprofile, Chrome trace, callgrind or `perf script` output.");
 }
 
 static bool decode_all(struct input *input, struct chunk_reader *reader, struct decoder *decoder,

@@ -124,7 +124,7 @@ test("speedscope's sampled and evented profiles become threads, in order of time
 
 test("a cpuprofile's sample lasts until the next, and idle time is not CPU time", () => {
   const file = saved(cpuprofile());
-  const busy = { main: 100, "main;(anonymous)": 600 };
+  const busy = { main: 100, "main;(anonymous my app.js:31)": 600 };
   assert.deepEqual(foldedOf(file), busy);
   assert.deepEqual(foldedOf(file, "--type", "wall"), { ...busy, "(idle)": 300 });
   const { file: source, line } = functionOf(jsonOf(file), "main");
@@ -133,7 +133,7 @@ test("a cpuprofile's sample lasts until the next, and idle time is not CPU time"
   assert.deepEqual(foldedOf(backwards, "--type", "wall"), {
     main: 100,
     "(idle)": 500,
-    "main;(anonymous)": 400,
+    "main;(anonymous my app.js:31)": 400,
   });
 });
 

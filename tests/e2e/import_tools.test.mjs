@@ -4,7 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { codesOf, compile, root, run, scratch, sum } from "./harness.mjs";
-import { foldedOf, functionOf, jsonOf, saved } from "./import_harness.mjs";
+import { assertRefused, foldedOf, functionOf, jsonOf, saved } from "./import_harness.mjs";
 
 const program = compile("imports/works_in_two_functions.c", { flags: ["-O0"] });
 
@@ -38,11 +38,36 @@ spin();`,
   assert.ok(spin.self > 0 && samples.some((id) => ids.includes(id)));
 });
 
+test("node --heap-prof", () => {
+  const script = saved(
+    `function hoard() { return Array.from({ length: 2e4 }, () => new Array(50).fill(0)); }
+globalThis.kept = hoard();`,
+    "hoard.js",
+  );
+  const folder = scratch();
+  output([process.execPath, "--heap-prof", `--heap-prof-dir=${folder}`, script]);
+  const file = path.join(folder, fs.readdirSync(folder)[0]);
+  const bytesIn = (node) => node.selfSize + sum(node.children.map(bytesIn));
+  const report = jsonOf(file);
+  assert.deepEqual(
+    [report.imported_from, report.type, report.total],
+    ["heapprofile", "live", bytesIn(JSON.parse(fs.readFileSync(file)).head)],
+  );
+  assert.ok(functionOf(report, "hoard").total > report.total / 2);
+});
+
 test("perf script, with several choices of fields", { skip: lacks("perf") }, (context) => {
   const data = path.join(scratch(), "perf.data");
-  const flags = ["-N", "-g", "-e", "cpu-clock", "-c", "1000000", "-o", data];
-  const recorded = run(["perf", "record", ...flags, program, "20000000"]);
+  const source = saved(
+    fs.readFileSync(path.join(root, "tests/programs/imports/works_in_two_functions.c")),
+    "a b.c",
+  );
+  const spaced = path.join(scratch(), "my app");
+  output(["cc", "-g", "-O0", source, "-o", spaced]);
+  const flags = ["-N", "-g", "--user-regs=sp", "-e", "cpu-clock", "-c", "1000000", "-o", data];
+  const recorded = run(["perf", "record", ...flags, spaced, "20000000"]);
   if (recorded.status !== 0) return context.skip(`perf cannot record here: ${recorded.stderr}`);
+  assertRefused(fs.readFileSync(data), /perf script .*\| prof report -/);
   const script = (...args) => output(["perf", "script", "-i", data, ...args]);
   const leaves = script("-G", "-F", "ip,sym").trim().split("\n");
   const inHeavy = leaves.filter((line) => line.endsWith(" heavy")).length;
@@ -51,10 +76,20 @@ test("perf script, with several choices of fields", { skip: lacks("perf") }, (co
     [1000, "--header"],
     [1000, "-G"],
     [1000, "-F", "+pid,+srcline"],
+    [1000, "-F", "+misc,+srccode,+uregs"],
+    [1000, "-G", "-F", "+misc,+srccode,+uregs"],
+    [1000, "-F", "comm,tid,period,event,ip,sym"],
+    [1e6, "-G", "-F", "time,period,ip,sym"],
+    [1e6, "-F", "period,ip,sym"],
     [1, "-F", "comm,tid,time,event,ip,sym,dso"],
     [1, "-F", "comm,pid,tid,ip,sym"],
+    [1, "-F", "ip,sym"],
+    [1, "-F", "ip,sym,srcline,uregs"],
+    [1, "-G", "-F", "ip,sym"],
+    [1, "-G", "-F", "comm,tid,misc,ip,sym,srcline"],
   ]) {
-    const report = jsonOf(saved(script(...args)));
+    const file = saved(script(...args));
+    const report = jsonOf(file);
     assert.deepEqual(
       [report.samples, report.total],
       [leaves.length, leaves.length * unit],
@@ -62,8 +97,15 @@ test("perf script, with several choices of fields", { skip: lacks("perf") }, (co
     );
     const heavy = report.functions.filter(({ name }) => name === "heavy");
     assert.equal(sum(heavy.map(({ self }) => self)), inHeavy * unit, `${args}`);
+    if (/srcline/.test(args)) assert.equal(heavy[0].file, "a b.c");
+    const stacks = Object.keys(foldedOf(file, "--group-by", "thread"));
+    assert.equal(new Set(stacks.map((stack) => stack.split(";")[0])).size, 1, `${args}`);
+    assert.equal(
+      stacks.some((stack) => stack.endsWith("main;heavy")),
+      !args.includes("-G"),
+      `${args}`,
+    );
   }
-  assert.ok(Object.keys(foldedOf(saved(script()))).some((stack) => stack.endsWith("main;heavy")));
 });
 
 test("valgrind's callgrind", { skip: lacks("valgrind") }, () => {
@@ -113,7 +155,7 @@ const noSamples = !fs.existsSync(samples) && "PROFILE_SAMPLES names no folder of
 
 test("profiles from other projects", { skip: noSamples }, () => {
   for (const [name, type, total, top] of [
-    ["callgrind/callgrind.multiple-event-types.log", "events", 820, "func2"],
+    ["callgrind/callgrind.multiple-event-types.log", "wall", 8, "func2"],
     ["callgrind/callgrind.subposition-compression.log", "events", 820, "func2"],
     ["callgrind/pprof.cpu.callgrind", "events", 1120, "line1000"],
     ["cpuprofile/example.cpuprofile", "cpu", 163140645206 - 163140599286, "d"],

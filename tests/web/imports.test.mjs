@@ -1,8 +1,17 @@
 // The page of another tool's profile opens on the file's own type, and has no tab that it lacks.
 import assert from "node:assert/strict";
+import fs from "node:fs";
 import { after, test } from "node:test";
-import { CALLGRIND, PERF_SCRIPT, cpuprofile, saved, smallPprof } from "../e2e/import_harness.mjs";
-import { stacks } from "../e2e/harness.mjs";
+import {
+  CALLGRIND,
+  PERF_SCRIPT,
+  cpuprofile,
+  functionOf,
+  jsonOf,
+  saved,
+  smallPprof,
+} from "../e2e/import_harness.mjs";
+import { stacks, sum } from "../e2e/harness.mjs";
 import { launch, open, write } from "./browser.mjs";
 import { exportedLines, goTo, linesOf } from "./shown.mjs";
 
@@ -63,4 +72,31 @@ test("imported wall time is charted as threads, and not as cores", async (t) => 
   const text = await page.innerText(".over-time");
   assert.match(text, /Total\s+1\.00 threads/);
   assert.doesNotMatch(text, /cores|CPU|Heap|RSS/i);
+});
+
+test("a trace from Chromium names the page's work, and opens as a page", async (t) => {
+  const file = saved("");
+  const traced = await browser.newPage();
+  await browser.startTracing(traced, {
+    path: file,
+    categories: ["disabled-by-default-v8.cpu_profiler"],
+  });
+  // The tracer's own sampler starts at no set time, and the console's starts at once.
+  await traced.evaluate(`(function spin() {
+    console.profile();
+    let total = 0;
+    for (let i = 0; i < 2e8; i++) total += Math.sqrt(i);
+    console.profileEnd();
+    return total;
+  })()`);
+  await browser.stopTracing();
+  await traced.close();
+  const events = JSON.parse(fs.readFileSync(file)).traceEvents;
+  const report = jsonOf(file, "--type", "wall");
+  assert.ok(functionOf(report, "spin").self > 0);
+  const chunks = events.filter(({ name }) => name === "ProfileChunk");
+  const counts = chunks.map(({ args }) => args.data.timeDeltas?.length ?? 0);
+  assert.ok(report.samples <= sum(counts));
+  const page = await open(t, browser, write(file, "html"));
+  assert.match(await page.innerText("body"), /Chrome trace profile/);
 });
