@@ -69,7 +69,8 @@ static void weigh_entries(struct evidence *seen, const struct heap_change *live,
     const struct history *history = seen->history;
     const struct heap_change *table = NULL;
     double new_blocks = 0;
-    for (const struct heap_change *sum = live; sum < live + count; sum++) {
+    for (size_t i = 0; i < count; i++) {
+        const struct heap_change *sum = &live[i];
         if (sum->birth_us < seen->period->start_us)
             continue;
         new_blocks += sum->blocks;
