@@ -15,7 +15,9 @@ enum {
     REVIEW_US = 40 * US_PER_MS,
     SETTLED_REVIEW_US = 500 * US_PER_MS,
     MIN_BUSY_SHARE = 16, /* One part in this of the time: it may be sharing a core. */
-    MAX_SLEEPS_PER_SECOND = 400,
+    /* For each second of CPU time. An event adds a few microseconds to every sleep. */
+    MAX_SLEEPS_READING_CLOCK = 400,
+    MAX_SLEEPS_MISSING_TICKS = 4000,
     MAX_EVENTS = 64,
     MIN_AGE_US = 100 * US_PER_MS, /* Opening the machine's first event is slow. */
     /* A round period is made this much shorter, so that it drifts against the target's. */
@@ -84,6 +86,27 @@ void cpu_event_close(struct thread *thread)
     open_count--;
 }
 
+/* On a busy core a woken thread often starts just after a tick, and sleeps again before the next.
+ * The ticks then see only its long runs, such as a spin, and these get the time of the rest. */
+static bool misses_ticks(struct thread *thread)
+{
+    enum { DEVIATIONS = 3, LEAST_PART = 4, MEMORY_US = 4 * US_PER_SECOND };
+    struct thread_watch *watch = &thread->watch;
+    uint64_t cpu_ns = clock_cpu_ns(clock_of_thread(thread->tid));
+    uint64_t ticks_ns = clock_cpu_ns(clock_of_thread_ticks(thread->tid));
+    if (cpu_ns < watch->compared_cpu_ns || ticks_ns < watch->compared_ticks_ns)
+        return false;
+    uint64_t cpu_us = (cpu_ns - watch->compared_cpu_ns) / NS_PER_US;
+    uint64_t ticks_us = (ticks_ns - watch->compared_ticks_ns) / NS_PER_US;
+    if (cpu_us > MEMORY_US) {
+        watch->compared_cpu_ns += cpu_us / 2 * NS_PER_US;
+        watch->compared_ticks_ns += ticks_us / 2 * NS_PER_US;
+    }
+    uint64_t missed_us = cpu_us - LESSER(cpu_us, ticks_us);
+    return missed_us * LEAST_PART > cpu_us &&
+           missed_us / DEVIATIONS / DEVIATIONS > cpu_us * cpu_timers_tick_us() / missed_us;
+}
+
 /* An idle thread costs no system call. */
 static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t elapsed_us)
 {
@@ -94,10 +117,15 @@ static bool deserves_event(struct thread *thread, uint64_t period_us, uint64_t e
     watch->reviewed_cpu_ns = sampled_ns;
     if (period_us < cpu_timers_tick_us())
         return busy_us > 0;
-    return atomic_load(&thread->reads_clock) && busy_us * MIN_BUSY_SHARE >= elapsed_us &&
-           thread_files_read_sleeps(thread, &watch->reviewed_sleeps) &&
-           (watch->reviewed_sleeps - sleeps_before) * US_PER_SECOND <=
-               MAX_SLEEPS_PER_SECOND * busy_us;
+    if (!busy_us)
+        return false;
+    bool may_keep_time =
+        atomic_load(&thread->reads_clock) && busy_us * MIN_BUSY_SHARE >= elapsed_us;
+    uint64_t most_sleeps = misses_ticks(thread) ? MAX_SLEEPS_MISSING_TICKS
+                           : may_keep_time      ? MAX_SLEEPS_READING_CLOCK
+                                                : 0;
+    return most_sleeps && thread_files_read_sleeps(thread, &watch->reviewed_sleeps) &&
+           (watch->reviewed_sleeps - sleeps_before) * US_PER_SECOND <= most_sleeps * busy_us;
 }
 
 /* An event's real-time signals queue up while they are blocked, until a review closes it. Were the

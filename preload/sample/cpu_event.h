@@ -2,7 +2,8 @@
  * Samples between the kernel's ticks, with a perf event on a thread's time in user mode.
  * A CPU timer fires only on a tick. That caps the rate, and work that is locked to the clock can
  * fall in step with it. The event costs more, so a thread has one only while the rate is above the
- * tick's, or while it is busy, rarely sleeps and has been seen to read the clock.
+ * tick's, while the ticks miss much of its time, or while it is busy, rarely sleeps and has been
+ * seen to read the clock.
  */
 #ifndef PROF_SAMPLE_CPU_EVENT_H
 #define PROF_SAMPLE_CPU_EVENT_H

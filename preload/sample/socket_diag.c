@@ -54,7 +54,8 @@ static bool read_internet_socket(const struct nlmsghdr *reply, struct search *se
     const struct inet_diag_sockid *ends = &socket->id;
     const void *host = ends->idiag_dport ? ends->idiag_dst : ends->idiag_src;
     union socket_address address = {
-        .ipv6 = {socket->idiag_family, ends->idiag_dport ? ends->idiag_dport : ends->idiag_sport}};
+        .ipv6 = {.sin6_family = socket->idiag_family,
+                 .sin6_port = ends->idiag_dport ? ends->idiag_dport : ends->idiag_sport}};
     if (socket->idiag_family == AF_INET)
         memcpy(&address.ipv4.sin_addr, host, sizeof address.ipv4.sin_addr);
     else

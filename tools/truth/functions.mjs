@@ -81,6 +81,19 @@ const entriesOfMap = cached((file) =>
   ),
 );
 
+const threadCreationIn = cached((libc) =>
+  parseInt(output(["nm", "--dynamic", libc]).match(/^(\w+) T pthread_create@@/m)[1], 16),
+);
+
+/**
+ * glibc blocks every signal around `clone`, so a sample from inside it arrives in its caller.
+ * @type {(sample: import("./perf.mjs").PerfSample) => { module?: string, address: number }}
+ */
+export const outsideClone = (sample) =>
+  /^_*clone3?$/.test(sample.name)
+    ? { ...sample, address: threadCreationIn(sample.module) }
+    : sample;
+
 /**
  * A key that is the same for every address of a function, and in every run.
  * @param {{ module?: string, address: number }} frame
@@ -93,7 +106,7 @@ export function functionAt({ module = "", address }, cwd) {
     );
     return entry?.name ?? "[generated code with no name]";
   }
-  if (!isBinary(module)) return module;
+  if (!isBinary(module)) return module.replace("linux-vdso.so.1", "[vdso]");
   const binary = realPath(module);
   return `${path.basename(binary)}+0x${startAtOrBefore(binary, address).toString(16)}`;
 }

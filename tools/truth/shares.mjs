@@ -2,7 +2,7 @@
 import path from "node:path";
 import { prof, report } from "../../tests/e2e/harness.mjs";
 import { output } from "../bench/measure.mjs";
-import { functionAt } from "./functions.mjs";
+import { functionAt, outsideClone } from "./functions.mjs";
 import { recordingIn } from "./jobs.mjs";
 
 /**
@@ -93,7 +93,7 @@ function readOurs(place, interpreterKey) {
 function readPerfs(place, samples) {
   const counts = new Map();
   for (const sample of samples.filter(({ module }) => module)) {
-    const key = functionAt(sample, place.cwd);
+    const key = functionAt(outsideClone(sample), place.cwd);
     const name = sample.name === "[unknown]" ? key : sample.name;
     counts.set(key, { name, count: (counts.get(key)?.count ?? 0) + 1 });
   }

@@ -3,6 +3,7 @@
  * under new ones. */
 #include "prof.h"
 #include "target.h"
+#include <pthread.h>
 
 enum { PASSING_LABELS = 10000, BYTES = 1 << 20, NAME_BYTES = 16 };
 

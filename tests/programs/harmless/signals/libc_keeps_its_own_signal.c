@@ -18,6 +18,7 @@ static void *work_until_cancelled(void *unused)
     pthread_barrier_wait(&has_worked);
     for (;;)
         doze(MICROSECOND_NS);
+    return unused;
 }
 
 int main(void)
