@@ -14,6 +14,7 @@
 enum {
     REVIEW_US = 40 * US_PER_MS,
     SETTLED_REVIEW_US = 500 * US_PER_MS,
+    KEPT_US = 4 * US_PER_SECOND,
     MIN_BUSY_SHARE = 16, /* One part in this of the time: it may be sharing a core. */
     /* For each second of CPU time. An event adds a few microseconds to every sleep. */
     MAX_SLEEPS_READING_CLOCK = 400,
@@ -154,7 +155,11 @@ void cpu_event_review(struct thread *thread, uint32_t rate_hz, uint64_t now_us)
         return;
     watch->reviewed_us = now_us;
 
-    if (!deserves_event(thread, period_us, now_us - since_us) || !has_signal_room(thread, rate_hz))
+    if (deserves_event(thread, period_us, now_us - since_us))
+        watch->deserved_us = now_us;
+    /* A pool's threads work in bursts, and each burst would otherwise start without its event. */
+    uint64_t kept_us = watch->has_event && period_us >= cpu_timers_tick_us() ? KEPT_US : 0;
+    if (now_us > watch->deserved_us + kept_us || !has_signal_room(thread, rate_hz))
         cpu_event_close(thread);
     else if (!watch->has_event && open_count < MAX_EVENTS &&
              (period_us < cpu_timers_tick_us() || now_us - thread->start_us >= MIN_AGE_US))

@@ -35,7 +35,8 @@ struct thread_watch {
     uint64_t next_labels_us;
     uint64_t next_name_us;
     uintptr_t brief_wait_sp; /* Where it last woke during a look; 0 if it never has. */
-    uint64_t reviewed_us;    /* These six are for its perf event. */
+    uint64_t reviewed_us;    /* These seven are for its perf event. */
+    uint64_t deserved_us;
     uint64_t reviewed_cpu_ns;
     uint64_t reviewed_sleeps;
     uint64_t compared_cpu_ns; /* From here on, the CPU clock is compared with that of the ticks. */

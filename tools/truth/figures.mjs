@@ -97,9 +97,22 @@ async function checkSamples({ work }) {
   ];
 }
 
+/** @type {(file: string) => number} */
+function unsampledShare(file) {
+  const folded = stacks(file);
+  return weightOf(folded, "[unsampled]") / sum(folded.map(({ weight }) => weight));
+}
+
 /** @type {(trial: Trial) => Promise<Check[]>} */
 async function checkShares({ work }) {
-  const { place, perf } = await work();
+  const { place, file, perf } = await work();
+  const unsampled = unsampledShare(file);
+  /**
+   * The loader runs before the shim does, and prof reports that time as unsampled.
+   * @type {(key: string, gap: number) => number}
+   */
+  const unexplained = (key, gap) =>
+    key.startsWith("ld-linux") && gap < 0 ? Math.min(gap + unsampled, 0) : gap;
   /** @type {(estimate: import("./shares.mjs").Estimate) => string} */
   const show = ({ share, variance }) => `${PERCENT(share)} ±${PERCENT(Math.sqrt(variance))}`;
   return compareShares(place, perf().samples).map(({ key, name, ours, perfs, isTop }) => ({
@@ -107,15 +120,17 @@ async function checkShares({ work }) {
     title: `Share of \`${name}\``,
     ours: show(ours),
     witness: `perf ${show(perfs)}`,
-    ...withinError(ours.share - perfs.share, Math.sqrt(ours.variance + perfs.variance)),
+    ...withinError(
+      unexplained(key, ours.share - perfs.share),
+      Math.sqrt(ours.variance + perfs.variance),
+    ),
     isOnlyForRepeat: !isTop,
   }));
 }
 
 /** @type {(trial: Trial) => Promise<Check[]>} */
 async function checkUnsampled({ row, work }) {
-  const folded = stacks((await work()).file);
-  const share = weightOf(folded, "[unsampled]") / sum(folded.map(({ weight }) => weight));
+  const share = unsampledShare((await work()).file);
   const most = row.isBuild ? MOST_UNSAMPLED_IN_BUILD : MOST_UNSAMPLED;
   const bound = `under ${WHOLE_PERCENT(most)}`;
   return [
