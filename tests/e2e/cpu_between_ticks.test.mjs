@@ -31,6 +31,15 @@ for (const [rate, seconds] of [
   });
 }
 
+// Ticks alone give them nothing. The first second or so passes before the thread has its event.
+test("runs that no tick meets get most of their share", (t) => {
+  const { status, stdout, file } = preload([compile("cpu/runs_between_ticks_get_their_share.c")]);
+  if (status === 77) return t.skip("this machine does not allow perf events");
+  const ratio = weightOf(stacks(file), "short_run") / report(file).total / Number(stdout);
+  t.diagnostic(`${ratio.toFixed(3)} of their true share`);
+  assert.ok(ratio > 0.6 && ratio < 1.3, `${ratio} of their true share`);
+});
+
 test("a program with little room for pending signals is not killed", () => {
   const program = compile("cpu/a_full_signal_queue_is_survived.c");
   const { status, signal } = preload([program], { env: { PROF_CPU_HZ: "4999" } });

@@ -1,10 +1,6 @@
 /* Never sleeps, and spends the first millisecond of every ten in one function. On a 250 Hz kernel,
  * ticks see only five points of that period. Exits 77 where perf events are not allowed. */
-#include <linux/perf_event.h>
-#include <sys/prctl.h>
-#include <sys/syscall.h>
-
-#include "target.h"
+#include "cpu/perf_events.h"
 
 INLINE void spin_while_in(int64_t first_ms, int64_t last_ms)
 {
@@ -25,12 +21,7 @@ FRAME void nine_parts(void)
 int main(int count, char **arguments)
 {
     CHECK(count == 2);
-    struct perf_event_attr event = {.type = PERF_TYPE_SOFTWARE,
-                                    .size = sizeof event,
-                                    .config = PERF_COUNT_SW_TASK_CLOCK,
-                                    .exclude_kernel = 1};
-    if (prctl(PR_GET_SECCOMP) || close((int)syscall(SYS_perf_event_open, &event, 0, -1, -1, 0)))
-        return 77;
+    exit_without_perf_events();
     int64_t one_part_ns = 0;
     while (thread_cpu_ns() < atoi(arguments[1]) * SECOND_NS) {
         int64_t before_ns = thread_cpu_ns();
