@@ -62,7 +62,7 @@ static struct cpu_weight weigh_tick(struct thread *thread, const siginfo_t *info
 static struct cpu_weight weigh_beside_event(struct thread *thread, const siginfo_t *info,
                                             uint64_t period_ns, uint64_t cpu_ns)
 {
-    enum { PARTS = 4 };
+    enum { PARTS = 2 };
     uint64_t claimed_ns = atomic_load(&thread->sampled_cpu_ns);
     uint64_t left_ns = cpu_ns - LESSER(cpu_ns, claimed_ns);
     uint64_t taken_ns = LESSER(left_ns, period_ns);
