@@ -8,14 +8,14 @@
 #define READ_HOOK(name, offset, parameters, arguments)                                             \
     static PROF_NOINLINE ssize_t name##_slowly parameters                                          \
     {                                                                                              \
-        ssize_t result = NEXT(name) arguments;                                                     \
+        ssize_t result = (NEXT(name) arguments);                                                   \
         return thread_count_is_marked(fd)                                                          \
                    ? thread_count_correct(fd, buffer, size_bytes, offset, result)                  \
                    : result;                                                                       \
     }                                                                                              \
     PROF_EXPORT ssize_t name parameters                                                            \
     {                                                                                              \
-        if (unlikely(thread_count_is_marked(fd) || !next.name))                                    \
+        if (unlikely(thread_count_is_marked(fd) || !next.resolved))                                \
             return name##_slowly arguments;                                                        \
         return next.name arguments;                                                                \
     }
