@@ -8,7 +8,8 @@
 #define READ_HOOK(name, offset, parameters, arguments)                                             \
     static PROF_NOINLINE ssize_t name##_slowly parameters                                          \
     {                                                                                              \
-        ssize_t result = (NEXT(name) arguments);                                                   \
+        __auto_type call = NEXT(name);                                                             \
+        ssize_t result = call arguments;                                                           \
         return thread_count_is_marked(fd)                                                          \
                    ? thread_count_correct(fd, buffer, size_bytes, offset, result)                  \
                    : result;                                                                       \
