@@ -2,7 +2,9 @@
 #include "analysis/comparison.h"
 
 #include <math.h>
+#include <string.h>
 
+#include "analysis/blame.h"
 #include "analysis/imported.h"
 #include "analysis/matching.h"
 #include "base/memory.h"
@@ -12,6 +14,7 @@
 enum { FEWEST_STACKS_FOR_FACTOR = 10 };
 
 const char *const gate_names[GATES] = {NULL, "passed", "failed", "undecided"};
+const char *const measure_names[MEASURES] = {"the total", "elapsed time", "CPU time"};
 const char *const side_names[SIDES] = {"before", "after"};
 const char *const change_verdict_names[CHANGE_VERDICTS] = {"unclear", "worse", "better"};
 const char *const noise_names[NOISES] = {"sampling", "runs", "unknown"};
@@ -37,6 +40,8 @@ void comparison_free(struct comparison *comparison)
     array_free(&comparison->warnings);
     paired_coverage_free(&comparison->coverage);
     array_free(&comparison->entries);
+    array_free(&comparison->times);
+    comparison_free(comparison->waits);
     array_free(&comparison->ranked_functions);
     array_free(&comparison->ranked_stacks);
     map_free(&comparison->function_index);
@@ -106,6 +111,37 @@ static int64_t common_factor(const struct fold *fold)
     return stack_count >= FEWEST_STACKS_FOR_FACTOR ? factor : 1;
 }
 
+/* By node: "[wait: sleep] in nap" in place of a bare "[wait: sleep]", or else 0. A wait for a core
+ * stays bare, since no function asked for it. The caller frees them. */
+static uint32_t *name_waits(struct comparison *comparison, struct matching *matching,
+                            enum side side, const struct comparand *comparand)
+{
+    const struct fold *fold = comparand->fold;
+    const struct code *code = &comparand->profile->code;
+    uint32_t *named = memory_zeroed(fold->nodes.count, sizeof *named);
+    if (!comparand->selection || !(ON_WAITS & 1U << fold->type))
+        return named;
+    struct blamer *blamer = blamer_new(code, false);
+    for (size_t i = 0; i < comparand->selection->entries.count; i++) {
+        const struct selected *entry = &comparand->selection->entries.items[i];
+        uint32_t node = fold->entry_nodes[i];
+        const char *label = fold->functions.items[fold->nodes.items[node].function].function.name;
+        if (named[node] || !string_starts_with(label, "[wait: ") ||
+            strcmp(label, "[wait: " WAIT_CPU "]") == 0)
+            continue;
+        uint32_t frame = blamer_find(blamer, entry->stack).frame;
+        struct function waiter = code->functions.items[code->frames.items[frame].function];
+        if (waiter.kind == FUNCTION_LABEL || waiter.kind == FUNCTION_GROUP)
+            continue;
+        char *name = memory_format("%s in %s", label, matching_name(matching, side, &waiter));
+        waiter.kind = FUNCTION_LABEL;
+        named[node] = function_named(comparison, name, code, waiter);
+        free(name);
+    }
+    blamer_free(blamer);
+    return named;
+}
+
 static void add_side(struct comparison *comparison, struct matching *matching, enum side side,
                      const struct comparand *comparand)
 {
@@ -124,11 +160,13 @@ static void add_side(struct comparison *comparison, struct matching *matching, e
         functions[ranked[i]] = function_named(comparison, matching_name(matching, side, function),
                                               &comparand->profile->code, *function);
     }
+    uint32_t *waits = name_waits(comparison, matching, side, comparand);
     uint32_t *nodes = memory_zeroed(fold->nodes.count, sizeof *nodes);
     for (size_t i = 0; i < fold->nodes.count; i++) {
         const struct fold_node *node = &fold->nodes.items[i];
         if (i)
-            nodes[i] = node_calling(comparison, nodes[node->parent], functions[node->function]);
+            nodes[i] = node_calling(comparison, nodes[node->parent],
+                                    waits[i] ? waits[i] : functions[node->function]);
         comparison->tree->nodes.items[nodes[i]].is_inlined &= node->is_inlined;
         struct comparison_entry entry = {nodes[i], (uint32_t)comparison->pair_count, side,
                                          node->self};
@@ -140,6 +178,7 @@ static void add_side(struct comparison *comparison, struct matching *matching, e
             array_push(&comparison->entries, entry);
     }
     free(nodes);
+    free(waits);
     free(ranked);
     free(functions);
 }
@@ -158,8 +197,11 @@ void comparison_add(struct comparison *comparison, const struct comparand pair[S
 {
     if (!comparison->pair_count)
         describe_sides(comparison, pair);
-    for (enum side side = 0; side < SIDES; side++)
+    for (enum side side = 0; side < SIDES; side++) {
         comparison_add_warnings_of(comparison, &pair[side], side);
+        if (pair[side].times)
+            array_push(&comparison->times, *pair[side].times);
+    }
     if (pair[SIDE_BEFORE].findings && pair[SIDE_AFTER].findings)
         paired_coverage_add(
             &comparison->coverage,

@@ -2,11 +2,10 @@
 #include <math.h>
 
 #include "analysis/comparison_sums.h"
+#include "analysis/comparison_totals.h"
 #include "analysis/quantiles.h"
 #include "base/memory.h"
 
-/* The chance of any false verdict is 5%: half for the total, and half shared among functions. */
-static const double false_alarm_half = 0.025;
 /* Scaling leaves exact costs that are equal this far apart, at most. */
 static const double rounding_share = 1e-12;
 static const double tree_weight = 0x1p50;
@@ -117,28 +116,6 @@ struct change comparison_judge(const struct comparison *comparison, const struct
     return change;
 }
 
-/* Whether the gate fails if the true change of the total is `shift` from the one that was seen. */
-static bool fails_gate(const struct comparison *comparison, double shift, double more_noise)
-{
-    const struct change *seen = &comparison->total_as_seen;
-    double change = seen->after - seen->before;
-    double before = seen->before + comparison->slacks.known_before;
-    return change + shift > hypot(change - seen->low, more_noise) &&
-           change + shift > before * comparison->rules.gate_share;
-}
-
-static enum gate decide_gate(const struct comparison *comparison)
-{
-    const struct slacks *slacks = &comparison->slacks;
-    if (!comparison->rules.has_gate)
-        return GATE_NONE;
-    if (fails_gate(comparison, -slacks->total.down, 0))
-        return GATE_FAILED;
-    bool may_fail =
-        fails_gate(comparison, slacks->worst_shift, slacks->shift_error * comparison->total_reach);
-    return may_fail ? GATE_UNDECIDED : GATE_PASSED;
-}
-
 static bool has_cost(const struct tally *tally)
 {
     return tally->sides[SIDE_BEFORE].weight || tally->sides[SIDE_AFTER].weight;
@@ -177,7 +154,8 @@ static uint32_t *rank(const struct comparison *comparison, const struct tallies 
 static void weigh_tree(struct comparison *comparison)
 {
     struct fold *tree = comparison->tree;
-    double whole = comparison->total.before + comparison->total.after;
+    const struct change *total = &comparison->totals[MEASURE_STACKS];
+    double whole = total->before + total->after;
     for (size_t i = 0; whole > 0 && i < tree->nodes.count; i++) {
         struct change change = comparison_judge(comparison, &comparison->by_node[i].total);
         tree->nodes.items[i].total.weight =
@@ -206,12 +184,26 @@ static void choose_reaches(struct comparison *comparison)
 {
     size_t degrees = comparison->pair_count - 1;
     double even_share = 1 / fmax((double)count_tested(comparison), 1);
-    comparison->total_reach = quantile_two_sided(false_alarm_half, degrees);
+    comparison->total_reach = quantile_two_sided(FALSE_ALARM_HALF, degrees);
     for (int tier = 0; tier < SHARE_TIERS; tier++) {
         double cost_share = tier + 1 < SHARE_TIERS ? ldexp(1, -tier) : 0;
         comparison->part_reaches[tier] =
-            quantile_two_sided(false_alarm_half * (even_share + cost_share) / 2, degrees);
+            quantile_two_sided(FALSE_ALARM_HALF * (even_share + cost_share) / 2, degrees);
     }
+}
+
+size_t comparison_count_changed_waits(const struct comparison *comparison)
+{
+    const struct comparison *waits = comparison->waits;
+    if (!waits || comparison->totals[MEASURE_ELAPSED].verdict == CHANGE_UNCLEAR)
+        return 0;
+    size_t count = 0;
+    for (; count < waits->ranked_functions.count; count++) {
+        const struct tallies *tallies = &waits->by_function[waits->ranked_functions.items[count]];
+        if (comparison_judge(waits, &tallies->self).verdict == CHANGE_UNCLEAR)
+            break;
+    }
+    return count;
 }
 
 void comparison_finish(struct comparison *comparison)
@@ -227,13 +219,16 @@ void comparison_finish(struct comparison *comparison)
     comparison->slacks =
         paired_coverage_slacks(&comparison->coverage, comparison->scales, is_scaled);
     comparison->total_as_seen = judge_as_seen(comparison, &comparison->by_node[0].total);
-    comparison->total = comparison_judge(comparison, &comparison->by_node[0].total);
-    comparison->gate = decide_gate(comparison);
+    comparison->totals[MEASURE_STACKS] =
+        comparison_judge(comparison, &comparison->by_node[0].total);
+    comparison_judge_totals(comparison);
     comparison->ranked_functions.items =
         rank(comparison, comparison->by_function, tree->functions.count,
              &comparison->ranked_functions.count);
     comparison->ranked_stacks.items =
         rank(comparison, comparison->by_node, tree->nodes.count, &comparison->ranked_stacks.count);
     weigh_tree(comparison);
+    if (comparison->waits)
+        comparison_finish(comparison->waits);
     comparison_add_doubts(comparison);
 }

@@ -94,41 +94,67 @@ static void doubt_one_pair(struct comparison *comparison)
              "To allow for that, use `prof compare`.");
 }
 
+static bool names_a_cause(const struct comparison *comparison)
+{
+    if (comparison_count_changed_waits(comparison))
+        return true;
+    if (!comparison->ranked_functions.count)
+        return false;
+    const struct tallies *first = &comparison->by_function[comparison->ranked_functions.items[0]];
+    return comparison_judge(comparison, &first->self).verdict != CHANGE_UNCLEAR;
+}
+
+/* "up to 3.1% in elapsed time, and up to 2.0% in CPU time". */
+static void add_bound(struct text *bounds, enum measure measure, double amount, double before)
+{
+    text_format(bounds, "%sup to %s in %s", bounds->length ? ", and " : "",
+                units_share(amount, before).text, measure_names[measure]);
+}
+
 static void doubt_runs(struct comparison *comparison)
 {
-    const struct change *total = &comparison->total_as_seen;
-    const struct comparison_rules *rules = &comparison->rules;
-    bool names_one = false;
-    if (comparison->ranked_functions.count) {
-        const struct tallies *first =
-            &comparison->by_function[comparison->ranked_functions.items[0]];
-        names_one = comparison_judge(comparison, &first->self).verdict != CHANGE_UNCLEAR;
+    struct text hidden = {0};
+    struct text passed = {0};
+    bool has_changed = false;
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        if (!comparison_is_about(comparison, measure))
+            continue;
+        const struct change *total =
+            measure == MEASURE_STACKS ? &comparison->total_as_seen : &comparison->totals[measure];
+        has_changed |= comparison->totals[measure].verdict != CHANGE_UNCLEAR;
+        if (total->verdict == CHANGE_UNCLEAR && total->high > total->low)
+            add_bound(&hidden, measure, (total->high - total->low) / 2, total->before);
+        if (total->high > total->before * comparison->rules.gate_share)
+            add_bound(&passed, measure, total->high, total->before);
     }
     char *more =
         memory_format("Use a quieter machine or a longer job, or halve the noise with --runs %zu.",
                       comparison->pair_count * RUNS_TO_HALVE_NOISE);
-    if (total->verdict == CHANGE_UNCLEAR && total->high > total->low)
+    if (hidden.length)
         warn(comparison, "unclear-total",
-             memory_format("Noise would hide a change of up to %s in the total.",
-                           units_share((total->high - total->low) / 2, total->before).text),
-             more);
-    else if (comparison->total.verdict != CHANGE_UNCLEAR && !names_one)
+             memory_format("Noise would hide a change of %s.", text_string(&hidden)), more);
+    /* More runs do not help to find a cause in what was not profiled. */
+    const struct side_coverage *sides = comparison->coverage.sides;
+    bool is_whole = !sides[SIDE_BEFORE].is_partial && !sides[SIDE_AFTER].is_partial;
+    if (has_changed && is_whole && !names_a_cause(comparison))
         warn(
             comparison, "unclear-cause",
             memory_copy_string("The total changed, but no one function stands out from the noise."),
             more);
-    if (comparison->gate == GATE_PASSED && total->high > total->before * rules->gate_share)
+    if (comparison->gate == GATE_PASSED && passed.length)
         warn(comparison, "unclear-gate",
-             memory_format("The gate passed, but a rise of up to %s cannot be ruled out.",
-                           units_share(total->high, total->before).text),
+             memory_format("The gate passed, but noise allows a rise of %s.", text_string(&passed)),
              more);
     free(more);
+    text_free(&passed);
+    text_free(&hidden);
 }
 
 static void doubt_unnamed(struct comparison *comparison)
 {
     const struct fold *tree = comparison->tree;
-    double whole = comparison->total.before + comparison->total.after;
+    const struct change *total = &comparison->totals[MEASURE_STACKS];
+    double whole = total->before + total->after;
     double unnamed = 0;
     for (size_t i = 1; i < tree->functions.count; i++) {
         struct change change = comparison_judge(comparison, &comparison->by_function[i].self);
@@ -146,9 +172,9 @@ static void doubt_unnamed(struct comparison *comparison)
 static void doubt_coverage(struct comparison *comparison)
 {
     const struct slacks *slacks = &comparison->slacks;
-    bool is_withheld = comparison->total.verdict != comparison->total_as_seen.verdict ||
-                       comparison->gate == GATE_UNDECIDED || isinf(slacks->total.down) ||
-                       isinf(slacks->total.up);
+    bool is_withheld =
+        comparison->totals[MEASURE_STACKS].verdict != comparison->total_as_seen.verdict ||
+        comparison->gate == GATE_UNDECIDED || isinf(slacks->total.down) || isinf(slacks->total.up);
     struct warning warning = paired_coverage_explain(&comparison->coverage, slacks, is_withheld);
     if (warning.code)
         array_push(&comparison->warnings, warning);
@@ -156,7 +182,13 @@ static void doubt_coverage(struct comparison *comparison)
 
 void comparison_add_doubts(struct comparison *comparison)
 {
-    doubt_coverage(comparison);
+    if (comparison->rules.total == MEASURE_STACKS)
+        doubt_coverage(comparison);
+    else if (comparison_lacks_cpu(comparison))
+        warn(comparison, "unclear-coverage",
+             memory_copy_string("A command left a process running, so its CPU time is not known."),
+             "Have the command stop its daemons and wait for them, or judge elapsed time alone "
+             "with `--type wall`.");
     if (comparison->noise == NOISE_RUNS)
         doubt_runs(comparison);
     else

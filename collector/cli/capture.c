@@ -167,5 +167,6 @@ void capture_free(struct capture *capture)
                                 .output = capture->output,
                                 .sends_stdout_to_stderr = capture->sends_stdout_to_stderr,
                                 .streams = capture->streams,
+                                .orphans = capture->orphans,
                                 .hunts_leaks = capture->hunts_leaks};
 }

@@ -7,6 +7,7 @@
 #include "cli/page_target.h"
 #include "cli/status_line.h"
 #include "ingest/destination.h"
+#include "ingest/orphans.h"
 #include "ingest/recorder.h"
 #include "symbols/symbols.h"
 
@@ -16,6 +17,7 @@ struct capture {
     const char *output;            /* A pattern as for PROF_OUTPUT, or NULL to write no file. */
     bool sends_stdout_to_stderr;   /* For a command. */
     const int *streams;            /* For a command: its stdin, stdout and stderr; NULL for ours. */
+    struct orphans *orphans;       /* For a command: reaps what its tree abandons; may be NULL. */
     bool hunts_leaks;              /* For an attach: sample finely, and end with a scan. */
 
     /* After success `loaded.profile` is whole, with its symbols resolved; loaded_analyse() fills

@@ -200,6 +200,8 @@ static void collect_until_exit(struct run *run)
         symbols_prepare(capture->symbols);
         capture_show_progress(capture, describe_activity(run), "ends it");
         take_signals(run);
+        if (capture->orphans)
+            orphans_reap(capture->orphans, run->child.pid);
         if (has_workload(run))
             step_workload(run);
     }

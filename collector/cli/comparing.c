@@ -40,19 +40,25 @@ struct options comparing_side(const struct options *options, char **path)
     return side;
 }
 
-void comparing_add(struct comparison *comparison, const struct loaded pair[SIDES],
-                   const char *const labels[SIDES])
+void comparing_add(struct comparison *comparison, const struct compared pair[SIDES])
 {
     struct fold *folds[SIDES];
     struct comparand comparands[SIDES];
     for (enum side side = 0; side < SIDES; side++) {
-        folds[side] = report_fold(&pair[side].report);
-        comparands[side] = (struct comparand){pair[side].report.profile, folds[side],
-                                              pair[side].findings, labels[side]};
+        const struct loaded *loaded = pair[side].loaded;
+        folds[side] = fold_new_from(loaded->profile, pair[side].selection, loaded->query.group_by);
+        comparands[side] = (struct comparand){.profile = loaded->profile,
+                                              .fold = folds[side],
+                                              .findings = loaded->findings,
+                                              .label = pair[side].label,
+                                              .selection = pair[side].selection,
+                                              .times = pair[side].times};
     }
     comparison_add(comparison, comparands);
-    for (enum side side = 0; side < SIDES; side++)
+    for (enum side side = 0; side < SIDES; side++) {
         fold_free(folds[side]);
+        selection_free(pair[side].selection);
+    }
 }
 
 static bool write_to(FILE *out, const char *name, const struct comparison *comparison,
@@ -85,7 +91,7 @@ bool comparing_present(struct comparison *comparison, const struct options *opti
     }
     bool ok = write_to(out, path, comparison, options, error);
     fclose(out);
-    char *headline = comparison_headline(comparison);
+    char *headline = comparison_headline(comparison, "; ");
     if (ok && !options->settings.quiet)
         terminal_say("%s", headline);
     free(headline);

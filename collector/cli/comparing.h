@@ -15,8 +15,16 @@ bool comparing_check(const struct options *options, struct error *error);
  * is read. */
 struct options comparing_side(const struct options *options, char **path);
 
-void comparing_add(struct comparison *comparison, const struct loaded pair[SIDES],
-                   const char *const labels[SIDES]);
+/* One side of a pair. */
+struct compared {
+    const struct loaded *loaded;
+    struct selection *selection;
+    const char *label;
+    const struct run_times *times; /* NULL unless prof ran it just now. */
+};
+
+/* Frees the selections. */
+void comparing_add(struct comparison *comparison, const struct compared pair[SIDES]);
 
 /* Finishes the comparison, and writes it where and how the options say. */
 bool comparing_present(struct comparison *comparison, const struct options *options,

@@ -111,7 +111,7 @@ void flags_add_compare(struct flags *flags)
     array_push(&flags->list,
                (struct flag){.name = "fail-above",
                              .value_name = "P%",
-                             .meaning = "exit 1 if the total is worse, and by over this",
+                             .meaning = "exit 1 if a total is worse, and by over this",
                              .apply = apply_gate});
     add_shared(flags);
     flags_add_some(flags, flags_add_settings, (const char *[]){"cpu-hz", NULL});

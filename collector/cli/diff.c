@@ -38,6 +38,17 @@ static bool read_sides(struct loaded pair[SIDES], struct options sides[SIDES],
     return options->comparing.normalizes || check_types(pair, error);
 }
 
+static void add_sides(struct comparison *comparison, const struct loaded pair[SIDES],
+                      const struct options *options)
+{
+    struct compared sides[SIDES];
+    for (enum side side = 0; side < SIDES; side++)
+        sides[side] = (struct compared){.loaded = &pair[side],
+                                        .selection = report_selection(&pair[side].report),
+                                        .label = options->operands.items[side]};
+    comparing_add(comparison, sides);
+}
+
 int diff_run(const struct options *options)
 {
     struct loaded pair[SIDES] = {0};
@@ -46,7 +57,7 @@ int diff_run(const struct options *options)
     struct error error;
     bool ok = comparing_check(options, &error) && read_sides(pair, sides, options, &error);
     if (ok)
-        comparing_add(comparison, pair, (const char *const *)options->operands.items);
+        add_sides(comparison, pair, options);
     for (enum side side = 0; side < SIDES; side++)
         loaded_free(&pair[side]);
     ok = ok && comparing_present(comparison, options, &error);

@@ -26,15 +26,15 @@ const struct comparison_format *comparison_format_named(const char *name)
 
 bool comparison_lists(const struct comparison_report *report, const struct tally *tally)
 {
-    const struct change *total = &report->comparison->total;
+    const struct change *total = &report->comparison->totals[MEASURE_STACKS];
     struct change change = comparison_judge(report->comparison, tally);
     return PERCENT * (change.before + change.after) >=
            report->query->min_percent * (total->before + total->after);
 }
 
-struct quantity comparison_show(const struct comparison *comparison, double amount)
+struct quantity comparison_show(enum unit unit, double amount)
 {
-    struct quantity shown = units_show(comparison->type.unit, amount);
+    struct quantity shown = units_show(unit, amount);
     if (amount >= FEWEST_WHOLE || amount == floor(amount))
         return shown;
     struct quantity fraction;
@@ -42,12 +42,12 @@ struct quantity comparison_show(const struct comparison *comparison, double amou
     return fraction;
 }
 
-struct quantity comparison_show_signed(const struct comparison *comparison, double amount)
+struct quantity comparison_show_signed(enum unit unit, double amount)
 {
     struct quantity shown = {""};
     if (amount != 0)
         shown.text[0] = amount > 0 ? '+' : '-';
-    memcpy(shown.text + (amount != 0), comparison_show(comparison, fabs(amount)).text,
+    memcpy(shown.text + (amount != 0), comparison_show(unit, fabs(amount)).text,
            sizeof shown.text - 2);
     return shown;
 }
@@ -64,37 +64,51 @@ struct quantity comparison_show_relative(const struct change *change)
     return shown;
 }
 
-void comparison_add_interval(struct text *text, const struct comparison *comparison,
-                             const struct change *change)
+void comparison_add_interval(struct text *text, enum unit unit, const struct change *change)
 {
     if (isnan(change->low) || change->low == change->high)
         text_add(text, isnan(change->low) ? "unknown" : "exact");
     else
-        text_format(text, "%s to %s", comparison_show_signed(comparison, change->low).text,
-                    comparison_show_signed(comparison, change->high).text);
+        text_format(text, "%s to %s", comparison_show_signed(unit, change->low).text,
+                    comparison_show_signed(unit, change->high).text);
 }
 
-char *comparison_headline(const struct comparison *comparison)
+static void add_total(struct text *line, const struct comparison *comparison, enum measure measure)
 {
-    const struct change *total = &comparison->total;
-    struct text line = {0};
-    text_add(&line, comparison->type.title);
+    static const char *const titles[] = {
+        [MEASURE_ELAPSED] = "Elapsed time", [MEASURE_CPU] = "CPU time"};
+    const struct change *total = &comparison->totals[measure];
+    bool is_clock = measure != MEASURE_STACKS;
+    enum unit unit = is_clock ? UNIT_MICROSECONDS : comparison->type.unit;
+    text_add(line, is_clock ? titles[measure] : comparison->type.title);
     if (comparison->rules.normalizes) {
-        text_format(&line, ", as shares: before is scaled by %.3g to the same total, %s",
-                    comparison->scales[SIDE_BEFORE],
-                    comparison_show(comparison, total->after).text);
-        return text_take(&line);
+        text_format(line, ", as shares: before is scaled by %.3g to the same total, %s",
+                    comparison->scales[SIDE_BEFORE], comparison_show(unit, total->after).text);
+        return;
     }
+    if (is_clock && comparison->rules.total == MEASURE_STACKS)
+        text_add(line, " of the whole command");
     if (comparison->rules.work[SIDE_BEFORE] > 0)
-        text_add(&line, " for each unit of work");
+        text_add(line, " for each unit of work");
     if (comparison->pair_count > 1)
-        text_format(&line, ", mean of %zu runs each", comparison->pair_count);
-    text_format(&line, ": %s, %s → %s, %s (%s", change_verdict_names[total->verdict],
-                comparison_show(comparison, total->before).text,
-                comparison_show(comparison, total->after).text,
+        text_format(line, ", mean of %zu runs each", comparison->pair_count);
+    text_format(line, ": %s, %s → %s, %s (%s", change_verdict_names[total->verdict],
+                comparison_show(unit, total->before).text, comparison_show(unit, total->after).text,
                 comparison_show_relative(total).text,
-                comparison->noise == NOISE_UNKNOWN ? "noise " : "");
-    comparison_add_interval(&line, comparison, total);
-    text_add(&line, ")");
-    return text_take(&line);
+                !is_clock && comparison->noise == NOISE_UNKNOWN ? "noise " : "");
+    comparison_add_interval(line, unit, total);
+    text_add(line, ")");
+}
+
+char *comparison_headline(const struct comparison *comparison, const char *joint)
+{
+    struct text lines = {0};
+    if (comparison->rules.total == MEASURE_STACKS)
+        add_total(&lines, comparison, MEASURE_STACKS);
+    for (enum measure clock = MEASURE_ELAPSED; comparison->times.count && clock < MEASURES;
+         clock++) {
+        text_add(&lines, lines.length ? joint : "");
+        add_total(&lines, comparison, clock);
+    }
+    return text_take(&lines);
 }

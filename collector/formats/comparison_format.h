@@ -39,19 +39,19 @@ const struct comparison_format *comparison_format_named(const char *name);
 bool comparison_lists(const struct comparison_report *report, const struct tally *tally);
 
 /* These spell as web/base/change-format.js does. "1.25 s", or "0.031 µs" for one unit of work. */
-struct quantity comparison_show(const struct comparison *comparison, double amount);
+struct quantity comparison_show(enum unit unit, double amount);
 
 /* "+50.0 ms". */
-struct quantity comparison_show_signed(const struct comparison *comparison, double amount);
+struct quantity comparison_show_signed(enum unit unit, double amount);
 
 /* "+20.0%", "new" or "gone". */
 struct quantity comparison_show_relative(const struct change *change);
 
 /* "+31.0 ms to +69.0 ms", "exact" or "unknown". */
-void comparison_add_interval(struct text *text, const struct comparison *comparison,
-                             const struct change *change);
+void comparison_add_interval(struct text *text, enum unit unit, const struct change *change);
 
-/* "CPU, mean of 10 runs each: worse, 1.00 s → 1.05 s, +5.0% (…)". The caller frees it. */
-char *comparison_headline(const struct comparison *comparison);
+/* "CPU time, mean of 10 runs each: worse, 1.00 s → 1.05 s, +5.0% (…)" for each total, with the
+ * joint between them. The caller frees it. */
+char *comparison_headline(const struct comparison *comparison, const char *joint);
 
 #endif

@@ -42,13 +42,24 @@ static void put_sides(json_t *root, const struct comparison *comparison)
     }
 }
 
-static void put_functions(json_t *root, const struct comparison_report *report, size_t most)
+static void put_totals(json_t *root, const struct comparison *comparison)
+{
+    static const char *const keys[MEASURES] = {"stack_total", "elapsed", "cpu"};
+    put_change(put_object(root, "total"), comparison->totals[comparison->rules.total]);
+    for (enum measure measure = 0; measure < MEASURES; measure++) {
+        if (measure == MEASURE_STACKS || comparison->times.count)
+            put_change(put_object(root, keys[measure]), comparison->totals[measure]);
+        else
+            put(root, keys[measure], json_null());
+    }
+}
+
+/* Of the first `count` in rank, those that the report lists. */
+static void add_functions(json_t *array, const struct comparison_report *report, size_t count)
 {
     const struct comparison *comparison = report->comparison;
-    put_number(root, "function_count", (int64_t)comparison->ranked_functions.count);
-    json_t *array = put_array(root, "functions");
-    for (size_t i = 0; i < comparison->ranked_functions.count && json_array_size(array) < most;
-         i++) {
+    size_t most = report->limit ? report->limit : SIZE_MAX;
+    for (size_t i = 0; i < count && json_array_size(array) < most; i++) {
         uint32_t index = comparison->ranked_functions.items[i];
         const struct function *function = &comparison->tree->functions.items[index].function;
         const struct tallies *tallies = &comparison->by_function[index];
@@ -94,12 +105,16 @@ bool comparison_json_write(FILE *out, const struct comparison_report *report, st
     put_string(root, "noise", noise_names[comparison->noise]);
     put_number(root, "runs", (int64_t)comparison->pair_count);
     put_sides(root, comparison);
-    put_change(put_object(root, "total"), comparison->total);
+    put_totals(root, comparison);
     put_string(root, "gate", gate_names[comparison->gate]);
     json_t *warnings = put_array(root, "warnings");
     for (size_t i = 0; i < comparison->warnings.count; i++)
         append_warning(warnings, &comparison->warnings.items[i]);
-    put_functions(root, report, report->limit ? report->limit : SIZE_MAX);
+    put_number(root, "function_count", (int64_t)comparison->ranked_functions.count);
+    add_functions(put_array(root, "functions"), report, comparison->ranked_functions.count);
+    struct comparison_report waits = *report;
+    waits.comparison = comparison->waits;
+    add_functions(put_array(root, "waits"), &waits, comparison_count_changed_waits(comparison));
     put_stacks(root, report, report->limit ? report->limit : DEFAULT_STACKS);
     json_document_finish(root, out);
     return true;

@@ -113,7 +113,7 @@ static struct page_pack *pack_new(const struct comparison_report *report, const 
 bool comparison_html_write(FILE *out, const struct comparison_report *report, struct error *error)
 {
     char *title = title_of(report->comparison);
-    char *headline = comparison_headline(report->comparison);
+    char *headline = comparison_headline(report->comparison, " · ");
     struct page_pack *pack = pack_new(report, title, headline);
     bool written = html_write_packs(out, title, pack, NULL, error);
     page_pack_free(pack);
@@ -140,8 +140,9 @@ static void describe_frame(const void *subject, uint32_t node, struct svg_frame 
     struct change change = comparison_judge(comparison, &comparison->by_node[node].total);
     text_add(&frame->style, style_of(comparison, &change));
     frame->amount = comparison_show_relative(&change);
-    text_format(&frame->details, "%s → %s, %s, %s", comparison_show(comparison, change.before).text,
-                comparison_show(comparison, change.after).text, frame->amount.text,
+    text_format(&frame->details, "%s → %s, %s, %s",
+                comparison_show(comparison->type.unit, change.before).text,
+                comparison_show(comparison->type.unit, change.after).text, frame->amount.text,
                 change_verdict_names[change.verdict]);
 }
 
@@ -149,7 +150,7 @@ bool comparison_svg_write(FILE *out, const struct comparison_report *report, str
 {
     const struct comparison *comparison = report->comparison;
     char *title = title_of(comparison);
-    char *headline = comparison_headline(comparison);
+    char *headline = comparison_headline(comparison, "; ");
     struct page_pack *pack = pack_new(report, title, headline);
     struct svg_picture picture = {
         .fold = comparison->tree, .describe = describe_frame, .subject = comparison};

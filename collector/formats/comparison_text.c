@@ -1,10 +1,10 @@
-/* A comparison for a terminal: the total, then the functions that changed most. */
+/* A comparison for a terminal: the totals, then the waits and functions that changed most. */
 #include "base/strings.h"
 #include "base/units.h"
 #include "formats/comparison_format.h"
 #include "formats/table.h"
 
-enum { DEFAULT_ROWS = 10, DEFAULT_UNCLEAR_ROWS = 3, NAME_CHARACTERS = 80 };
+enum { DEFAULT_ROWS = 10, DEFAULT_UNCLEAR_ROWS = 3, DEFAULT_WAIT_ROWS = 5, NAME_CHARACTERS = 80 };
 
 static const char *const headings[] = {
     "VERDICT", "BEFORE", "AFTER", "CHANGE", "", "INTERVAL", "FUNCTION, BY SELF COST"};
@@ -12,14 +12,15 @@ static const char *const headings[] = {
 static void add_row(struct table *table, const struct comparison *comparison,
                     const struct function *function, const struct change *change)
 {
+    enum unit unit = comparison->type.unit;
     while (table->cells.count < LENGTH_OF(headings))
         table_add(table, headings[table->cells.count]);
     table_add(table, change_verdict_names[change->verdict]);
-    table_add(table, comparison_show(comparison, change->before).text);
-    table_add(table, comparison_show(comparison, change->after).text);
-    table_add(table, comparison_show_signed(comparison, change->after - change->before).text);
+    table_add(table, comparison_show(unit, change->before).text);
+    table_add(table, comparison_show(unit, change->after).text);
+    table_add(table, comparison_show_signed(unit, change->after - change->before).text);
     table_add(table, comparison_show_relative(change).text);
-    comparison_add_interval(table_cell(table), comparison, change);
+    comparison_add_interval(table_cell(table), unit, change);
     struct text *name = table_cell(table);
     text_add_cut(name, function->name, NAME_CHARACTERS);
     if (*function->file)
@@ -54,10 +55,40 @@ static void write_functions(FILE *out, const struct comparison_report *report)
     bool lists_all = report->limit || comparison->noise == NOISE_UNKNOWN;
     left_out += add_rows(&table, report, CHANGE_UNCLEAR, lists_all ? most : DEFAULT_UNCLEAR_ROWS);
     if (!table.cells.count)
-        fputs("No function's cost differs.\n", out);
+        fputs(comparison->entries.count ? "No function's cost differs.\n"
+                                        : "No function was seen on either side.\n",
+              out);
     table_finish(&table, out, report->colour);
     if (left_out)
         fprintf(out, "And %zu more; see --limit.\n", left_out);
+}
+
+static void write_waits(FILE *out, const struct comparison_report *report)
+{
+    if (!comparison_count_changed_waits(report->comparison))
+        return;
+    struct comparison_report waits = *report;
+    waits.comparison = report->comparison->waits;
+    struct table table = {.column_count = LENGTH_OF(headings)};
+    for (size_t i = 0; i + 1 < LENGTH_OF(headings); i++)
+        table_add(&table, headings[i]);
+    table_add(&table, "WAIT, SUMMED OVER THREADS");
+    size_t most = report->limit ? report->limit : DEFAULT_WAIT_ROWS;
+    size_t left_out = add_rows(&table, &waits, CHANGE_WORSE, most);
+    left_out += add_rows(&table, &waits, CHANGE_BETTER, most);
+    table_finish(&table, out, report->colour);
+    if (left_out)
+        fprintf(out, "And %zu more; see --limit.\n", left_out);
+    fputc('\n', out);
+}
+
+static void write_gate(FILE *out, const struct comparison *comparison)
+{
+    const struct comparison_rules *rules = &comparison->rules;
+    fprintf(out, "The gate of %g%% on %s%s %s.\n", rules->gate_share * PERCENT,
+            rules->adds_elapsed ? "elapsed and " : "", measure_names[rules->total],
+            comparison->gate == GATE_UNDECIDED ? "is undecided: too much was unseen"
+                                               : gate_names[comparison->gate]);
 }
 
 bool comparison_text_write(FILE *out, const struct comparison_report *report, struct error *error)
@@ -69,9 +100,10 @@ bool comparison_text_write(FILE *out, const struct comparison_report *report, st
             comparison->labels[SIDE_AFTER]);
     if (*report->filter)
         fprintf(out, "Narrowed by %s\n", report->filter);
-    char *headline = comparison_headline(comparison);
+    char *headline = comparison_headline(comparison, "\n");
     fprintf(out, "%s%s%s\n\n", report->colour ? STYLE_BOLD : "", headline, plain);
     free(headline);
+    write_waits(out, report);
     write_functions(out, report);
     if (comparison->warnings.count || comparison->rules.has_gate)
         fputc('\n', out);
@@ -80,8 +112,6 @@ bool comparison_text_write(FILE *out, const struct comparison_report *report, st
                 comparison->warnings.items[i].cause, plain,
                 comparison->warnings.items[i].next_step);
     if (comparison->rules.has_gate)
-        fprintf(out, "The gate of %g%% %s.\n", comparison->rules.gate_share * PERCENT,
-                comparison->gate == GATE_UNDECIDED ? "is undecided: too much was unseen"
-                                                   : gate_names[comparison->gate]);
+        write_gate(out, comparison);
     return true;
 }

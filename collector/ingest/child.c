@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/resource.h>
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -126,6 +125,12 @@ int child_release(struct child *child, struct error *error)
     return 0;
 }
 
+int64_t child_cpu_us(const struct rusage *usage)
+{
+    return (usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) * SECOND_US + usage->ru_utime.tv_usec +
+           usage->ru_stime.tv_usec;
+}
+
 static bool reap(struct child *child, struct launch *launch)
 {
     int status;
@@ -135,8 +140,7 @@ static bool reap(struct child *child, struct launch *launch)
     child->pid = 0;
     launch->ending = WIFSIGNALED(status) ? PROCESS_KILLED : PROCESS_EXITED;
     launch->status = WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status);
-    launch->cpu_us = (usage.ru_utime.tv_sec + usage.ru_stime.tv_sec) * SECOND_US +
-                     usage.ru_utime.tv_usec + usage.ru_stime.tv_usec;
+    launch->cpu_us = child_cpu_us(&usage);
     return true;
 }
 

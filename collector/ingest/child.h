@@ -5,6 +5,7 @@
 #ifndef PROF_INGEST_CHILD_H
 #define PROF_INGEST_CHILD_H
 
+#include <sys/resource.h>
 #include <sys/types.h>
 
 #include "base/error.h"
@@ -42,6 +43,9 @@ int child_release(struct child *child, struct error *error);
 
 /* Passes on the signals that came. On CHILD_ENDED, fills in the launch's ending and CPU time. */
 enum child_event child_next_event(struct child *child, struct launch *launch);
+
+/* User and system time together. */
+int64_t child_cpu_us(const struct rusage *usage);
 
 /* Ends a child that is still held. */
 void child_close(struct child *child);

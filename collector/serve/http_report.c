@@ -153,20 +153,27 @@ static bool add_sides(struct comparison *comparison, struct exchange *exchange,
     struct reading readings[SIDES] = {0};
     struct comparand pair[SIDES] = {0};
     bool ok = true;
-    for (enum side side = 0; ok && side < SIDES; side++) {
+    for (enum side side = 0; side < SIDES; side++) {
         const struct scope *scope = &question->scopes[side];
         struct reading *reading = &readings[side];
-        if ((ok = read_scope(reading, exchange, scope, &query,
-                             are_stacks ? ARRANGE_STACKS : ARRANGE_PAGE)))
-            pair[side] =
-                (struct comparand){reading->profile, report_fold(&reading->report),
-                                   reading->findings, label_of(scope, &question->scopes[!side])};
+        ok = read_scope(reading, exchange, scope, &query,
+                        are_stacks ? ARRANGE_STACKS : ARRANGE_PAGE);
+        if (!ok)
+            break;
+        struct selection *selection = report_selection(&reading->report);
+        pair[side] = (struct comparand){
+            .profile = reading->profile,
+            .fold = fold_new_from(reading->profile, selection, reading->report.query->group_by),
+            .findings = reading->findings,
+            .label = label_of(scope, &question->scopes[!side]),
+            .selection = selection};
     }
     if (ok)
         comparison_add(comparison, pair);
     for (enum side side = 0; side < SIDES; side++) {
         free((void *)pair[side].label);
         fold_free((struct fold *)pair[side].fold);
+        selection_free((struct selection *)pair[side].selection);
         reading_free(&readings[side]);
     }
     return ok;

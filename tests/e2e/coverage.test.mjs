@@ -85,10 +85,10 @@ test("a death and a raw exit each lose a moment, for a reason of their own", () 
   }
 });
 
-test("work that moves out of sight leaves the gate of a comparison undecided", () => {
+test("allocations that move out of sight leave the gate of a comparison undecided", () => {
   const visible = `${steady} exit; true`;
   const hidden = `${staticSteady} exit; ${staticSteady} exit; true`;
-  const flags = ["--runs", "3", "--fail-above", "20%", "--format", "json"];
+  const flags = ["--runs", "2", "--type", "alloc", "--fail-above", "20%", "--format", "json"];
   const { status, stdout } = prof(["compare", ...flags, visible, hidden]);
   const result = JSON.parse(stdout);
   assert.deepEqual([status, result.gate, result.total.verdict], [2, "undecided", "unclear"]);

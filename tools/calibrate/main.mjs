@@ -20,15 +20,17 @@ function compare(percent) {
   const commands = [0, percent].map((more) => `"$PROGRAM" ${THOUSANDS_OF_STEPS} ${more}`);
   const result = prof(["compare", "--format", "json", ...commands], { env: { PROGRAM: program } });
   if (result.status !== 0) throw new Error(result.stderr);
-  const { total, functions } = JSON.parse(result.stdout);
-  return { total, flagged: functions.filter(({ verdict }) => verdict !== "unclear") };
+  const { total, elapsed, functions } = JSON.parse(result.stdout);
+  return { total, elapsed, flagged: functions.filter(({ verdict }) => verdict !== "unclear") };
 }
 
 const counts = { falseAlarms: 0, named: 0, totalWorse: 0, bystanders: 0 };
 for (let trial = 1; trial <= trials; trial++) {
   const same = compare(0);
   const slower = compare(SLOWER_PERCENT);
-  counts.falseAlarms += same.total.verdict !== "unclear" || same.flagged.length > 0;
+  counts.falseAlarms +=
+    [same.total, same.elapsed].some(({ verdict }) => verdict !== "unclear") ||
+    same.flagged.length > 0;
   counts.named += slower.flagged.some(
     ({ name, verdict }) => name === "suspect" && verdict === "worse",
   );

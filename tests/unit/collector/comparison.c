@@ -73,7 +73,7 @@ static struct fold *simulate_run(const struct world *world, enum side side, size
 static void count_verdicts(const struct comparison *comparison, const struct world *world,
                            struct outcomes *outcomes)
 {
-    bool is_flagged = comparison->total.verdict != CHANGE_UNCLEAR;
+    bool is_flagged = comparison->totals[MEASURE_STACKS].verdict != CHANGE_UNCLEAR;
     bool has_bystander = false;
     for (size_t i = 1; i < comparison->tree->functions.count; i++) {
         struct change change = comparison_judge(comparison, &comparison->by_function[i].self);
@@ -100,8 +100,9 @@ static struct outcomes simulate(struct world world)
         for (size_t run = 0; run < world.runs; run++) {
             struct fold *before = simulate_run(&world, SIDE_BEFORE, 2 * run + run % 2);
             struct fold *after = simulate_run(&world, SIDE_AFTER, 2 * run + 1 - run % 2);
-            comparison_add(comparison, (struct comparand[]){{profile, before, NULL, "a"},
-                                                            {profile, after, NULL, "b"}});
+            comparison_add(comparison,
+                           (struct comparand[]){{.profile = profile, .fold = before, .label = "a"},
+                                                {.profile = profile, .fold = after, .label = "b"}});
             fold_free(before);
             fold_free(after);
         }
@@ -153,6 +154,48 @@ static void a_slower_function_is_named_and_no_other(void **state)
     }
 }
 
+/* How many trials fail a gate of 0% on both clocks, which are 5% noisy and independent. */
+static int count_failed_gates(double elapsed_factor, double cpu_factor)
+{
+    memcpy(seed, (unsigned short[]){1, 2, 3}, sizeof seed);
+    struct profile *profile = profile_new();
+    struct fold *fold = simulate_run(&(struct world){0}, SIDE_BEFORE, 0);
+    int failed = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        struct comparison *comparison = comparison_new((struct comparison_rules){
+            .has_gate = true, .total = MEASURE_CPU, .adds_elapsed = true});
+        for (size_t run = 0; run < RUNS; run++) {
+            struct run_times times[SIDES];
+            struct comparand pair[SIDES];
+            for (enum side side = 0; side < SIDES; side++) {
+                double elapsed = pow(elapsed_factor, side) * exp(0.05 * normal());
+                double cpu = pow(cpu_factor, side) * exp(0.05 * normal());
+                times[side] = (struct run_times){.elapsed_us = llround(elapsed * SECOND_US),
+                                                 .cpu_us = llround(cpu * SECOND_US)};
+                pair[side] = (struct comparand){
+                    .profile = profile, .fold = fold, .label = "", .times = &times[side]};
+            }
+            comparison_add(comparison, pair);
+        }
+        comparison_finish(comparison);
+        failed += comparison->gate == GATE_FAILED;
+        comparison_free(comparison);
+    }
+    fold_free(fold);
+    profile_free(profile);
+    return failed;
+}
+
+static void either_clock_fails_the_gate_and_noise_rarely_does(void **state)
+{
+    (void)state;
+    /* Half of the totals' false verdicts are `worse`. */
+    double expected = TRIALS * 0.025 / 2;
+    assert_in_range(count_failed_gates(1, 1), 0, expected + 2 * sqrt(expected));
+    assert_in_range(count_failed_gates(1.2, 0.8), TRIALS * 0.95, TRIALS);
+    assert_in_range(count_failed_gates(0.8, 1.2), TRIALS * 0.95, TRIALS);
+}
+
 static void quantiles_match_the_tables(void **state)
 {
     (void)state;
@@ -165,8 +208,10 @@ static void quantiles_match_the_tables(void **state)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(quantiles_match_the_tables),
-                                       cmocka_unit_test(identical_programs_are_rarely_flagged),
-                                       cmocka_unit_test(a_slower_function_is_named_and_no_other)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(quantiles_match_the_tables),
+        cmocka_unit_test(either_clock_fails_the_gate_and_noise_rarely_does),
+        cmocka_unit_test(identical_programs_are_rarely_flagged),
+        cmocka_unit_test(a_slower_function_is_named_and_no_other)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -211,8 +211,10 @@ static struct comparison *compare(const struct run runs[SIDES], struct compariso
     struct comparand pair[SIDES];
     for (enum side side = 0; side < SIDES; side++) {
         struct profile *profile = profile_of_run(runs[side]);
-        pair[side] = (struct comparand){profile, fold_new(profile, &query),
-                                        findings_new(profile, &query), side_names[side]};
+        pair[side] = (struct comparand){.profile = profile,
+                                        .fold = fold_new(profile, &query),
+                                        .findings = findings_new(profile, &query),
+                                        .label = side_names[side]};
     }
     struct comparison *comparison = comparison_new(rules);
     comparison_add(comparison, pair);
@@ -253,10 +255,11 @@ static void a_verdict_stands_unless_the_unseen_part_could_overturn_it(void **sta
         struct comparison *comparison =
             compare(cases[i].runs, (struct comparison_rules){.has_gate = true, .gate_share = 0.05});
         struct change work = comparison_judge(comparison, &comparison->by_function[1].self);
-        if (comparison->total.verdict != cases[i].verdict || work.verdict != cases[i].verdict ||
-            comparison->gate != cases[i].gate)
+        if (comparison->totals[MEASURE_STACKS].verdict != cases[i].verdict ||
+            work.verdict != cases[i].verdict || comparison->gate != cases[i].gate)
             fail_msg("case %zu is %s, and its gate %s", i,
-                     change_verdict_names[comparison->total.verdict], gate_names[comparison->gate]);
+                     change_verdict_names[comparison->totals[MEASURE_STACKS].verdict],
+                     gate_names[comparison->gate]);
         comparison_free(comparison);
     }
 }
@@ -266,7 +269,7 @@ static void sides_of_unequal_length_are_judged_once_their_work_is_given(void **s
     (void)state;
     const struct run runs[] = {{.is_attached = true}, {.flushes = 5, .is_attached = true}};
     struct comparison *comparison = compare(runs, (struct comparison_rules){.work = {1, 1}});
-    assert_int_equal(comparison->total.verdict, CHANGE_BETTER);
+    assert_int_equal(comparison->totals[MEASURE_STACKS].verdict, CHANGE_BETTER);
     comparison_free(comparison);
 }
 
