@@ -58,6 +58,10 @@ bool name_is_of_wrapper(const char *full_name)
         return false;
     struct text brief = {0};
     name_add_brief(&brief, full_name);
+    /* An overload's arguments follow its name directly, unlike a Go method's "(*Type)". */
+    const char *arguments = strchr(text_string(&brief), '(');
+    if (arguments && arguments > brief.bytes && arguments[-1] != '.')
+        text_truncate(&brief, (size_t)(arguments - brief.bytes));
     const char *name = strrchr(text_string(&brief), ':');
     name = name ? name + 1 : text_string(&brief);
     bool is_wrapper = false;

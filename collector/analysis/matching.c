@@ -177,12 +177,14 @@ static bool cut_compiler_suffix(struct text *name)
     return name->length - hash == RUST_HASH_DIGITS && cut_suffix(name, hash, "::h");
 }
 
-static void name_code(struct text *name, const char *recorded)
+static void name_code(struct text *name, const struct function *function)
 {
+    char *recorded = code_bare_name(function);
     const char *clone = strstr(recorded, " [clone .");
     text_add_bytes(name, recorded, clone ? (size_t)(clone - recorded) : strlen(recorded));
     while (cut_compiler_suffix(name))
         continue;
+    free(recorded);
 }
 
 /* An address means the same on both sides only in the very same build. */
@@ -231,6 +233,6 @@ const char *matching_name(struct matching *matching, enum side side,
     else if (function->kind == FUNCTION_UNNAMED && function->module)
         name_address(matching, side, function);
     else
-        name_code(&matching->name, function->name);
+        name_code(&matching->name, function);
     return text_string(&matching->name);
 }

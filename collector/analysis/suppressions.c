@@ -120,12 +120,26 @@ static bool any_matches(const struct suppressions *suppressions, struct map *ans
     return *answer;
 }
 
+/* A pattern that names a function covers its overloads, however many of them were seen. */
+static bool matches_function(const struct suppressions *suppressions, struct map *answers,
+                             const struct function *function)
+{
+    bool is_matched = any_matches(suppressions, answers, function->name);
+    if (is_matched || !function->shows_variant)
+        return is_matched;
+    char *name = code_bare_name(function);
+    for (size_t i = 0; i < suppressions->patterns.count && !is_matched; i++)
+        is_matched = matches(suppressions->patterns.items[i], name);
+    free(name);
+    return is_matched;
+}
+
 static bool matches_location(const struct suppressions *suppressions, struct map *answers,
                              const struct code *code, const struct location *location)
 {
     for (size_t i = 0; i < location->frame_count; i++) {
         const struct frame *frame = &code->frames.items[location->first_frame + i];
-        if (any_matches(suppressions, answers, code->functions.items[frame->function].name) ||
+        if (matches_function(suppressions, answers, &code->functions.items[frame->function]) ||
             any_matches(suppressions, answers, frame->file))
             return true;
     }

@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/strings.h"
 #include "profile/system.h"
 
@@ -11,8 +12,9 @@ void code_init(struct code *code)
     const char *blank = code_name(code, "");
     array_push(&code->modules,
                (struct module){.raw_path = blank, .path = blank, .name = blank, .build_id = blank});
-    array_push(&code->functions,
-               (struct function){.name = blank, .file = blank, .kind = FUNCTION_LABEL});
+    array_push(
+        &code->functions,
+        (struct function){.name = blank, .variant = blank, .file = blank, .kind = FUNCTION_LABEL});
     array_push(&code->frames, (struct frame){.file = blank});
     array_push(&code->locations, (struct location){0});
     array_push(&code->stacks, (struct stack){0});
@@ -28,6 +30,7 @@ void code_free(struct code *code)
     array_free(&code->stacks);
     map_free(&code->module_index);
     map_free(&code->function_index);
+    map_free(&code->rebuilt_index);
     map_free(&code->location_index);
     map_free(&code->stack_index);
 }
@@ -58,21 +61,98 @@ uint32_t code_module(struct code *code, const char *raw_path, const char *build_
     return *index;
 }
 
+static uint32_t add_function(struct code *code, struct function function)
+{
+    function.is_system = system_owns_function(&function, &code->modules.items[function.module]);
+    array_push(&code->functions, function);
+    return (uint32_t)code->functions.count - 1;
+}
+
+/* Another build has the binary's name and the same source path, or lies at the same path and was
+ * perhaps compiled in another folder. */
+static uint32_t find_in_any_build(struct code *code, struct function function)
+{
+    if (function.kind != FUNCTION_NAMED || !function.module)
+        return add_function(code, function);
+    const struct module *module = &code->modules.items[function.module];
+    const uint64_t keys[] = {
+        hash_mix(hash_names(function.name, function.file), (uintptr_t)module->name),
+        hash_mix(hash_names(function.name, code_name(code, path_base_name(function.file))),
+                 (uintptr_t)module->path)};
+    uint32_t line = function.language == LANGUAGE_JIT ? function.line : 0;
+    uint32_t found = map_get(&code->rebuilt_index, keys[0], line);
+    if (found != MAP_ABSENT)
+        return found;
+    found = map_get(&code->rebuilt_index, keys[1], line);
+    if (found == MAP_ABSENT || code->functions.items[found].module == function.module)
+        found = add_function(code, function);
+    for (size_t i = 0; i < LENGTH_OF(keys); i++)
+        *map_at(&code->rebuilt_index, keys[i], line) = found;
+    return found;
+}
+
+static void show_variant(struct code *code, struct function *function)
+{
+    if (function->shows_variant)
+        return;
+    char *name = memory_format("%s%s", function->name, function->variant);
+    function->name = code_name(code, name);
+    function->shows_variant = true;
+    free(name);
+}
+
+static uint32_t find_variant(struct code *code, uint32_t first, struct function function)
+{
+    if (!*code->functions.items[first].variant)
+        code->functions.items[first].variant = function.variant;
+    uint32_t last = first;
+    for (uint32_t i = first; i; i = code->functions.items[i].next_variant) {
+        if (!*function.variant || code->functions.items[i].variant == function.variant)
+            return i;
+        last = i;
+    }
+    uint32_t added = add_function(code, function);
+    code->functions.items[last].next_variant = added;
+    show_variant(code, &code->functions.items[last]);
+    show_variant(code, &code->functions.items[added]);
+    return added;
+}
+
 uint32_t code_function(struct code *code, struct function function)
 {
-    function.name = code_name(code, *function.name ? function.name : LABEL_UNKNOWN);
+    char *bare_name = code_bare_name(&function);
+    function.name = code_name(code, *bare_name ? bare_name : LABEL_UNKNOWN);
+    free(bare_name);
     function.file = code_name(code, function.file ? function.file : "");
+    function.variant = code_name(code, function.variant ? function.variant : "");
+    function.next_variant = 0;
+    function.shows_variant = false;
     uint64_t hash = hash_names(function.name, function.file);
     /* A script can have many functions of one name, in its classes and closures. */
     if (function.language == LANGUAGE_JIT)
         hash = hash_mix(hash, function.line);
-    uint32_t *index = map_at(&code->function_index, hash, function.module);
-    if (*index == MAP_ABSENT) {
-        *index = (uint32_t)code->functions.count;
-        function.is_system = system_owns_function(&function, &code->modules.items[function.module]);
-        array_push(&code->functions, function);
-    }
-    return *index;
+    uint32_t *first = map_at(&code->function_index, hash, function.module);
+    bool is_new_here = *first == MAP_ABSENT;
+    if (is_new_here)
+        *first = find_in_any_build(code, function);
+    /* A place may move from one build to the next, so it is not held against a lone function. */
+    if (!string_starts_with(function.variant, VARIANT_OF_PLACE))
+        return find_variant(code, *first, function);
+    uint32_t *placed =
+        map_at(&code->rebuilt_index, hash_mix(hash, (uintptr_t)function.variant), function.module);
+    const struct function *known = &code->functions.items[*first];
+    if (*placed == MAP_ABSENT)
+        *placed =
+            is_new_here && !known->next_variant ? *first : find_variant(code, *first, function);
+    return *placed;
+}
+
+char *code_bare_name(const struct function *function)
+{
+    char *name = memory_copy_string(function->name);
+    if (function->shows_variant)
+        string_cut_suffix(name, function->variant);
+    return name;
 }
 
 enum location_key { KEY_CODE, KEY_DATA, KEY_LABEL, KEY_FRAMES, KEY_KINDS };

@@ -17,6 +17,9 @@
 #define LABEL_PROFILER "[profiler]"
 #define LABEL_UNKNOWN "[unknown]"
 
+/* Starts a function's variant that says where it is. */
+#define VARIANT_OF_PLACE " at "
+
 enum { LOCATION_MAX_FRAMES = 128 };
 
 /* The values are stored in recordings. */
@@ -85,7 +88,12 @@ enum function_kind {
 enum language { LANGUAGE_NATIVE, LANGUAGE_PYTHON, LANGUAGE_JIT };
 
 struct function {
-    const char *name; /* Demangled, with no argument list. */
+    const char *name; /* Demangled. It ends in the variant only if `shows_variant`. */
+    /* What tells it from others of its name in its file: "(int) const", "#1", " at line 12". Empty
+     * or NULL if that is not known. */
+    const char *variant;
+    uint32_t next_variant; /* The next of those others, or 0. */
+    bool shows_variant;
     const char *file; /* Where it is declared; may be empty. */
     uint32_t line;
     uint32_t module;
@@ -130,6 +138,7 @@ struct code {
     ARRAY(struct stack) stacks;
     struct map module_index;
     struct map function_index;
+    struct map rebuilt_index; /* Named functions, by what is the same in every build. */
     struct map location_index;
     struct map stack_index;
 };
@@ -142,9 +151,14 @@ const char *code_name(struct code *code, const char *string);
 
 uint32_t code_module(struct code *code, const char *raw_path, const char *build_id, uint32_t flags);
 
-/* Functions are the same when their name, file and module are, and for LANGUAGE_JIT their line.
- * The strings are copied, and is_system is worked out here. */
+/* Functions are the same when their name, file and module are, and for LANGUAGE_JIT their line,
+ * unless both have a variant and these differ. Each then gets its variant added to its name.
+ * A named function is also the same in every build of its binary, and keeps the first as its
+ * module. The strings are copied, and is_system is worked out here. */
 uint32_t code_function(struct code *code, struct function function);
+
+/* Its name without the variant. The caller frees it. */
+char *code_bare_name(const struct function *function);
 
 uint32_t code_location(struct code *code, uint32_t module, uint64_t address, bool is_data);
 

@@ -38,22 +38,33 @@ static void write_symbol(struct encoder *out, const struct code *code,
     encoder_number(out, location->address);
     encoder_number(out, location->is_data);
     struct encoder frames = {0};
+    struct encoder variants = {0};
+    bool has_variant = false;
     size_t count = 0;
-    for (; count < location->frame_count && frames.fields.length < MAX_SYMBOL_BYTES; count++) {
+    for (; count < location->frame_count &&
+           frames.fields.length + variants.fields.length < MAX_SYMBOL_BYTES;
+         count++) {
         const struct frame *frame = &code->frames.items[location->first_frame + count];
         const struct function *function = &code->functions.items[frame->function];
         encoder_number(&frames, function->kind == FUNCTION_UNNAMED);
-        encoder_string(&frames, function->name);
+        char *name = code_bare_name(function);
+        encoder_string(&frames, name);
+        free(name);
         encoder_string(&frames, function->file);
         encoder_number(&frames, function->line);
         encoder_string(&frames, frame->file);
         encoder_number(&frames, frame->line);
+        encoder_string(&variants, function->variant);
+        has_variant |= *function->variant != '\0';
     }
     encoder_number(out, count);
     text_add_bytes(&out->fields, frames.fields.bytes, frames.fields.length);
-    if (location->tier)
+    if (location->tier || has_variant)
         encoder_number(out, location->tier);
+    if (has_variant)
+        text_add_bytes(&out->fields, variants.fields.bytes, variants.fields.length);
     encoder_record(out, OWN_SYMBOL);
+    encoder_free(&variants);
     encoder_free(&frames);
 }
 
@@ -105,22 +116,27 @@ void own_read_symbol(struct profile *profile, struct cursor *in, uint32_t module
     uint32_t location = code_location(code, module, address, is_data);
     if (!replaces && code->locations.items[location].is_stored)
         return;
-    code->locations.items[location].frame_count = 0;
-    while (count--) {
-        struct function function = {.module = module};
+    struct function functions[LOCATION_MAX_FRAMES];
+    struct frame frames[LOCATION_MAX_FRAMES];
+    for (size_t i = 0; i < count; i++) {
+        struct function *function = &functions[i];
+        *function = (struct function){.module = module};
         if (generated_owns(&code->modules.items[module]))
-            function = (struct function){.language = LANGUAGE_JIT};
-        function.kind = cursor_at_most(in, 1) ? FUNCTION_UNNAMED : FUNCTION_NAMED;
-        function.name = field_read_name(profile, in);
-        function.file = field_read_name(profile, in);
-        function.line = cursor_u32(in);
-        const char *file = field_read_name(profile, in);
-        uint32_t line = cursor_u32(in);
-        if (in->failed)
-            break;
-        code_add_frame(code, location, code_function(code, function), file, line);
+            *function = (struct function){.language = LANGUAGE_JIT};
+        function->kind = cursor_at_most(in, 1) ? FUNCTION_UNNAMED : FUNCTION_NAMED;
+        function->name = field_read_name(profile, in);
+        function->file = field_read_name(profile, in);
+        function->line = cursor_u32(in);
+        frames[i].file = field_read_name(profile, in);
+        frames[i].line = cursor_u32(in);
     }
     uint64_t tier = cursor_has_more(in) ? cursor_number(in) : TIER_UNKNOWN;
+    for (size_t i = 0; i < count && cursor_has_more(in); i++)
+        functions[i].variant = field_read_name(profile, in);
+    code->locations.items[location].frame_count = 0;
+    for (size_t i = 0; i < count && !in->failed; i++)
+        code_add_frame(code, location, code_function(code, functions[i]), frames[i].file,
+                       frames[i].line);
     code->locations.items[location].tier = tier < TIERS ? (uint8_t)tier : TIER_UNKNOWN;
     code->locations.items[location].is_stored = !in->failed;
 }

@@ -103,37 +103,41 @@ static char *full_path(struct source_place place)
     return memory_copy_string(file);
 }
 
-/* Takes the name, which was allocated. */
-static void add_frame(struct code *code, uint32_t location, char *name, enum function_kind kind,
+static void add_frame(struct code *code, uint32_t location, struct function function,
                       const struct source_frame *source)
 {
     char *declared_file = full_path(source->declared.file ? source->declared : source->running);
     char *running_file = full_path(source->running);
-    uint32_t function =
-        code_function(code, (struct function){.name = name,
-                                              .file = declared_file,
-                                              .line = source->declared.line,
-                                              .module = code->locations.items[location].module,
-                                              .kind = kind});
-    code_add_frame(code, location, function, running_file, source->running.line);
+    function.file = declared_file;
+    function.line = source->declared.line;
+    function.module = code->locations.items[location].module;
+    code_add_frame(code, location, code_function(code, function), running_file,
+                   source->running.line);
     free(running_file);
     free(declared_file);
+}
+
+static void add_named_frame(struct code *code, uint32_t location, const char *symbol,
+                            const char *suffix, const struct source_frame *source)
+{
+    char *demangled = demangle(symbol);
+    char *name = memory_format("%s%s", demangled, suffix);
+    char *variant = source->entry
+                        ? memory_format(VARIANT_OF_PLACE "entry 0x%" PRIx64, source->entry)
+                    : source->variant ? memory_copy_string(source->variant)
+                                      : demangle_arguments(symbol);
+    add_frame(code, location, (struct function){.name = name, .variant = variant}, source);
+    free(variant);
     free(name);
+    free(demangled);
 }
 
 /* NULL when nothing names the code; *start is then the best guess at its function. */
-static char *function_name(const struct binary *binary, uint64_t address, const char *debug_name,
-                           uint64_t *start)
+static const char *find_function(const struct binary *binary, uint64_t address,
+                                 const char *debug_name, uint64_t *start)
 {
     const struct symbol_table *table = &binary->table;
-    const char *symbol = symbol_table_find(table, &table->stubs, address);
-    if (symbol) {
-        char *target = demangle(symbol);
-        char *name = memory_format("%s@plt", target);
-        free(target);
-        return name;
-    }
-    symbol = symbol_table_find(table, &table->functions, address);
+    const char *symbol = symbol_table_find(table, &table->functions, address);
     if (!symbol)
         symbol = debug_name;
     /* Assembly often gives a symbol no size; the unwind table then tells how far it reaches. */
@@ -142,33 +146,41 @@ static char *function_name(const struct binary *binary, uint64_t address, const 
         if (range && range->start == *start && range->end == *start + 1)
             symbol = table->names.items[range->item];
     }
-    return symbol ? demangle(symbol) : NULL;
+    return symbol;
 }
 
 void binary_name_location(struct binary *binary, struct code *code, uint32_t location)
 {
+    const struct symbol_table *table = &binary->table;
     struct location *place = &code->locations.items[location];
     struct source_frame frames[LOCATION_MAX_FRAMES];
     frames[0] = (struct source_frame){0};
     size_t count = 0;
     uint64_t start = place->address;
-    char *name = NULL;
+    const char *stub = NULL;
+    const char *symbol;
     if (place->is_data) {
-        const char *symbol = symbol_table_find(&binary->table, &binary->table.variables, start);
-        name = symbol ? demangle(symbol) : NULL;
+        symbol = symbol_table_find(table, &table->variables, start);
     } else {
         count = debug_info_frames(binary->debug_info, place->address, frames, LENGTH_OF(frames));
-        name = function_name(binary, place->address, frames[0].name, &start);
+        stub = symbol_table_find(table, &table->stubs, start);
+        symbol = stub ? stub : find_function(binary, place->address, frames[0].name, &start);
     }
 
     place->frame_count = 0;
     place->is_stored = false;
-    enum function_kind kind = name ? FUNCTION_NAMED : FUNCTION_UNNAMED;
-    if (!name)
-        name = memory_format("%s+0x%" PRIx64, code->modules.items[place->module].name, start);
-    add_frame(code, location, name, kind, &frames[0]);
+    if (symbol) {
+        add_named_frame(code, location, symbol, stub ? "@plt" : "", &frames[0]);
+    } else {
+        char *name = memory_format("%s+0x%" PRIx64, code->modules.items[place->module].name, start);
+        add_frame(code, location, (struct function){.name = name, .kind = FUNCTION_UNNAMED},
+                  &frames[0]);
+        free(name);
+    }
     for (size_t i = 1; i < count; i++) {
-        if (frames[i].name)
-            add_frame(code, location, demangle(frames[i].name), FUNCTION_NAMED, &frames[i]);
+        symbol =
+            frames[i].copy ? symbol_table_find(table, &table->functions, frames[i].copy) : NULL;
+        if (symbol || frames[i].name)
+            add_named_frame(code, location, symbol ? symbol : frames[i].name, "", &frames[i]);
     }
 }

@@ -6,7 +6,7 @@
 
 #include "base/memory.h"
 #include "base/numbers.h"
-#include "base/strings.h"
+#include "symbols/dwarf_names.h"
 #include "symbols/ranges.h"
 
 enum { MAX_NESTING = 256, FIRST_VERSION_WITH_FILE_ZERO = 5 };
@@ -23,7 +23,9 @@ struct debug_info {
     Dwarf *shared;
     ARRAY(struct unit) units;
     ARRAY(Dwarf_Die) functions;
+    struct map copies; /* From a declaration to one of those functions. */
     struct ranges unit_ranges;
+    struct dwarf_names names;
 };
 
 static bool add_ranges(struct ranges *ranges, Dwarf_Die *entry, size_t item)
@@ -72,6 +74,8 @@ void debug_info_free(struct debug_info *info)
         array_free(&info->units.items[i].functions.list);
     array_free(&info->units);
     array_free(&info->functions);
+    map_free(&info->copies);
+    dwarf_names_free(&info->names);
     array_free(&info->unit_ranges.list);
     dwarf_end(info->dwarf);
     dwarf_end(info->shared);
@@ -101,6 +105,11 @@ static bool can_hold_functions(int tag)
            tag == DW_TAG_enumeration_type || tag == DW_TAG_lexical_block;
 }
 
+static uintptr_t declaration_key(Dwarf_Die *function)
+{
+    return (uintptr_t)dwarf_names_declaration(function).addr;
+}
+
 static void index_functions(struct debug_info *info, struct unit *unit, Dwarf_Die *parent,
                             int depth)
 {
@@ -109,8 +118,11 @@ static void index_functions(struct debug_info *info, struct unit *unit, Dwarf_Di
         return;
     do {
         int tag = dwarf_tag(&entry);
-        if (tag == DW_TAG_subprogram && add_ranges(&unit->functions, &entry, info->functions.count))
+        if (tag == DW_TAG_subprogram &&
+            add_ranges(&unit->functions, &entry, info->functions.count)) {
+            *map_at(&info->copies, declaration_key(&entry), 0) = (uint32_t)info->functions.count;
             array_push(&info->functions, entry);
+        }
         if (can_hold_functions(tag))
             index_functions(info, unit, &entry, depth + 1);
     } while (dwarf_siblingof(&entry, &entry) == 0);
@@ -134,12 +146,6 @@ static bool find_inlined(Dwarf_Die *scope, uint64_t address, Dwarf_Die *found, i
     return false;
 }
 
-static const char *string_of(Dwarf_Die *entry, unsigned int name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
-}
-
 /* dwarf_decl_file() would do, but for refusing file 0, which is clang's main file in DWARF 5. */
 static struct source_place place_of(Dwarf_Die *entry, unsigned int file_name,
                                     unsigned int line_name)
@@ -157,19 +163,25 @@ static struct source_place place_of(Dwarf_Die *entry, unsigned int file_name,
         (number || version >= FIRST_VERSION_WITH_FILE_ZERO) &&
         dwarf_getsrcfiles(&unit, &files, NULL) == 0) {
         place.file = dwarf_filesrc(files, number, NULL, NULL);
-        place.folder = string_of(&unit, DW_AT_comp_dir);
+        place.folder = dwarf_names_string(&unit, DW_AT_comp_dir);
     }
     return place;
 }
 
-static struct source_frame frame_of(Dwarf_Die *entry)
+static struct source_frame frame_of(struct debug_info *info, struct unit *unit, Dwarf_Die *entry)
 {
-    /* In C, a linkage name is an internal alias, and the plain name reads better. */
-    const char *name = string_of(entry, DW_AT_linkage_name);
-    if (!name || !(string_starts_with(name, "_Z") || string_starts_with(name, "_R")))
-        name = string_of(entry, DW_AT_name);
-    return (struct source_frame){.name = name,
-                                 .declared = place_of(entry, DW_AT_decl_file, DW_AT_decl_line)};
+    struct dwarf_name name = dwarf_names_find(&info->names, entry, dwarf_srclang(&unit->entries));
+    struct source_frame frame = {.name = name.name,
+                                 .variant = name.variant,
+                                 .entry = name.is_vague ? dwarf_dieoffset(&name.place) : 0,
+                                 .declared =
+                                     place_of(&name.place, DW_AT_decl_file, DW_AT_decl_line)};
+    uint32_t copy = name.is_built ? map_get(&info->copies, declaration_key(entry), 0) : MAP_ABSENT;
+    Dwarf_Addr base;
+    Dwarf_Addr end;
+    if (copy != MAP_ABSENT)
+        dwarf_ranges(&info->functions.items[copy], 0, &base, &frame.copy, &end);
+    return frame;
 }
 
 static struct source_place place_at(struct unit *unit, uint64_t address)
@@ -178,7 +190,7 @@ static struct source_place place_at(struct unit *unit, uint64_t address)
     int line = 0;
     if (!row || dwarf_lineno(row, &line) != 0)
         return (struct source_place){0};
-    return (struct source_place){string_of(&unit->lines, DW_AT_comp_dir),
+    return (struct source_place){dwarf_names_string(&unit->lines, DW_AT_comp_dir),
                                  dwarf_linesrc(row, NULL, NULL), (uint32_t)line};
 }
 
@@ -200,12 +212,12 @@ size_t debug_info_frames(struct debug_info *info, uint64_t address, struct sourc
     range = ranges_find(&unit->functions, address);
     if (range) {
         Dwarf_Die scope = info->functions.items[range->item];
-        frames[0] = frame_of(&scope);
+        frames[0] = frame_of(info, unit, &scope);
         while (find_inlined(&scope, address, &scope, 0)) {
             frames[count - 1].running = place_of(&scope, DW_AT_call_file, DW_AT_call_line);
             if (count == max_frames)
                 return count;
-            frames[count++] = frame_of(&scope);
+            frames[count++] = frame_of(info, unit, &scope);
         }
     }
     frames[count - 1].running = place_at(unit, address);

@@ -17,7 +17,10 @@ struct source_place {
 
 /* Its strings are borrowed from the debug_info. */
 struct source_frame {
-    const char *name; /* Perhaps mangled; may be NULL. */
+    const char *name;    /* Perhaps mangled; may be NULL. */
+    const char *variant; /* As in struct function. NULL if the mangled name says it. */
+    uint64_t copy;       /* Where a copy starts whose symbol names it better, or 0. */
+    uint64_t entry;      /* If nothing else tells it from others, its entry's offset; or 0. */
     struct source_place declared;
     struct source_place running;
 };

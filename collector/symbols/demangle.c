@@ -10,6 +10,7 @@
 #include "base/array.h"
 #include "base/memory.h"
 #include "base/strings.h"
+#include "base/text.h"
 
 static void cut_suffixes(char *symbol)
 {
@@ -38,7 +39,8 @@ static size_t enclosing_arguments_length(const char *open)
     return string_starts_with(next, "::") ? (size_t)(next - open) : 0;
 }
 
-static void shorten(char *name)
+/* Adds the argument lists that it takes out to `removed`, which may be NULL. */
+static void shorten(char *name, struct text *removed)
 {
     char *out = name;
     for (const char *next = name; *next;) {
@@ -47,6 +49,10 @@ static void shorten(char *name)
             skipped = strcspn(next, "]") + (strchr(next, ']') != NULL);
         else if (*next == '(' && !string_starts_with(next, "(anonymous"))
             skipped = enclosing_arguments_length(next);
+        if (skipped && *next == '(' && removed) {
+            text_add(removed, " in ");
+            text_add_bytes(removed, next, skipped);
+        }
         if (skipped)
             next += skipped;
         else
@@ -63,9 +69,27 @@ char *demangle(const char *symbol)
     /* Rust first: its older names are valid C++ names too. */
     char *name = rust_demangle(plain, DMGL_NO_OPTS);
     if (!name && (name = cplus_demangle_v3(plain, DMGL_ANSI)))
-        shorten(name);
+        shorten(name, NULL);
     if (!name)
         return plain;
     free(plain);
     return name;
+}
+
+char *demangle_arguments(const char *symbol)
+{
+    char *plain = memory_copy_string(symbol);
+    cut_suffixes(plain);
+    char *name = cplus_demangle_v3(plain, DMGL_ANSI);
+    char *whole = name ? cplus_demangle_v3(plain, DMGL_ANSI | DMGL_PARAMS) : NULL;
+    const char *start = whole ? strstr(whole, name) : NULL;
+    struct text arguments = {0};
+    if (start) {
+        text_add(&arguments, start + strlen(name));
+        shorten(name, &arguments);
+    }
+    free(whole);
+    free(name);
+    free(plain);
+    return text_take(&arguments);
 }

@@ -6,4 +6,8 @@
 /* The caller frees the name. */
 char *demangle(const char *symbol);
 
+/* What that leaves out of a C++ name, and overloads differ in: "(int) const". Empty for any other
+ * name. The caller frees it. */
+char *demangle_arguments(const char *symbol);
+
 #endif

@@ -1,0 +1,93 @@
+// Two functions never merge, and one never splits.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { test } from "node:test";
+import { compile, prof, record, report, root, run, scratch, stacks } from "./harness.mjs";
+import { lineOf } from "./source_lines.mjs";
+
+const SOURCE = "symbols/namesakes.cc";
+const recordExactly = (command) => record(command, { flags: ["--heap", "exact"] });
+
+// The name of the function that allocated just this many bytes itself.
+function finder(file) {
+  const { functions } = report(file, "alloc", ["--limit", "1000"]);
+  return (bytes) => functions.find(({ self }) => self === bytes)?.name;
+}
+
+for (const [compiler, ...flags] of [
+  ["gcc", "-O0"],
+  ["gcc", "-O2"],
+  ["gcc", "-O2", "-flto"],
+  ["clang", "-O2"],
+]) {
+  test(`overloads and lambdas stay apart, from ${compiler} ${flags.join(" ")}`, () => {
+    const { file } = recordExactly([compile(SOURCE, { compiler, flags })]);
+    const nameOf = finder(file);
+    assert.deepEqual([1001, 1004, 2 * 1006].map(nameOf), [
+      "shop::Cart::add(int)",
+      "shop::Cart::add(double)",
+      "shop::weigh(int)",
+    ]);
+    assert.match(nameOf(1007), /^shop::weigh\((shop::)?Cart const&\)$/);
+    const lambdas = [1002, 1003, 1005].map(nameOf);
+    assert.equal(new Set(lambdas).size, 3, lambdas.join("\n"));
+    for (const name of lambdas) assert.match(name, /^shop::Cart::add::.*::operator\(\)/);
+    if (compiler === "gcc")
+      assert.deepEqual(lambdas, [
+        `shop::Cart::add::{lambda()#1}::operator() at line ${lineOf(SOURCE, "first lambda")}`,
+        "shop::Cart::add::{lambda()#2}::operator()",
+        `shop::Cart::add::{lambda()#1}::operator() at line ${lineOf(SOURCE, "third lambda")}`,
+      ]);
+  });
+}
+
+test("overloads stay apart with no debug information", () => {
+  const nameOf = finder(recordExactly([compile(SOURCE, { flags: ["-O0", "-g0"] })]).file);
+  assert.deepEqual([1001, 1004, 1005].map(nameOf), [
+    "shop::Cart::add(int)",
+    "shop::Cart::add(double)",
+    "shop::Cart::add::{lambda()#1}::operator()() const in (double)",
+  ]);
+});
+
+test("a suppression covers every overload", () => {
+  const rules = path.join(scratch(), "rules");
+  fs.writeFileSync(rules, "leak:^shop::weigh$\n");
+  const leaks = (...flags) => {
+    const { stdout, stderr } = prof(["leaks", ...flags, "--", compile(SOURCE)], { cwd: scratch() });
+    return stdout + stderr;
+  };
+  assert.match(leaks(), /shop::weigh\(int\)/);
+  assert.doesNotMatch(leaks("--suppressions", rules), /shop::weigh/);
+});
+
+for (const level of ["2", "line-tables-only"]) {
+  test(`Rust's closures and async functions stay apart, with debuginfo=${level}`, (t) => {
+    if (run(["sh", "-c", "rustc --version"]).status !== 0) return t.skip("rustc is not installed");
+    const program = path.join(scratch(), "app");
+    const source = path.join(root, "tests/programs/symbols/rust_namesakes.rs");
+    const build = (debug) =>
+      run(["rustc", "--edition=2021", "-O", `-Cdebuginfo=${debug}`, source, "-o", program]);
+    // Before Rust 1.71, line tables alone were level 1.
+    const built = build(level).status === 0 || build("1").status === 0;
+    assert.ok(built);
+    const names = [100_001, 100_002, 100_003, 100_004].map(finder(recordExactly([program]).file));
+    assert.equal(new Set(names.filter(Boolean)).size, 4, names.join("\n"));
+  });
+}
+
+test("a function is one row across two builds of its program", () => {
+  const folder = scratch();
+  for (const level of ["-O0", "-O2"])
+    fs.copyFileSync(compile(SOURCE, { flags: [level] }), path.join(folder, `build${level}`));
+  const script = "for b in build*; do mkdir in$b; cp $b in$b/app; in$b/app; done";
+  const { file } = record(["sh", "-c", script], { cwd: folder, flags: ["--heap", "exact"] });
+  const nameOf = finder(file);
+  assert.deepEqual([2 * 1001, 2 * 1003, 2 * 1007].map(nameOf), [
+    "shop::Cart::add(int)",
+    "shop::Cart::add::{lambda()#2}::operator()",
+    "shop::weigh(Cart const&)",
+  ]);
+  assert.ok(stacks(file, "alloc").some(({ weight }) => weight === 2 * 1001));
+});
