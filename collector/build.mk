@@ -4,7 +4,7 @@ COLLECTOR_OBJECTS := $(COLLECTOR_SOURCES:%.c=$(BUILD)/collector/%.o)
 # These come before COMMON_FLAGS, because the shim has a base/ too.
 COLLECTOR_FLAGS := -Icollector -pthread
 COLLECTOR_LIBRARIES := -ldw -lelf -liberty -ljansson -llz4 -lncursesw -ltinfo -lpcre2-8 -lz -lm -pthread \
-	-lsqlite3
+	-llzma -lsqlite3
 COLLECTOR_EXTRA_OBJECTS :=
 
 -include collector/web/build.mk

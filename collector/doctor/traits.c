@@ -88,7 +88,8 @@ static enum module_symbols symbols_in(const struct elf_file *file)
 {
     if (elf_file_has_lines(file))
         return MODULE_HAS_LINES;
-    return has_section(file, ".symtab") ? MODULE_HAS_NAMES : MODULE_STRIPPED;
+    return has_section(file, ".symtab") || has_section(file, ".gnu_debugdata") ? MODULE_HAS_NAMES
+                                                                               : MODULE_STRIPPED;
 }
 
 /* Looks for files as a report would. */

@@ -2,6 +2,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
+#include <lzma.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
@@ -16,6 +17,8 @@
 /* A mapped file that is overwritten in place takes us down with SIGBUS, so only files that are too
  * large to copy are mapped. */
 enum { MAX_COPIED_BYTES = 64 << 20, CHECKSUM_BLOCK_BYTES = 64 << 10 };
+
+enum { FIRST_UNPACKED_BYTES = 1 << 20, MAX_UNPACKED_BYTES = 256 << 20 };
 
 static bool keep_if_elf(struct elf_file *file)
 {
@@ -51,18 +54,41 @@ bool elf_file_adopt(struct elf_file *file, int descriptor)
     return keep_if_elf(file);
 }
 
+bool elf_file_adopt_image(struct elf_file *file, char *image, size_t size_bytes)
+{
+    elf_version(EV_CURRENT);
+    *file = (struct elf_file){.descriptor = -1, .image = image, .size_bytes = size_bytes};
+    file->elf = image ? elf_memory(image, size_bytes) : NULL;
+    return keep_if_elf(file);
+}
+
 bool elf_file_open_vdso(struct elf_file *file)
 {
-    *file = (struct elf_file){.descriptor = -1};
     const Elf64_Ehdr *header = (const Elf64_Ehdr *)getauxval(AT_SYSINFO_EHDR);
-    if (header) {
-        size_t size_bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
-        file->image = memcpy(memory_resize(NULL, size_bytes, 1), header, size_bytes);
-        elf_version(EV_CURRENT);
-        file->size_bytes = size_bytes;
-        file->elf = elf_memory(file->image, size_bytes);
+    if (!header)
+        return elf_file_adopt_image(file, NULL, 0);
+    size_t size_bytes = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize;
+    char *image = memcpy(memory_resize(NULL, size_bytes, 1), header, size_bytes);
+    return elf_file_adopt_image(file, image, size_bytes);
+}
+
+bool elf_file_open_embedded(struct elf_file *file, const struct elf_file *binary)
+{
+    GElf_Shdr header;
+    Elf_Scn *section = elf_file_section(binary, ".gnu_debugdata", &header);
+    const Elf_Data *packed = section ? elf_rawdata(section, NULL) : NULL;
+    lzma_ret result = packed && packed->d_buf ? LZMA_BUF_ERROR : LZMA_DATA_ERROR;
+    char *image = NULL;
+    size_t size_bytes = 0;
+    for (size_t room = FIRST_UNPACKED_BYTES; result == LZMA_BUF_ERROR && room <= MAX_UNPACKED_BYTES;
+         room *= 4) {
+        uint64_t memory_limit = MAX_UNPACKED_BYTES;
+        free(image);
+        image = memory_resize(NULL, room, 1);
+        result = lzma_stream_buffer_decode(&memory_limit, 0, NULL, packed->d_buf, &(size_t){0},
+                                           packed->d_size, (uint8_t *)image, &size_bytes, room);
     }
-    return keep_if_elf(file);
+    return elf_file_adopt_image(file, image, result == LZMA_OK ? size_bytes : 0);
 }
 
 void elf_file_detach(struct elf_file *file)

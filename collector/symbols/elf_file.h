@@ -10,7 +10,7 @@
 struct elf_file {
     Elf *elf;
     int descriptor; /* -1 once detached. */
-    char *image;    /* The vdso's copy. */
+    char *image;    /* The bytes of one that is no file. */
     uint64_t size_bytes;
     int64_t modified_unix_us;
 };
@@ -20,6 +20,12 @@ bool elf_file_open(struct elf_file *file, const char *path);
 
 /* Takes the descriptor, which may be -1. */
 bool elf_file_adopt(struct elf_file *file, int descriptor);
+
+/* Takes the image, which was allocated, and may be NULL. */
+bool elf_file_adopt_image(struct elf_file *file, char *image, size_t size_bytes);
+
+/* MiniDebugInfo: the file of symbols that Fedora and RHEL pack into a stripped binary. */
+bool elf_file_open_embedded(struct elf_file *file, const struct elf_file *binary);
 
 /* The vdso of this process, which is the target's too if their build ids match. */
 bool elf_file_open_vdso(struct elf_file *file);

@@ -110,8 +110,10 @@ static void load_stubs(struct symbol_table *table, const struct elf_file *binary
 void symbol_table_load(struct symbol_table *table, const struct elf_file *binary,
                        const struct elf_file *debug_file)
 {
-    table->is_full =
-        load_section(table, debug_file, ".symtab") || load_section(table, binary, ".symtab");
+    table->is_full = load_section(table, debug_file, ".symtab") ||
+                     load_section(table, binary, ".symtab") ||
+                     (elf_file_open_embedded(&table->embedded, binary) &&
+                      load_section(table, &table->embedded, ".symtab"));
     load_section(table, binary, ".dynsym");
 
     struct map slots = {0};
@@ -136,6 +138,7 @@ const char *symbol_table_find(const struct symbol_table *table, const struct ran
 
 void symbol_table_free(struct symbol_table *table)
 {
+    elf_file_close(&table->embedded);
     array_free(&table->names);
     array_free(&table->functions.list);
     array_free(&table->variables.list);

@@ -7,6 +7,7 @@
 #include "symbols/ranges.h"
 
 struct symbol_table {
+    struct elf_file embedded; /* The binary's MiniDebugInfo, if that was needed. */
     ARRAY(const char *) names;
     struct ranges functions; /* One with no size is given a single byte. */
     struct ranges variables;

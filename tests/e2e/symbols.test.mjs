@@ -93,6 +93,19 @@ for (const id of ["sha1", "none"]) {
   });
 }
 
+test("names come from MiniDebugInfo, unless it is damaged", () => {
+  const program = build();
+  const [mini, packed] = [`${program}.mini`, `${program}.mini.xz`];
+  tool("objcopy", "--only-keep-debug", program, mini);
+  tool("objcopy", "--strip-all", "--keep-symbol=outer", "--keep-symbol=main", mini);
+  tool("xz", mini);
+  tool("objcopy", "--strip-all", `--add-section=.gnu_debugdata=${packed}`, program);
+  assert.deepEqual(framesOf(record([program]).file).slice(-2), ["main", "outer"]);
+  fs.truncateSync(packed, fs.statSync(packed).size >> 1);
+  tool("objcopy", `--update-section=.gnu_debugdata=${packed}`, program);
+  assert.match(framesOf(record([program]).file).at(-1), /^app\+0x/);
+});
+
 test("a recording opens after its binary is gone", () => {
   const program = build();
   const [recorded, preloaded] = [record([program]).file, preload([program]).file];
