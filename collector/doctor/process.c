@@ -81,7 +81,8 @@ static void check_libraries(struct checkup *checkup, pid_t pid, const char *prog
             array_push(&libraries.paths, path);
         } else if (strstr(path_base_name(path), ".so")) {
             checkup_add(checkup, CHECK_WARNING, "library-replaced",
-                        "%s was deleted or replaced, so its functions may have no names.", path);
+                        "%s was deleted or replaced, so only root can name all its functions.",
+                        path);
             checkup_advise(checkup, "Restart the process.");
         }
     }

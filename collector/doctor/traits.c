@@ -123,8 +123,14 @@ bool traits_read(struct traits *traits, const char *path, const char *known_path
         return false;
     char *build_id = elf_file_build_id(&file);
     traits->has_build_id = *build_id;
+    /* A running program can be read even if it was deleted or replaced. */
+    struct elf_file running = {0};
+    struct search with_running = *search;
+    if (strcmp(path, known_path) != 0 && elf_file_open(&running, path))
+        with_running.mapped = &running;
     traits->symbols =
-        find_symbols(&(struct module){.raw_path = known_path, .build_id = build_id}, search);
+        find_symbols(&(struct module){.raw_path = known_path, .build_id = build_id}, &with_running);
+    elf_file_close(&running);
     traits->is_go = has_section(&file, ".go.buildinfo") || has_section(&file, ".note.go.buildid");
     traits->has_auditor = names_auditor(&file);
 

@@ -98,6 +98,16 @@ static bool open_running(const struct quest *quest)
     return found;
 }
 
+static bool take_mapped(const struct quest *quest)
+{
+    struct elf_file *mapped = quest->search->mapped;
+    if (!mapped || !mapped->elf)
+        return false;
+    *quest->file = *mapped;
+    *mapped = (struct elf_file){0};
+    return true;
+}
+
 bool locate_path(struct elf_file *file, const char *path, const struct search *search)
 {
     *file = (struct elf_file){0};
@@ -123,9 +133,12 @@ bool locate_binary(struct elf_file *file, const struct module *module, const str
                    struct misses *misses)
 {
     const struct quest quest = {file, module, search, misses};
-    return open_in_folders(&quest, path_base_name(module->raw_path)) || open_where_it_ran(&quest) ||
+    /* An image has few names, so it comes last, unless nothing could vouch for another file. */
+    bool is_mapped_best = search->mapped && (!search->mapped->image || !*module->build_id);
+    return open_in_folders(&quest, path_base_name(module->raw_path)) ||
+           (is_mapped_best && take_mapped(&quest)) || open_where_it_ran(&quest) ||
            open_running(&quest) || borrow(&quest) || open_on_shelf(&quest, true) ||
-           download(&quest, DEBUGINFOD_BINARY);
+           download(&quest, DEBUGINFOD_BINARY) || take_mapped(&quest);
 }
 
 static bool open_by_build_id(const struct quest *quest)

@@ -21,6 +21,7 @@ struct search {
     const struct root *root; /* The process's, if it is not prof's own. */
     bool shuns_own_files;    /* The module's path says nothing of prof's own files. */
     pid_t runner_pid;        /* A process whose own program may be opened, wherever that lies. */
+    struct elf_file *mapped; /* What mapped_open() gave. It is moved out if it is used. */
     struct lender lender;
     struct identity owner;
     struct debuginfod *servers;

@@ -7,6 +7,7 @@
 #include "profile/generated.h"
 #include "symbols/binary.h"
 #include "symbols/jit.h"
+#include "symbols/mapped.h"
 
 /* Open binaries hold their symbols in memory. The rest are opened one at a time. */
 enum { MAX_KEPT_BINARIES = 256 };
@@ -14,6 +15,7 @@ enum { MAX_KEPT_BINARIES = 256 };
 struct kept {
     struct module module; /* A copy, since the profile's array moves. Its strings do not. */
     struct search search;
+    struct elf_file mapped;
     struct binary *binary;
 };
 
@@ -90,6 +92,22 @@ static struct search search_for(struct symbols *symbols, const struct module *mo
     return search;
 }
 
+/* Not left to the opener, since the process may end while that is busy. */
+static void hold_if_nameless(struct symbols *symbols, struct kept *kept)
+{
+    const struct module *module = &kept->module;
+    const struct process *process = &symbols->profile->processes.items[module->process];
+    /* Another user's stream must not get at a file with more than that user's rights. */
+    if (!module->process || module->sender_uid || process->ending != PROCESS_UNFINISHED ||
+        generated_owns(module))
+        return;
+    struct guests guests = {0};
+    pid_t pid = guests_find(&guests, identity_of(process));
+    if (pid > 0 && mapped_open(&kept->mapped, pid, module))
+        kept->search.mapped = &kept->mapped;
+    guests_free(&guests);
+}
+
 static void *open_queued(void *context)
 {
     struct symbols *symbols = context;
@@ -147,6 +165,7 @@ void symbols_prepare(struct symbols *symbols)
         struct kept *kept = &symbols->kept[symbols->queued_count];
         kept->module = code->modules.items[symbols->queued_count];
         kept->search = search_for(symbols, &kept->module);
+        hold_if_nameless(symbols, kept);
     }
     pthread_cond_signal(&symbols->changed);
     pthread_mutex_unlock(&symbols->lock);
@@ -173,8 +192,10 @@ void symbols_free(struct symbols *symbols)
     if (!symbols)
         return;
     stop_opener(symbols);
-    for (size_t i = 0; i < MAX_KEPT_BINARIES; i++)
+    for (size_t i = 0; i < MAX_KEPT_BINARIES; i++) {
         binary_close(symbols->kept[i].binary);
+        elf_file_close(&symbols->kept[i].mapped);
+    }
     jit_free(symbols->jit);
     shelf_free(symbols->shelf);
     debuginfod_free(symbols->servers);
@@ -184,11 +205,13 @@ void symbols_free(struct symbols *symbols)
     free(symbols);
 }
 
-static struct binary *open_now(struct symbols *symbols, const struct module *module)
+static struct binary *open_now(struct symbols *symbols, uint32_t index)
 {
     const struct profile *profile = symbols->profile;
+    const struct module *module = &profile->code.modules.items[index];
     struct search search = search_for(symbols, module);
     search.servers = symbols->servers;
+    search.mapped = index < MAX_KEPT_BINARIES ? &symbols->kept[index].mapped : NULL;
     if (profile->start_unix_us && profile->recording_count == 1)
         search.ran_until_unix_us = profile->start_unix_us + (profile->end_us - profile->start_us);
     return binary_open(module, &search);
@@ -204,7 +227,7 @@ static struct binary *improve(struct symbols *symbols, uint32_t index)
     if (kept &&
         ((!symbols->servers && !has_more_rights) || binary_symbols(kept) == MODULE_HAS_LINES))
         return kept;
-    struct binary *fresh = open_now(symbols, module);
+    struct binary *fresh = open_now(symbols, index);
     bool is_better = !kept || binary_symbols(fresh) < binary_symbols(kept);
     binary_close(is_better ? kept : fresh);
     return is_better ? fresh : kept;

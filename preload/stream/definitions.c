@@ -51,7 +51,8 @@ static bool find_path(const struct mapping *mapping, void *context)
     return false;
 }
 
-/* The loader has no name for the program, and may have a relative one for a library. */
+/* The loader has no name for the program. For a library it may have a relative one, or that of a
+ * descriptor. */
 static const char *path_of(const struct module *module)
 {
     static const char deleted[] = " (deleted)";

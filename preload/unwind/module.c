@@ -124,7 +124,8 @@ static struct module *add(const struct module *found, const char *path)
     struct module whole = *found;
     whole.id = module->id;
     whole.path = memcpy(copy, path, path_bytes);
-    whole.path_is_sure = path_is_sure && !(found->flags & WIRE_MODULE_PROGRAM);
+    bool is_descriptor = text_starts_with(path, "/proc/") || text_starts_with(path, "/dev/fd/");
+    whole.path_is_sure = path_is_sure && !is_descriptor && !(found->flags & WIRE_MODULE_PROGRAM);
     *module = whole;
     return module;
 }

@@ -30,7 +30,7 @@ struct module {
     uintptr_t fingerprint_address;
     uint64_t fingerprint;
     const char *path;  /* Empty for the program. */
-    bool path_is_sure; /* It was not made from a relative one. */
+    bool path_is_sure; /* It was not made from a relative one, and names no descriptor. */
     bool permanent;    /* Loaded at start-up, so never unloaded. */
     bool is_shim;
     enum module_state state; /* Changed under the unwind lock. */

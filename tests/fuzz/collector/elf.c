@@ -1,6 +1,11 @@
-/* The parts of a binary that prof reads itself: the unwind table's index, and the linkage table. */
+/* The parts of a binary that prof reads itself: the unwind table's index, the linkage table, and
+ * the segments of one that is loaded. */
+#include <fcntl.h>
+#include <unistd.h>
+
 #include "../fuzz.h"
 #include "../support/reports.h"
+#include "symbols/loaded_image.h"
 #include "symbols/symbol_table.h"
 #include "symbols/unwind_table.h"
 
@@ -31,8 +36,15 @@ bool __real_elf_file_open(struct elf_file *file, const char *path);
 int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size_bytes)
 {
     struct elf_file file;
-    if (__real_elf_file_open(&file, file_holding(bytes, size_bytes)))
+    const char *path = file_holding(bytes, size_bytes);
+    if (__real_elf_file_open(&file, path))
         look_up(&file);
     elf_file_close(&file);
+
+    int memory = open(path, O_RDONLY);
+    if (loaded_image_read(&file, memory, 0))
+        look_up(&file);
+    elf_file_close(&file);
+    close(memory);
     return 0;
 }
