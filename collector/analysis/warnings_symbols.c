@@ -2,6 +2,7 @@
 #include "analysis/warnings.h"
 
 #include "base/memory.h"
+#include "symbols/advice.h"
 
 enum { MAX_NAMED_MODULES = 3 };
 
@@ -28,24 +29,18 @@ static uint32_t *find_blamed_modules(const struct findings *findings, const stru
     return types;
 }
 
-struct symbol_advice {
-    enum module_symbols symbols;
-    const char *code;
-    const char *cause; /* Comes before the modules' names. */
-    const char *next_step;
-};
-
 static void add_symbol_doubt(struct findings *findings, const struct code *code,
-                             const uint32_t *blamed_types, const struct symbol_advice *advice)
+                             const uint32_t *blamed_types, enum advice kind)
 {
-    bool is_gone = advice->symbols >= MODULE_MISSING;
+    const struct advice_words *advice = &advice_table[kind];
+    bool is_gone = kind == ADVICE_MISSING || kind == ADVICE_REPLACED;
     struct text names = {0};
     size_t count = 0;
     uint32_t types = 0;
     for (size_t i = 1; i < code->modules.count; i++) {
         const struct module *module = &code->modules.items[i];
-        if (module->symbols != advice->symbols || module->flags & WIRE_MODULE_VDSO ||
-            (!is_gone && !blamed_types[i]))
+        if (advice_for(module->path, module->symbols, module->obstacle) != kind ||
+            module->flags & WIRE_MODULE_VDSO || (!is_gone && !blamed_types[i]))
             continue;
         types |= is_gone ? ON_ALL : blamed_types[i];
         if (count++ < MAX_NAMED_MODULES)
@@ -63,28 +58,15 @@ static void add_symbol_doubt(struct findings *findings, const struct code *code,
 
 static void add_symbol_doubts(struct findings *findings, const struct code *code)
 {
-    static const struct symbol_advice advice[] = {
-        {MODULE_MISSING, "binary-missing",
-         "Names are missing for what was deleted, or cannot be read here:",
-         "Give --symbols a folder with the same build, or run `prof report` once where it was "
-         "recorded."},
-        {MODULE_REPLACED, "binary-replaced",
-         "Names are missing for what was rebuilt or replaced since it ran:",
-         "Give --symbols a folder with the build that ran, or record again."},
-        {MODULE_STRIPPED, "no-symbols", "Symbols are missing from",
-         "Build with -g and do not strip, or report again with --symbols DIR or its -dbgsym "
-         "package."},
-        {MODULE_HAS_NAMES, "no-lines", "Source lines are missing from", "Build with -g."},
-    };
     uint32_t *blamed_types = find_blamed_modules(findings, code);
-    for (size_t i = 0; i < LENGTH_OF(advice); i++)
-        add_symbol_doubt(findings, code, blamed_types, &advice[i]);
+    for (enum advice kind = ADVICE_NONE + 1; kind < ADVICE_COUNT; kind++)
+        add_symbol_doubt(findings, code, blamed_types, kind);
     free(blamed_types);
 }
 
 static void add_symbol_troubles(struct findings *findings, const struct losses *losses)
 {
-    static const struct symbol_advice advice[SYMBOL_TROUBLES] = {
+    static const struct advice_words advice[SYMBOL_TROUBLES] = {
         [TROUBLE_DAMAGED_FILE] =
             {.code = "damaged-binary",
              .cause = "No names were taken from a file that is damaged or cut short:",

@@ -131,6 +131,10 @@ bool traits_read(struct traits *traits, const char *path, const char *known_path
     traits->symbols =
         find_symbols(&(struct module){.raw_path = known_path, .build_id = build_id}, &with_running);
     elf_file_close(&running);
+    enum debug_obstacle obstacle =
+        elf_file_names_debug_file(&file) ? DEBUG_APART : DEBUG_NO_OBSTACLE;
+    traits->advice =
+        advice_for(known_path, traits->symbols, elf_file_needs_zstd(&file) ? DEBUG_ZSTD : obstacle);
     traits->is_go = has_section(&file, ".go.buildinfo") || has_section(&file, ".note.go.buildid");
     traits->has_auditor = names_auditor(&file);
 

@@ -2,11 +2,13 @@
 #ifndef PROF_DOCTOR_TRAITS_H
 #define PROF_DOCTOR_TRAITS_H
 
+#include "symbols/advice.h"
 #include "symbols/locate.h"
 
 struct traits {
     enum module_symbols symbols; /* With its debug file, if one is found. */
-    const char *allocator;       /* The entry point of one that it holds, or NULL. */
+    enum advice advice;
+    const char *allocator; /* The entry point of one that it holds, or NULL. */
     bool has_build_id;
     bool lacks_unwind_tables; /* For most of its code. */
     bool is_sanitized;

@@ -32,6 +32,18 @@ enum module_symbols {
     MODULE_REPLACED = 5   /* The file at its path is another build. */
 };
 
+/* Why a binary that was built with debug information gave less than all of it. The values are
+ * stored in recordings. */
+enum debug_obstacle {
+    DEBUG_NO_OBSTACLE = 0,
+    DEBUG_APART = 1,         /* It was moved to a debug file, which was not found. */
+    DEBUG_ZSTD = 2,          /* libelf cannot unpack its sections. */
+    DEBUG_LACKS_SHARED = 3,  /* The file that dwz split off was not found. */
+    DEBUG_LACKS_OBJECTS = 4, /* With these two it has lines, and no inlined calls. */
+    DEBUG_IN_PACKAGE = 5,
+    DEBUG_OBSTACLES
+};
+
 #define MAP_MAX_MIB 256
 
 /* Why a perf map did not name all of a process's generated code. */
@@ -75,6 +87,7 @@ struct module {
     uint32_t process;     /* The first that loaded it, whose files its path is among. */
     uint32_t sender_uid;  /* That process's, until a trusted stream names it too. */
     enum module_symbols symbols;
+    enum debug_obstacle obstacle;
     struct generator generator;
 };
 

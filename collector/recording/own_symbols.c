@@ -18,6 +18,8 @@ static void write_symbol_module(struct encoder *out, const struct module *module
     encoder_number(out, module->flags);
     encoder_number(out, module->symbols);
     field_write_module(out, module);
+    if (module->obstacle)
+        encoder_number(out, module->obstacle);
     encoder_record(out, OWN_SYMBOL_MODULE);
 }
 
@@ -27,8 +29,11 @@ uint32_t own_read_symbol_module(struct profile *profile, struct cursor *in)
     enum module_symbols symbols = cursor_at_most(in, MODULE_STRIPPED);
     uint32_t index = field_read_module(profile, in, flags);
     struct module *module = &profile->code.modules.items[index];
-    if (index && (!was_read(module->symbols) || symbols < module->symbols))
+    uint64_t obstacle = cursor_has_more(in) ? cursor_number(in) : DEBUG_NO_OBSTACLE;
+    if (index && (!was_read(module->symbols) || symbols < module->symbols)) {
         module->symbols = symbols;
+        module->obstacle = obstacle < DEBUG_OBSTACLES ? obstacle : DEBUG_NO_OBSTACLE;
+    }
     return index;
 }
 

@@ -15,8 +15,10 @@ static void copy_frames(struct code *code, uint32_t location, const struct code 
     uint32_t module = code->locations.items[location].module;
     enum module_symbols found = known->modules.items[named->module].symbols;
     enum module_symbols *had = &code->modules.items[module].symbols;
-    if (module && (*had == MODULE_UNREAD || found < *had))
+    if (module && (*had == MODULE_UNREAD || found < *had)) {
         *had = found;
+        code->modules.items[module].obstacle = known->modules.items[named->module].obstacle;
+    }
     for (size_t i = 0; i < named->frame_count; i++) {
         const struct frame *frame = &known->frames.items[named->first_frame + i];
         struct function function = known->functions.items[frame->function];

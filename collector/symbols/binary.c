@@ -17,6 +17,7 @@ struct binary {
     struct symbol_table table;
     struct unwind_table unwind_table;
     enum module_symbols symbols;
+    enum debug_obstacle obstacle;
     struct misses misses;
 };
 
@@ -25,8 +26,10 @@ static struct debug_info *read_debug_info(struct binary *binary, const struct el
                                           const struct module *module, const struct search *search)
 {
     struct debug_info *info = debug_info_new(file);
-    if (!info)
+    if (!info) {
+        binary->obstacle = elf_file_needs_zstd(file) ? DEBUG_ZSTD : binary->obstacle;
         return NULL;
+    }
     char *build_id;
     struct module shared = {.raw_path = debug_info_shared_path(info, &build_id),
                             .name = module->name};
@@ -36,10 +39,28 @@ static struct debug_info *read_debug_info(struct binary *binary, const struct el
           debug_info_use_shared(info, &binary->shared_file))) {
         debug_info_free(info);
         elf_file_close(&binary->shared_file);
+        binary->obstacle = DEBUG_LACKS_SHARED;
         info = NULL;
     }
     free(build_id);
     return info;
+}
+
+static enum debug_obstacle find_obstacle(const struct binary *binary, const struct module *module,
+                                         const struct search *search)
+{
+    if (!binary->debug_info) {
+        bool is_apart = !binary->obstacle && elf_file_names_debug_file(&binary->file);
+        return is_apart ? DEBUG_APART : binary->obstacle;
+    }
+    if (!debug_info_lacks_split_units(binary->debug_info))
+        return DEBUG_NO_OBSTACLE;
+    struct elf_file package;
+    char *path = memory_format("%s.dwp", module->raw_path);
+    bool has_package = locate_path(&package, path, search);
+    elf_file_close(&package);
+    free(path);
+    return has_package ? DEBUG_IN_PACKAGE : DEBUG_LACKS_OBJECTS;
 }
 
 struct binary *binary_open(const struct module *module, const struct search *search)
@@ -53,6 +74,7 @@ struct binary *binary_open(const struct module *module, const struct search *sea
     symbol_table_load(&binary->table, &binary->file, &binary->debug_file);
     unwind_table_load(&binary->unwind_table, &binary->file);
 
+    binary->obstacle = find_obstacle(binary, module, search);
     if (binary->debug_info)
         binary->symbols = MODULE_HAS_LINES;
     else if (binary->table.is_full)
@@ -86,6 +108,11 @@ void binary_close(struct binary *binary)
 enum module_symbols binary_symbols(const struct binary *binary)
 {
     return binary->symbols;
+}
+
+enum debug_obstacle binary_obstacle(const struct binary *binary)
+{
+    return binary->obstacle;
 }
 
 const char *binary_damaged_path(const struct binary *binary)

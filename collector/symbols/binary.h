@@ -13,6 +13,7 @@ struct binary *binary_open(const struct module *module, const struct search *sea
 void binary_close(struct binary *binary);
 
 enum module_symbols binary_symbols(const struct binary *binary);
+enum debug_obstacle binary_obstacle(const struct binary *binary);
 
 /* A damaged file that might have told more, or NULL. */
 const char *binary_damaged_path(const struct binary *binary);

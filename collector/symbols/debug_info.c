@@ -26,6 +26,7 @@ struct debug_info {
     struct map copies; /* From a declaration to one of those functions. */
     struct ranges unit_ranges;
     struct dwarf_names names;
+    bool lacks_split_units;
 };
 
 static bool add_ranges(struct ranges *ranges, Dwarf_Die *entry, size_t item)
@@ -53,6 +54,7 @@ struct debug_info *debug_info_new(const struct elf_file *file)
     uint8_t type;
     for (Dwarf_CU *next = NULL;
          dwarf_get_units(dwarf, next, &next, NULL, &type, &unit.lines, &unit.entries) == 0;) {
+        info->lacks_split_units |= type == DW_UT_skeleton && !unit.entries.addr;
         if (type != DW_UT_skeleton || !unit.entries.addr)
             unit.entries = unit.lines;
         if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
@@ -80,6 +82,11 @@ void debug_info_free(struct debug_info *info)
     dwarf_end(info->dwarf);
     dwarf_end(info->shared);
     free(info);
+}
+
+bool debug_info_lacks_split_units(const struct debug_info *info)
+{
+    return info->lacks_split_units;
 }
 
 const char *debug_info_shared_path(const struct debug_info *info, char **build_id)

@@ -29,6 +29,9 @@ struct source_frame {
 struct debug_info *debug_info_new(const struct elf_file *file);
 void debug_info_free(struct debug_info *info);
 
+/* Whether it was built with -gsplit-dwarf, and libdw did not find all that was split off. */
+bool debug_info_lacks_split_units(const struct debug_info *info);
+
 /* The path of the file into which dwz moved the entries that several binaries share, or NULL.
  * The caller frees the build id. */
 const char *debug_info_shared_path(const struct debug_info *info, char **build_id);

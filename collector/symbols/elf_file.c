@@ -157,6 +157,23 @@ bool elf_file_has_lines(const struct elf_file *file)
            elf_file_section(file, ".zdebug_line", &header);
 }
 
+bool elf_file_needs_zstd(const struct elf_file *file)
+{
+    const Elf64_Word zstd = 2; /* ELFCOMPRESS_ZSTD, which older headers lack. */
+    GElf_Shdr header;
+    GElf_Chdr compression;
+    Elf_Scn *section = elf_file_section(file, ".debug_info", &header);
+    return section && gelf_getchdr(section, &compression) && compression.ch_type == zstd &&
+           elf_compress(section, 0, 0) < 0;
+}
+
+bool elf_file_names_debug_file(const struct elf_file *file)
+{
+    GElf_Shdr header;
+    return elf_file_section(file, ".gnu_debuglink", &header) ||
+           elf_file_section(file, ".gnu_debugdata", &header);
+}
+
 bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum)
 {
     Bytef block[CHECKSUM_BLOCK_BYTES];

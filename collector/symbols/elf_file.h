@@ -44,6 +44,12 @@ bool elf_file_is_damaged(const struct elf_file *file);
 
 bool elf_file_has_lines(const struct elf_file *file);
 
+/* Whether its DWARF is compressed with zstd, which this libelf cannot unpack. */
+bool elf_file_needs_zstd(const struct elf_file *file);
+
+/* Whether it shows that its debug information was moved to another file. */
+bool elf_file_names_debug_file(const struct elf_file *file);
+
 /* The CRC-32 of the whole file, which must not be detached. */
 bool elf_file_has_checksum(const struct elf_file *file, uint32_t checksum);
 

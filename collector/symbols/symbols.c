@@ -258,6 +258,8 @@ static void resolve_module(struct symbols *symbols, uint32_t index, uint32_t fir
     bool is_better = binary_symbols(binary) < module->symbols;
     if (has_unnamed || is_better)
         module->symbols = binary_symbols(binary);
+    if (module->symbols == binary_symbols(binary))
+        module->obstacle = binary_obstacle(binary);
     for (uint32_t i = first; i; i = next[i]) {
         if (is_better || !code->locations.items[i].frame_count)
             binary_name_location(binary, code, i);

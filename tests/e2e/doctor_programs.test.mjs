@@ -51,6 +51,10 @@ for (const [flag, level, code, words] of [
     assertFound(doctor([build(flag)]), level, code, words));
 }
 
+test("a program of the system's is not to be built again", () => {
+  assertFound(doctor(["/usr/bin/xz"]), "warning", "no-symbols", /\nInstall its -dbgsym/);
+});
+
 test("an allocator inside the program", () => {
   const found = doctor([compile("summary/has_its_own_malloc.c")]);
   assertFound(found, "warning", "allocator-in-program", /own malloc/);

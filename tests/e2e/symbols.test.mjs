@@ -106,6 +106,53 @@ test("names come from MiniDebugInfo, unless it is damaged", () => {
   assert.match(framesOf(record([program]).file).at(-1), /^app\+0x/);
 });
 
+const warningsOf = (file) =>
+  report(file, "alloc").warnings.map(({ code, cause, next_step }) => `${code}: ${cause} ${next_step}`);
+
+// A newer libdw reads the form, and then there is nothing to warn of.
+function assertReadOrExplained(file, pattern) {
+  const warnings = warningsOf(file);
+  if (!warnings.length) return assertFullyNamed(file);
+  assert.match(warnings.join("\n"), pattern);
+  assert.doesNotMatch(warnings.join("\n"), /with -g\b/);
+}
+
+test("zstd sections are read or blamed, even once the binary is gone", () => {
+  const program = build(["-O2", "-Wl,--compress-debug-sections=zstd"]);
+  const { file } = record([program]);
+  fs.rmSync(program);
+  assertReadOrExplained(file, /^no-lines: .*zstd sections of app\./);
+});
+
+test("split DWARF is read, and what is missing of it is named", () => {
+  const cwd = scratch();
+  const [program, object] = [path.join(cwd, "app"), path.join(cwd, "app.o")];
+  const programs = path.join(root, "tests/programs");
+  const flags = ["-O2", "-gdwarf-4", "-gsplit-dwarf", `-I${programs}`];
+  tool("gcc", ...flags, "-c", path.join(programs, SOURCE), "-o", object);
+  tool("gcc", object, "-o", program);
+  assert.ok(framesOf(record([program]).file).join(";").endsWith(FULL_STACK));
+  tool("dwp", path.join(cwd, "app.dwo"), "-o", `${program}.dwp`);
+  fs.rmSync(path.join(cwd, "app.dwo"));
+  assertReadOrExplained(record([program]).file, /^no-inlined-calls: .*DWARF package/);
+  fs.rmSync(`${program}.dwp`);
+  assert.match(warningsOf(record([program]).file)[0], /^no-inlined-calls: .*\.dwo files of app/);
+});
+
+test("only what the user built without -g is to be built with it", () => {
+  const adviceAt = (name, prepare = () => {}) => {
+    const program = path.join(scratch(), name);
+    fs.mkdirSync(path.dirname(program), { recursive: true });
+    fs.copyFileSync(compile(SOURCE, { flags: ["-O2", "-g0"] }), program);
+    prepare(program);
+    return warningsOf(record([program]).file).join("\n");
+  };
+  assert.match(adviceAt("app"), /^no-lines: .* Build with -g\.$/);
+  const linkAway = (program) => tool("objcopy", "--add-gnu-debuglink=/bin/sh", program);
+  for (const advice of [adviceAt("site-packages/app"), adviceAt("lua5.4"), adviceAt("app", linkAway)])
+    assert.match(advice, /^no-lines: Source lines are missing from \S+ Install its -dbgsym/);
+});
+
 test("a recording opens after its binary is gone", () => {
   const program = build();
   const [recorded, preloaded] = [record([program]).file, preload([program]).file];
