@@ -8,6 +8,7 @@
 #include "python/functions.h"
 #include "python/state.h"
 #include "unwind/frame.h"
+#include "unwind/module.h"
 
 enum {
     CACHE_BITS = 9,
@@ -188,15 +189,31 @@ static uint32_t holder_of(const struct trace *trace, uint32_t first, uintptr_t a
     return trace->depth;
 }
 
+/* A greenlet shares its thread's stack, so what lies beyond its entry is left over from others.
+ * That entry is the extension's first frame outside the outermost Python frame. */
+static void end_at_greenlet(struct trace *trace, uint32_t first)
+{
+    for (uint32_t i = first; i < trace->depth; i++) {
+        const struct module *module = module_by_id(frame_module_id(trace->frames[i]));
+        if (module && module->is_greenlet) {
+            trace->depth = i + 1;
+            trace->cut = false;
+        }
+    }
+}
+
 void python_stack_weave(struct python_stack *stack, struct trace *trace)
 {
     uint32_t depth = 0;
     uint32_t native = 0;
     uint32_t script = 0;
     bool is_too_deep = false;
+    bool is_outermost_held = false;
     for (const struct entry *entry = stack->entries; entry < stack->entries + stack->entry_count;
          script = entry++->end) {
         uint32_t holder = holder_of(trace, native, entry->anchor);
+        if (entry->end > script)
+            is_outermost_held = holder < trace->depth;
         if ((is_too_deep = !entry->anchor)) {
             holder = native;
             while (holder < trace->depth &&
@@ -209,6 +226,8 @@ void python_stack_weave(struct python_stack *stack, struct trace *trace)
         add_woven(stack, &depth, &stack->frames[script], entry->end - script);
         native = holder + (holder < trace->depth && entry->end > script);
     }
+    if (!is_too_deep && is_outermost_held)
+        end_at_greenlet(trace, native);
     if (!is_too_deep)
         add_woven(stack, &depth, &trace->frames[native], trace->depth - native);
     memcpy(trace->frames, stack->woven, depth * sizeof *trace->frames);

@@ -79,6 +79,16 @@ uintptr_t code_direct_callee(uintptr_t return_address)
     return callee;
 }
 
+bool code_ends_fiber(uintptr_t return_address)
+{
+    /* The fiber is entered by `push rbp; jmp rbx`, and `xor rdi, rdi` starts its call of _exit. */
+    static const uint8_t trampoline[] = {OPCODE_PUSH_BP, OPCODE_GROUP_5, 0xe3,
+                                         PREFIX_WIDE,    0x31,           0xff};
+    uint8_t code[sizeof trampoline];
+    return peek(code, return_address - sizeof code / 2, sizeof code) &&
+           memcmp(code, trampoline, sizeof code) == 0;
+}
+
 int code_frameless_offset(uintptr_t address)
 {
     /* `mov rbp, rsp` has two encodings. */

@@ -14,6 +14,9 @@ bool code_follows_call(uintptr_t address);
 /* Where the call before this address goes; 0 if there is none, or it is indirect. */
 uintptr_t code_direct_callee(uintptr_t return_address);
 
+/* Whether this is where a fiber of Boost.Context returns to, as PHP's and Folly's do. */
+bool code_ends_fiber(uintptr_t return_address);
+
 /* For code with no table that was interrupted at this address: how far above sp its return address
  * lies, if it is building its frame or has left it. Otherwise -1. */
 int code_frameless_offset(uintptr_t address);

@@ -126,6 +126,8 @@ static struct module *add(const struct module *found, const char *path)
     whole.path = memcpy(copy, path, path_bytes);
     bool is_descriptor = text_starts_with(path, "/proc/") || text_starts_with(path, "/dev/fd/");
     whole.path_is_sure = path_is_sure && !is_descriptor && !(found->flags & WIRE_MODULE_PROGRAM);
+    const char *slash = strrchr(path, '/');
+    whole.is_greenlet = slash && text_starts_with(slash, "/_greenlet.");
     *module = whole;
     return module;
 }

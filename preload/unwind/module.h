@@ -33,6 +33,7 @@ struct module {
     bool path_is_sure; /* It was not made from a relative one, and names no descriptor. */
     bool permanent;    /* Loaded at start-up, so never unloaded. */
     bool is_shim;
+    bool is_greenlet;        /* Python's extension of that name. */
     enum module_state state; /* Changed under the unwind lock. */
     bool is_kept;            /* These two are the helper's. */
     uint32_t sent_in;        /* The checkpoint since which its readers know it. */

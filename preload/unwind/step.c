@@ -24,6 +24,8 @@ static void derive_and_store(void *argument)
     struct rule rule =
         derive_rule(module, module->permanent ? MODULE_IN_USE : walker_access(walker),
                     walker->at.address, &walker->function);
+    if (rule.form == RULE_NO_TABLE && code_ends_fiber(walker->at.address + 1))
+        rule.form = RULE_OUTERMOST;
     rule.flags = (module->permanent ? 0 : RULE_UNLOADABLE) | (module->is_shim ? RULE_IN_SHIM : 0) |
                  (walker->at.interrupted ? RULE_INTERRUPTED : 0);
     walker->frame = frame_make(module->id, walker->at.address);
