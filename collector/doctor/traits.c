@@ -144,7 +144,11 @@ bool traits_read(struct traits *traits, const char *path, const char *known_path
     read_symbols(traits, &file, ".symtab", &coverage);
     if (!coverage.probes)
         probe_evenly(&coverage, &file);
-    traits->lacks_unwind_tables = coverage.misses && coverage.misses * 2 >= coverage.probes;
+    GElf_Shdr rules;
+    bool has_debug_frame =
+        elf_file_section(&file, ".debug_frame", &rules) && !(rules.sh_flags & SHF_COMPRESSED);
+    traits->lacks_unwind_tables =
+        !has_debug_frame && coverage.misses && coverage.misses * 2 >= coverage.probes;
     free(build_id);
     elf_file_close(&file);
     return true;

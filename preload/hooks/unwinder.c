@@ -12,6 +12,7 @@
 #include "hooks/next.h"
 #include "scan/layout.h"
 #include "unwind/cache.h"
+#include "unwind/debug_frame.h"
 #include "unwind/derive.h"
 #include "unwind/module.h"
 #include "unwind/walk.h"
@@ -146,6 +147,9 @@ bool unwinder_init(uintptr_t first_sp, uintptr_t allocator_address, const char *
     if (!unwind_lock_init() || !cache_init())
         return false;
     images_walk(note_module, &allocator_address);
+    /* Other modules are searched when a walk has failed in them, which costs their first stacks. */
+    if (module_by_id(1) && derive_has_few_rules(module_by_id(1)))
+        debug_frame_load(module_by_id(1), UNWIND_IN_HOOK);
     walk_set_ends(fiber_return_address(), first_sp);
     const struct link_map *last = _r_debug.r_map;
     while (last->l_next)

@@ -9,6 +9,7 @@
 #include "sample/heap_stack.h"
 #include "sample/label_names.h"
 #include "stream/writer.h"
+#include "unwind/debug_frame.h"
 #include "unwind/module.h"
 
 /* The stacks of CPU and wall samples never stop changing, so their table starts over when full. */
@@ -73,6 +74,8 @@ struct wire_place definitions_place(uint64_t frame)
     struct module *module = module_by_id(frame_module_id(frame));
     if (!module)
         return (struct wire_place){0, frame_address(frame)};
+    if (module->lacks_rules)
+        debug_frame_load(module, UNWIND_IN_HELPER);
     if (module->sent_in != checkpoint) {
         module->sent_in = checkpoint;
         struct chunk *out = writer_begin_record(WIRE_MODULE);

@@ -5,6 +5,7 @@
 #include <libunwind.h>
 
 #include "base/peek.h"
+#include "unwind/debug_frame.h"
 
 #define NAME_OF(function) QUOTED(function)
 #define QUOTED(text) #text
@@ -14,6 +15,7 @@
 #define SYMBOL_ZERO (UINT64_C(1) << 39) /* Leaves room for offsets of either sign. */
 
 enum { SYMBOL_SOURCE_SHIFT = 40, MAX_LOADS = 24, NO_SOURCE = -1, COPY_BYTES = 256 };
+enum { MOST_ADDED_RULES = 5 };
 
 /* The head of .eh_frame_hdr, in the one encoding that linkers write. */
 struct unwind_index {
@@ -115,6 +117,10 @@ static int access_memory(unw_addr_space_t space, unw_word_t address, unw_word_t 
     }
     if (range_holds(step->module->range, address)) {
         read = read_module_word(step, address, value);
+    } else if (step->module->debug_frame &&
+               range_holds_all(step->module->debug_frame->copy, address, WORD_BYTES)) {
+        memcpy(value, (const void *)address, sizeof *value);
+        read = true;
     } else if (step->stack) {
         read = stack_reader_load(step->stack, address, value);
     } else if (term_of(address).source != NO_SOURCE && step->loads < MAX_LOADS) {
@@ -143,34 +149,54 @@ static int access_register(unw_addr_space_t space, unw_regnum_t number, unw_word
     return 0;
 }
 
+static bool describe_eh_frame(struct step *step, unw_dyn_info_t *table)
+{
+    uintptr_t start = step->module->unwind_index;
+    uint64_t words[2];
+    struct unwind_index index;
+    if (!start || !read_module_word(step, start, &words[0]) ||
+        !read_module_word(step, start + WORD_BYTES, &words[1]))
+        return false;
+    memcpy(&index, words, sizeof index);
+    table->format = UNW_INFO_FORMAT_REMOTE_TABLE;
+    table->u.rti = (unw_dyn_remote_table_info_t){
+        .segbase = start, .table_len = index.count, .table_data = start + sizeof index};
+    return (index.pointer_encoding & ENCODING_SIZE_MASK) == ENCODING_4_BYTES &&
+           index.count_encoding == ENCODING_4_BYTES &&
+           index.table_encoding == ENCODING_SORTED_OFFSETS;
+}
+
+static bool describe_debug_frame(struct step *step, unw_dyn_info_t *table)
+{
+    const struct debug_frame_row *row = debug_frame_find(step->module, step->address);
+    if (!row)
+        return false;
+    table->format = UNW_INFO_FORMAT_IP_OFFSET;
+    table->u.rti = (unw_dyn_remote_table_info_t){.segbase = step->module->debug_frame->copy.start,
+                                                 .table_len = 1,
+                                                 .table_data = (uintptr_t)row};
+    return true;
+}
+
 /* Never -UNW_ENOINFO: on that, libunwind starts to guess, and follows wild addresses. */
 static int find_function(unw_addr_space_t space, unw_word_t address, unw_proc_info_t *info,
                          int need_unwind_info, void *argument)
 {
+    static bool (*const sources[])(struct step *, unw_dyn_info_t *) = {describe_eh_frame,
+                                                                       describe_debug_frame};
     struct step *step = argument;
-    uintptr_t start = step->module->unwind_index;
-    uint64_t words[2];
-    struct unwind_index index;
     /* After a step, libunwind may look up the caller too. */
-    if (address != step->address || !start || !read_module_word(step, start, &words[0]) ||
-        !read_module_word(step, start + WORD_BYTES, &words[1]))
-        return -UNW_EINVAL;
-    memcpy(&index, words, sizeof index);
-    if ((index.pointer_encoding & ENCODING_SIZE_MASK) != ENCODING_4_BYTES ||
-        index.count_encoding != ENCODING_4_BYTES || index.table_encoding != ENCODING_SORTED_OFFSETS)
-        return -UNW_EINVAL;
-
-    unw_dyn_info_t table = {
-        .start_ip = step->module->range.start,
-        .end_ip = step->module->range.end,
-        .format = UNW_INFO_FORMAT_REMOTE_TABLE,
-        .u.rti = {.segbase = start, .table_len = index.count, .table_data = start + sizeof index},
-    };
-    if (libunwind.search_table(space, address, &table, info, need_unwind_info, step) < 0)
-        return -UNW_EINVAL;
-    step->has_table = true;
-    step->function = info->start_ip;
-    return 0;
+    for (size_t i = 0; i < LENGTH_OF(sources) && address == step->address; i++) {
+        unw_dyn_info_t table = {.start_ip = step->module->range.start,
+                                .end_ip = step->module->range.end};
+        if (sources[i](step, &table) &&
+            libunwind.search_table(space, address, &table, info, need_unwind_info, step) >= 0) {
+            step->has_table = true;
+            step->function = info->start_ip;
+            return 0;
+        }
+    }
+    return -UNW_EINVAL;
 }
 
 static void release_function(unw_addr_space_t space, unw_proc_info_t *info, void *argument)
@@ -286,4 +312,11 @@ bool derive_step(const struct module *module, enum module_access access, uintptr
     }
     *registers = caller;
     return registers_know(&caller, REGISTER_SP) && registers_know(&caller, REGISTER_PC);
+}
+
+bool derive_has_few_rules(const struct module *module)
+{
+    struct step step = {.module = module, .access = MODULE_IN_USE};
+    unw_dyn_info_t table;
+    return !describe_eh_frame(&step, &table) || table.u.rti.table_len <= MOST_ADDED_RULES;
 }

@@ -22,4 +22,7 @@ struct rule derive_rule(const struct module *module, enum module_access access, 
 bool derive_step(const struct module *module, enum module_access access, uintptr_t address,
                  struct registers *registers, struct stack_reader *stack);
 
+/* Whether a permanent module has no rules but those that the linker and libc's start-up add. */
+bool derive_has_few_rules(const struct module *module);
+
 #endif

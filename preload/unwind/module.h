@@ -19,6 +19,8 @@ enum module_state {
     MODULE_VACANT  /* So did the next, and its id is free. */
 };
 
+struct debug_frame;
+
 struct module {
     uint32_t id;
     uint32_t flags; /* enum wire_module_flag */
@@ -33,7 +35,10 @@ struct module {
     bool path_is_sure; /* It was not made from a relative one, and names no descriptor. */
     bool permanent;    /* Loaded at start-up, so never unloaded. */
     bool is_shim;
-    bool is_greenlet;        /* Python's extension of that name. */
+    bool is_greenlet;         /* Python's extension of that name. */
+    _Atomic bool lacks_rules; /* A walk has met code that its tables leave out. */
+    bool was_searched;        /* For the following. */
+    const struct debug_frame *debug_frame;
     enum module_state state; /* Changed under the unwind lock. */
     bool is_kept;            /* These two are the helper's. */
     uint32_t sent_in;        /* The checkpoint since which its readers know it. */

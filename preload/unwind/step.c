@@ -17,7 +17,7 @@ static bool run_locked(struct walker *walker, void (*work)(void *))
 static void derive_and_store(void *argument)
 {
     struct walker *walker = argument;
-    const struct module *module = module_at(walker->at.address, walker_access(walker));
+    struct module *module = module_at(walker->at.address, walker_access(walker));
     walker->succeeded = true;
     if (!module)
         return;
@@ -26,6 +26,8 @@ static void derive_and_store(void *argument)
                     walker->at.address, &walker->function);
     if (rule.form == RULE_NO_TABLE && code_ends_fiber(walker->at.address + 1))
         rule.form = RULE_OUTERMOST;
+    if (rule.form == RULE_NO_TABLE)
+        module->lacks_rules = true;
     rule.flags = (module->permanent ? 0 : RULE_UNLOADABLE) | (module->is_shim ? RULE_IN_SHIM : 0) |
                  (walker->at.interrupted ? RULE_INTERRUPTED : 0);
     walker->frame = frame_make(module->id, walker->at.address);

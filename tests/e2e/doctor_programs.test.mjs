@@ -44,12 +44,15 @@ for (const [flag, level, code, words] of [
   ["-fsanitize=address", "problem", "sanitized-program", /without -fsanitize/],
   ["-s", "warning", "no-symbols", /do not strip/],
   ["-g0", "warning", "no-lines", /-g/],
-  ["-fno-asynchronous-unwind-tables", "warning", "no-unwind-tables", /-fasynchronous/],
+  ["-g0 -fno-asynchronous-unwind-tables", "warning", "no-unwind-tables", /-fasynchronous/],
   ["-Wl,--build-id=none", "note", "no-build-id", /--build-id/],
 ]) {
   test(`a program built with ${flag}`, () =>
-    assertFound(doctor([build(flag)]), level, code, words));
+    assertFound(doctor([build(...flag.split(" "))]), level, code, words));
 }
+
+test("rules in .debug_frame will do", () =>
+  assert.deepEqual(doctor([build("-fno-asynchronous-unwind-tables")]).codes, doctor([build()]).codes));
 
 test("a program of the system's is not to be built again", () => {
   assertFound(doctor(["/usr/bin/xz"]), "warning", "no-symbols", /\nInstall its -dbgsym/);

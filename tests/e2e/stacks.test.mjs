@@ -98,6 +98,22 @@ for (const build of builds) {
   });
 }
 
+for (const compiler of ["gcc", "clang"]) {
+  const flags = ["-O2", "-fno-asynchronous-unwind-tables", "-fno-unwind-tables"];
+
+  test(`stacks are whole with only .debug_frame (${compiler})`, () => {
+    const program = compile("stacks/through_plain_calls.c", { compiler, flags });
+    assertChains(profile([program]), { chain: PLAIN_CHAIN });
+  });
+
+  test(`a library's .debug_frame is used once a walk has needed it (${compiler})`, () => {
+    const plugin = compile("stacks/plugin.c", { compiler, flags: [...flags, "-shared", "-fPIC"] });
+    const file = profile([compile("stacks/through_a_plugin.c"), plugin]);
+    const chain = ["_start", "call_plugin", "plugin_entry", "plugin_inner", "leaf"];
+    assert.ok(weightOf(stacks(file, "wall"), ...chain) > 0);
+  });
+}
+
 for (const heap of ["auto", "exact"]) {
   test(`the shim's own frames never appear (PROF_HEAP=${heap})`, () => {
     const program = compile("stacks/shim_frames_never_appear.c");
