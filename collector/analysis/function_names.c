@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <string.h>
 
-void name_add_brief(struct text *text, const char *name)
+void name_add_nested(struct text *text, const char *name, int levels)
 {
     static const char *const noise[] = {"__cxx11::", "__1::", "(anonymous namespace)::"};
     size_t start = text->length;
@@ -20,17 +20,24 @@ void name_add_brief(struct text *text, const char *name)
         const char *kept = text_string(text) + start;
         bool follows_name = next > name && (isalnum((unsigned char)next[-1]) || next[-1] == '_' ||
                                             next[-1] == ')' || next[-1] == ']');
-        if (!depth && string_starts_with(next, "::<") && !string_starts_with(next, "::<impl")) {
+        if (!depth && !levels && string_starts_with(next, "::<") &&
+            !string_starts_with(next, "::<impl")) {
             next += strlen("::");
             follows_name = true;
         }
         if (*next == '<' && (depth || (follows_name && !string_ends_with(kept, "operator"))))
             depth++;
-        else if (!depth)
+        /* The demangler parts two closing brackets with a space. */
+        if (depth <= levels && !(depth && string_starts_with(next, " >")))
             text_add_bytes(text, next, 1);
-        else if (*next == '>' && next[-1] != '-')
+        if (depth && *next == '>' && next[-1] != '-')
             depth--;
     }
+}
+
+void name_add_brief(struct text *text, const char *name)
+{
+    name_add_nested(text, name, 0);
 }
 
 /* "allocate", "checked_alloc" and "alloc_or_die", but not "allocate_node". */

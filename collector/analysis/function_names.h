@@ -7,6 +7,9 @@
 /* Adds a name without its template arguments and inline namespaces: "std::list::push_back". */
 void name_add_brief(struct text *text, const char *name);
 
+/* The same, with the template arguments that are nested at most `levels` deep. */
+void name_add_nested(struct text *text, const char *name, int levels);
+
 /* Whether it only passes a request for memory on, as xmalloc does. */
 bool name_is_of_wrapper(const char *full_name);
 

@@ -1,5 +1,6 @@
 #include "formats/calls_table.h"
 
+#include "formats/row_names.h"
 #include "formats/summary_parts.h"
 
 enum { COLUMNS = 3 };
@@ -24,4 +25,5 @@ void calls_table_add(struct calls_table *calls, const char *lead, uint32_t index
     text_add(cell, lead);
     summary_add_place(cell, calls->report, index ? function->name : "(nothing: it is a root)",
                       function->file, function->line);
+    row_name_add_binary(cell, &calls->report->profile->code, function);
 }

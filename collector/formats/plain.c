@@ -7,6 +7,7 @@
 #include "analysis/threshold.h"
 #include "formats/calls.h"
 #include "formats/leaves_first.h"
+#include "formats/row_names.h"
 #include "formats/summary.h"
 #include "formats/summary_parts.h"
 #include "formats/table.h"
@@ -83,8 +84,9 @@ static void write_functions(FILE *out, const struct report *report, const struct
         else if (has_error)
             text_format(table_cell(&table), "±%s",
                         error > 0 ? units_show(type->unit, error).text : "0");
-        summary_add_place(table_cell(&table), report, row->function.name, row->function.file,
-                          row->function.line);
+        struct text *cell = table_cell(&table);
+        summary_add_place(cell, report, row->function.name, row->function.file, row->function.line);
+        row_name_add_binary(cell, &report->profile->code, &row->function);
     }
     free(ranked);
     fputc('\n', out);

@@ -3,6 +3,7 @@
 #include "analysis/function_names.h"
 #include "analysis/imported.h"
 #include "base/strings.h"
+#include "formats/row_names.h"
 #include "formats/table.h"
 
 enum {
@@ -31,7 +32,7 @@ static void add_name(struct text *text, const char *name, size_t max_characters)
 void summary_add_place(struct text *text, const struct report *report, const char *name,
                        const char *file, uint32_t line)
 {
-    add_name(text, name, MAX_NAME_CHARACTERS);
+    row_name_add(text, &report->profile->code, name, MAX_NAME_CHARACTERS);
     if (!*file)
         return;
     text_format(text, "  %s", summary_style(report, STYLE_DIM));
@@ -79,6 +80,7 @@ void summary_add_site(struct text *text, const struct report *report, const stru
     const struct function *functions = report->profile->code.functions.items;
     const struct function *function = &functions[site->function];
     summary_add_place(text, report, function->name, site->file, site->line);
+    row_name_add_binary(text, &report->profile->code, function);
     if (site->via && functions[site->via].kind == FUNCTION_NAMED) {
         text_add(text, " (via ");
         add_name(text, functions[site->via].name, MAX_ASIDE_CHARACTERS);

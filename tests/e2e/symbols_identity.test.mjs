@@ -91,3 +91,21 @@ test("a function is one row across two builds of its program", () => {
   ]);
   assert.ok(stacks(file, "alloc").some(({ weight }) => weight === 2 * 1001));
 });
+
+test("rows that differ look different in the terminal", () => {
+  const { file } = recordExactly([compile(SOURCE)]);
+  for (const format of ["text", "top"]) {
+    const { stdout } = prof(["report", file, "--type", "alloc", "--format", format]);
+    assert.match(stdout, /process<int> {2}namesakes\.cc/);
+    assert.match(stdout, /process<std::basic_string> {2}namesakes\.cc/);
+  }
+});
+
+test("functions of one name and no file are told apart by their binaries", () => {
+  const folder = scratch();
+  for (const name of ["one", "two"])
+    fs.copyFileSync(compile(SOURCE, { flags: ["-O2", "-g0"] }), path.join(folder, name));
+  const { file } = record(["sh", "-c", "./one; ./two"], { cwd: folder, flags: ["--heap", "exact"] });
+  const { stdout } = prof(["report", file, "--type", "alloc", "--format", "top", "--limit", "99"]);
+  for (const name of ["one", "two"]) assert.ok(stdout.includes(`process<int>  ${name}\n`), stdout);
+});

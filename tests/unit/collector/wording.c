@@ -6,6 +6,7 @@
 #include "analysis/blame.h"
 #include "analysis/function_names.h"
 #include "base/suggest.h"
+#include "formats/row_names.h"
 #include "symbols/demangle.h"
 
 static void only_harmless_utf8_is_kept(void **state)
@@ -85,6 +86,31 @@ static void tables_leave_out_template_arguments(void **state)
     }
 }
 
+static void look_alike_rows_show_what_differs(void **state)
+{
+    (void)state;
+    enum { ROOM = 12 };
+    static const char *const cases[][2] = {
+        {"alone<int>", "alone"},
+        {"f<a<int> >", "f<a<int>>"},
+        {"f<a<long> >", "f<a<long>>"},
+        {"f<b<int> >", "f<b>"},
+        {"a_long_name_that_is_cut_before_its_end", "a_long_name_that_is_cut… [1]"},
+        {"a_long_name_that_is_cut_before_its_tail", "a_long_name_that_is_cut… [2]"},
+    };
+    struct code code;
+    code_init(&code);
+    for (size_t i = 0; i < LENGTH_OF(cases); i++)
+        code_function(&code, (struct function){.name = cases[i][0]});
+    for (size_t i = 0; i < LENGTH_OF(cases); i++) {
+        struct text text = {0};
+        row_name_add(&text, &code, cases[i][0], ROOM);
+        assert_string_equal(text_string(&text), cases[i][1]);
+        text_free(&text);
+    }
+    code_free(&code);
+}
+
 static void only_near_misses_get_a_suggestion(void **state)
 {
     (void)state;
@@ -101,6 +127,7 @@ int main(void)
         cmocka_unit_test(quantities_have_three_figures_and_shares_do_not_flatter),
         cmocka_unit_test(symbols_read_as_their_authors_wrote_them),
         cmocka_unit_test(tables_leave_out_template_arguments),
+        cmocka_unit_test(look_alike_rows_show_what_differs),
         cmocka_unit_test(only_near_misses_get_a_suggestion),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
