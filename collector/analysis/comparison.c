@@ -59,8 +59,12 @@ static uint32_t function_named(struct comparison *comparison, const char *name,
 {
     struct code *code = &comparison->names->code;
     struct fold *tree = comparison->tree;
-    function.name = code_name(code, name);
-    uint32_t *index = map_at(&comparison->function_index, (uintptr_t)function.name, 0);
+    const char *variant = function.kind == FUNCTION_NAMED ? function.variant : NULL;
+    uint32_t identity = code_function(code, (struct function){.name = name, .variant = variant});
+    function.name = code->functions.items[identity].name;
+    function.variant = NULL;
+    function.shows_variant = false;
+    uint32_t *index = map_at(&comparison->function_index, identity, 0);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)tree->functions.count;
         array_push(&tree->functions, (struct fold_function){0});
@@ -73,6 +77,17 @@ static uint32_t function_named(struct comparison *comparison, const char *name,
         function.module = code_module(code, module->raw_path, module->build_id, module->flags);
     tree->functions.items[*index].function = function;
     return *index;
+}
+
+/* A name gains its variant when a second function of that name turns up. */
+static void renew_names(struct comparison *comparison)
+{
+    const struct code *code = &comparison->names->code;
+    for (size_t i = 1; i < code->functions.count; i++) {
+        uint32_t index = map_get(&comparison->function_index, i, 0);
+        if (index != MAP_ABSENT)
+            comparison->tree->functions.items[index].function.name = code->functions.items[i].name;
+    }
 }
 
 static uint32_t node_calling(struct comparison *comparison, uint32_t parent, uint32_t function)
@@ -157,8 +172,10 @@ static void add_side(struct comparison *comparison, struct matching *matching, e
     uint32_t *ranked = fold_rank_functions(fold);
     for (size_t i = 0; i + 1 < fold->functions.count; i++) {
         const struct function *function = &fold->functions.items[ranked[i]].function;
+        struct function matched = *function;
+        matched.variant = matching_variant(matching, side, function);
         functions[ranked[i]] = function_named(comparison, matching_name(matching, side, function),
-                                              &comparand->profile->code, *function);
+                                              &comparand->profile->code, matched);
     }
     uint32_t *waits = name_waits(comparison, matching, side, comparand);
     uint32_t *nodes = memory_zeroed(fold->nodes.count, sizeof *nodes);
@@ -181,6 +198,7 @@ static void add_side(struct comparison *comparison, struct matching *matching, e
     free(waits);
     free(ranked);
     free(functions);
+    renew_names(comparison);
 }
 
 static void describe_sides(struct comparison *comparison, const struct comparand pair[SIDES])

@@ -24,6 +24,13 @@ static const char *const numbered_suffixes[] = {".isra",  ".constprop", ".part",
                                                 ".clone", ".__uniq",    ".specialized"};
 static const char *const plain_suffixes[] = {".cold", ".localalias"};
 
+/* The functions of one name. */
+struct namesakes {
+    bool lacks_variant;
+    size_t unmatched_counts[SIDES]; /* Of the variants that only this side has. */
+    const char *unmatched[SIDES];   /* One of them. */
+};
+
 struct matching {
     const struct code *codes[SIDES];
     struct names names;
@@ -31,6 +38,8 @@ struct matching {
     struct map builds[SIDES]; /* From a build id to its module. */
     const char *renamed[ROLES][SIDES]; /* Stems; both NULL if none was. */
     struct text name;
+    struct map by_name;
+    ARRAY(struct namesakes) namesakes;
 };
 
 /* "libz.so.1.3" gives "libz.so". */
@@ -108,6 +117,44 @@ static const char *current_stem(const struct matching *matching, const char *ste
     return stem;
 }
 
+static const char *intern(struct matching *matching, const char *string)
+{
+    return names_raw(&matching->names, string ? string : "", string ? strlen(string) : 0);
+}
+
+static uint32_t namesakes_of(struct matching *matching, enum side side,
+                             const struct function *function)
+{
+    const char *name = intern(matching, matching_name(matching, side, function));
+    uint32_t *index = map_at(&matching->by_name, (uintptr_t)name, 0);
+    if (*index == MAP_ABSENT) {
+        *index = (uint32_t)matching->namesakes.count;
+        array_push(&matching->namesakes, (struct namesakes){0});
+    }
+    return *index;
+}
+
+/* Adds a side's variants to `seen`, or with `other`, counts those that it lacks. */
+static void note_variants(struct matching *matching, enum side side, const struct fold *fold,
+                          struct map *seen, const struct map *other)
+{
+    for (size_t i = 1; i < fold->functions.count; i++) {
+        const struct function *function = &fold->functions.items[i].function;
+        if (function->kind != FUNCTION_NAMED || !function->variant)
+            continue;
+        uint32_t index = namesakes_of(matching, side, function);
+        struct namesakes *namesakes = &matching->namesakes.items[index];
+        const char *variant = intern(matching, function->variant);
+        uint32_t *is_counted = map_at(seen, (uintptr_t)variant, index);
+        namesakes->lacks_variant |= !*variant;
+        if (other && !*is_counted && map_get(other, (uintptr_t)variant, index) == MAP_ABSENT) {
+            namesakes->unmatched_counts[side]++;
+            namesakes->unmatched[side] = variant;
+        }
+        *is_counted = other != NULL;
+    }
+}
+
 struct matching *matching_new(const struct comparand pair[SIDES])
 {
     struct matching *matching = memory_zeroed(1, sizeof *matching);
@@ -128,6 +175,13 @@ struct matching *matching_new(const struct comparand pair[SIDES])
             matching->renamed[role][SIDE_AFTER] = after;
         }
     }
+    struct map seen[SIDES] = {0};
+    for (enum side side = 0; side < SIDES; side++)
+        note_variants(matching, side, pair[side].fold, &seen[side], NULL);
+    for (enum side side = 0; side < SIDES; side++)
+        note_variants(matching, side, pair[side].fold, &seen[side], &seen[!side]);
+    for (enum side side = 0; side < SIDES; side++)
+        map_free(&seen[side]);
     return matching;
 }
 
@@ -141,6 +195,8 @@ void matching_free(struct matching *matching)
     }
     names_free(&matching->names);
     text_free(&matching->name);
+    map_free(&matching->by_name);
+    array_free(&matching->namesakes);
     free(matching);
 }
 
@@ -235,4 +291,21 @@ const char *matching_name(struct matching *matching, enum side side,
     else
         name_code(&matching->name, function);
     return text_string(&matching->name);
+}
+
+/* One variant that went and one that came are a function whose arguments were changed. */
+const char *matching_variant(struct matching *matching, enum side side,
+                             const struct function *function)
+{
+    if (function->kind != FUNCTION_NAMED)
+        return NULL;
+    uint32_t index = namesakes_of(matching, side, function);
+    const struct namesakes *namesakes = &matching->namesakes.items[index];
+    const char *variant = intern(matching, function->variant);
+    size_t pairings =
+        namesakes->unmatched_counts[SIDE_BEFORE] * namesakes->unmatched_counts[SIDE_AFTER];
+    if (namesakes->lacks_variant || pairings > 1)
+        return NULL;
+    bool was_changed = pairings && variant == namesakes->unmatched[SIDE_BEFORE];
+    return was_changed ? namesakes->unmatched[SIDE_AFTER] : variant;
 }

@@ -18,4 +18,9 @@ void matching_free(struct matching *matching);
 const char *matching_name(struct matching *matching, enum side side,
                           const struct function *function);
 
+/* The variant that it has on both sides. NULL if all functions of its name must count as one,
+ * because it is not clear which became which. Borrowed from the matching. */
+const char *matching_variant(struct matching *matching, enum side side,
+                             const struct function *function);
+
 #endif

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
+import { compared } from "./diff_harness.mjs";
 import { compile, prof, record, report, root, run, scratch, stacks } from "./harness.mjs";
 import { lineOf } from "./source_lines.mjs";
 
@@ -108,4 +109,20 @@ test("functions of one name and no file are told apart by their binaries", () =>
   const { file } = record(["sh", "-c", "./one; ./two"], { cwd: folder, flags: ["--heap", "exact"] });
   const { stdout } = prof(["report", file, "--type", "alloc", "--format", "top", "--limit", "99"]);
   for (const name of ["one", "two"]) assert.ok(stdout.includes(`process<int>  ${name}\n`), stdout);
+});
+
+test("a comparison keeps overloads apart, and follows one whose arguments changed", () => {
+  // The second build has `add(float)`, and other inlining.
+  const source = fs.readFileSync(path.join(root, "tests/programs", SOURCE), "utf8");
+  const [changed, program] = ["namesakes.cc", "namesakes"].map((name) => path.join(scratch(), name));
+  fs.writeFileSync(changed, source.replaceAll("add(double)", "add(float)").replace("1.0 *", "1.0F *"));
+  const built = run(["g++", "-g", "-O0", `-I${root}/tests/programs`, changed, "-o", program]);
+  assert.equal(built.status, 0, built.stderr);
+  const files = [compile(SOURCE), program].map((side) => recordExactly([side]).file);
+  const { named } = compared(["diff", ...files, "--type", "alloc", "--limit", "999"]);
+  const rows = ["add(int)", "add(float)", "add::{lambda()#2}::operator()"].map((name) => named[`shop::Cart::${name}`]);
+  assert.deepEqual(
+    rows.map((row) => [row?.before, row?.after]),
+    [1001, 1004, 1003].map((bytes) => [bytes, bytes]),
+  );
 });
