@@ -52,7 +52,10 @@ for (const [flag, level, code, words] of [
 }
 
 test("rules in .debug_frame will do", () =>
-  assert.deepEqual(doctor([build("-fno-asynchronous-unwind-tables")]).codes, doctor([build()]).codes));
+  assert.deepEqual(
+    doctor([build("-fno-asynchronous-unwind-tables")]).codes,
+    doctor([build()]).codes,
+  ));
 
 test("a program of the system's is not to be built again", () => {
   assertFound(doctor(["/usr/bin/xz"]), "warning", "no-symbols", /\nInstall its -dbgsym/);

@@ -15,7 +15,9 @@ function rootsOf(all, name) {
 }
 
 test("a greenlet's stack starts at its entry, and the main one's at the program's", () => {
-  const burning = stacksOf([SYSTEM_PYTHON, script("greenlets")]).filter((frames) => frames.includes("burn"));
+  const burning = stacksOf([SYSTEM_PYTHON, script("greenlets")]).filter((frames) =>
+    frames.includes("burn"),
+  );
   assert.match(rootsOf(burning, "work").join(), /^_?greenlet[^,]*$/);
   assert.deepEqual(rootsOf(burning, "take_turns"), ["_start"]);
 });

@@ -107,7 +107,9 @@ test("names come from MiniDebugInfo, unless it is damaged", () => {
 });
 
 const warningsOf = (file) =>
-  report(file, "alloc").warnings.map(({ code, cause, next_step }) => `${code}: ${cause} ${next_step}`);
+  report(file, "alloc").warnings.map(
+    ({ code, cause, next_step }) => `${code}: ${cause} ${next_step}`,
+  );
 
 // A newer libdw reads the form, and then there is nothing to warn of.
 function assertReadOrExplained(file, pattern) {
@@ -131,7 +133,11 @@ test("split DWARF is read, and what is missing of it is named", () => {
   const flags = ["-O2", "-gdwarf-4", "-gsplit-dwarf", `-I${programs}`];
   tool("gcc", ...flags, "-c", path.join(programs, SOURCE), "-o", object);
   tool("gcc", object, "-o", program);
-  assert.ok(framesOf(record([program]).file).join(";").endsWith(FULL_STACK));
+  assert.ok(
+    framesOf(record([program]).file)
+      .join(";")
+      .endsWith(FULL_STACK),
+  );
   tool("dwp", path.join(cwd, "app.dwo"), "-o", `${program}.dwp`);
   fs.rmSync(path.join(cwd, "app.dwo"));
   assertReadOrExplained(record([program]).file, /^no-inlined-calls: .*DWARF package/);
@@ -149,7 +155,11 @@ test("only what the user built without -g is to be built with it", () => {
   };
   assert.match(adviceAt("app"), /^no-lines: .* Build with -g\.$/);
   const linkAway = (program) => tool("objcopy", "--add-gnu-debuglink=/bin/sh", program);
-  for (const advice of [adviceAt("site-packages/app"), adviceAt("lua5.4"), adviceAt("app", linkAway)])
+  for (const advice of [
+    adviceAt("site-packages/app"),
+    adviceAt("lua5.4"),
+    adviceAt("app", linkAway),
+  ])
     assert.match(advice, /^no-lines: Source lines are missing from \S+ Install its -dbgsym/);
 });
 

@@ -95,8 +95,8 @@ test("a function is one row across two builds of its program", () => {
 
 test("rows that differ look different in the terminal", () => {
   const { file } = recordExactly([compile(SOURCE)]);
-  for (const format of ["text", "top"]) {
-    const { stdout } = prof(["report", file, "--type", "alloc", "--format", format]);
+  for (const flags of [[], ["--type", "alloc"]]) {
+    const { stdout } = prof(["report", file, "--format", "text", ...flags]);
     assert.match(stdout, /process<int> {2}namesakes\.cc/);
     assert.match(stdout, /process<std::basic_string> {2}namesakes\.cc/);
   }
@@ -106,21 +106,31 @@ test("functions of one name and no file are told apart by their binaries", () =>
   const folder = scratch();
   for (const name of ["one", "two"])
     fs.copyFileSync(compile(SOURCE, { flags: ["-O2", "-g0"] }), path.join(folder, name));
-  const { file } = record(["sh", "-c", "./one; ./two"], { cwd: folder, flags: ["--heap", "exact"] });
-  const { stdout } = prof(["report", file, "--type", "alloc", "--format", "top", "--limit", "99"]);
+  const { file } = record(["sh", "-c", "./one; ./two"], {
+    cwd: folder,
+    flags: ["--heap", "exact"],
+  });
+  const { stdout } = prof(["report", file, "--type", "alloc", "--format", "text", "--limit", "99"]);
   for (const name of ["one", "two"]) assert.ok(stdout.includes(`process<int>  ${name}\n`), stdout);
 });
 
 test("a comparison keeps overloads apart, and follows one whose arguments changed", () => {
   // The second build has `add(float)`, and other inlining.
   const source = fs.readFileSync(path.join(root, "tests/programs", SOURCE), "utf8");
-  const [changed, program] = ["namesakes.cc", "namesakes"].map((name) => path.join(scratch(), name));
-  fs.writeFileSync(changed, source.replaceAll("add(double)", "add(float)").replace("1.0 *", "1.0F *"));
+  const [changed, program] = ["namesakes.cc", "namesakes"].map((name) =>
+    path.join(scratch(), name),
+  );
+  fs.writeFileSync(
+    changed,
+    source.replaceAll("add(double)", "add(float)").replace("1.0 *", "1.0F *"),
+  );
   const built = run(["g++", "-g", "-O0", `-I${root}/tests/programs`, changed, "-o", program]);
   assert.equal(built.status, 0, built.stderr);
   const files = [compile(SOURCE), program].map((side) => recordExactly([side]).file);
   const { named } = compared(["diff", ...files, "--type", "alloc", "--limit", "999"]);
-  const rows = ["add(int)", "add(float)", "add::{lambda()#2}::operator()"].map((name) => named[`shop::Cart::${name}`]);
+  const rows = ["add(int)", "add(float)", "add::{lambda()#2}::operator()"].map(
+    (name) => named[`shop::Cart::${name}`],
+  );
   assert.deepEqual(
     rows.map((row) => [row?.before, row?.after]),
     [1001, 1004, 1003].map((bytes) => [bytes, bytes]),
