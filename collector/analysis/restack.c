@@ -9,6 +9,7 @@
 #include "base/memory.h"
 #include "base/strings.h"
 #include "profile/generated.h"
+#include "profile/package.h"
 
 static void drop_idle_threads(struct profile *profile, struct query query)
 {
@@ -60,7 +61,8 @@ static bool is_hidden_by_preset(const struct code *code, const struct function *
     if (presets[PRESET_SCRIPT] && function->language == LANGUAGE_NATIVE)
         return true;
     const char *binary = code->modules.items[function->module].name;
-    if (presets[PRESET_APP] && (string_ends_with(binary, ".so") || strstr(binary, ".so.")))
+    bool is_shared = string_ends_with(binary, ".so") || strstr(binary, ".so.");
+    if (presets[PRESET_APP] && (is_shared || package_holds(code, function)))
         return true;
     return function->is_system && (presets[PRESET_APP] || presets[PRESET_NO_STDLIB]);
 }

@@ -35,6 +35,7 @@ struct finder {
     struct map tally_index;
     ARRAY(int64_t) votes;
     struct map vote_index;
+    struct map package_calls; /* The lines that call an installed package. */
 };
 
 static int64_t *votes_for(struct finder *finder, uint32_t tally, enum topic topic, uint64_t answer)
@@ -61,11 +62,13 @@ static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64
         *lead = ballot;
 }
 
-/* Running spreads over a function's lines, but each wait or allocation is a line's own. */
+/* Running spreads over a function's lines, but each wait, allocation or call of a package is a
+ * line's own. */
 static uint32_t tally_for(struct finder *finder, const struct frame *frame, uint32_t wait_index)
 {
     const struct wait *wait = &finder->profile->waits.items[wait_index];
-    bool by_line = !finder->type->sample_kinds || (wait_index && !wait_is(wait, WAIT_CPU));
+    bool by_line = !finder->type->sample_kinds || (wait_index && !wait_is(wait, WAIT_CPU)) ||
+                   map_get(&finder->package_calls, frame->line, frame->function) != MAP_ABSENT;
     uint64_t key = hash_pair(map_pair(wait->label, wait->lock), by_line * frame->line);
     uint32_t *index = map_at(&finder->tally_index, key, frame->function);
     if (*index == MAP_ABSENT) {
@@ -200,6 +203,17 @@ static void keep_costliest(struct finder *finder, size_t most_count)
     finder->tallies.count = kept;
 }
 
+static void find_package_calls(struct finder *finder, const struct selection *selection,
+                               struct blamer *blamer)
+{
+    for (size_t i = 0; i < selection->entries.count; i++) {
+        struct blame blame = blamer_find(blamer, selection->entries.items[i].stack);
+        const struct frame *frame = &finder->profile->code.frames.items[blame.frame];
+        if (blame.calls_package)
+            *map_at(&finder->package_calls, frame->line, frame->function) = 0;
+    }
+}
+
 void sites_find(struct sites *sites, const struct profile *profile,
                 const struct selection *selection, const bool *skipped, size_t max_sites)
 {
@@ -208,7 +222,9 @@ void sites_find(struct sites *sites, const struct profile *profile,
     if (!selection->entries.count)
         return;
     struct finder finder = {.profile = profile, .type = &type_table[selection->type]};
-    struct blamer *blamer = blamer_new(&profile->code, !finder.type->sample_kinds);
+    struct blamer *blamer = blamer_new_for_summary(&profile->code, !finder.type->sample_kinds);
+    if (finder.type->sample_kinds)
+        find_package_calls(&finder, selection, blamer);
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];
         if (skipped && skipped[entry->thread])
@@ -224,6 +240,7 @@ void sites_find(struct sites *sites, const struct profile *profile,
     array_free(&finder.votes);
     map_free(&finder.tally_index);
     map_free(&finder.vote_index);
+    map_free(&finder.package_calls);
 }
 
 void sites_free(struct sites *sites)

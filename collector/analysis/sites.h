@@ -1,5 +1,6 @@
 /* The lines of the user's own code that a profile's cost comes from.
- * Standard-library frames and allocator wrappers are passed over, and named as the way there. */
+ * The standard library, installed packages and allocator wrappers are passed over, and named as the
+ * way there. */
 #ifndef PROF_ANALYSIS_SITES_H
 #define PROF_ANALYSIS_SITES_H
 

@@ -6,14 +6,16 @@
 #include "base/memory.h"
 #include "base/strings.h"
 #include "formats/json_parts.h"
+#include "profile/package.h"
 
 const char *const page_kind_names[PAGE_KINDS] = {"application", "system", "wait", "other"};
 
 static const struct page_column module_columns[] = {
     {"name", PAGE_DELTA}, {"path", PAGE_DELTA}, {"buildId", PAGE_DELTA}, {"symbols", PAGE_PLAIN}};
 static const struct page_column function_columns[] = {
-    {"name", PAGE_DELTA}, {"file", PAGE_PLAIN}, {"line", PAGE_PLAIN},     {"module", PAGE_PLAIN},
-    {"kind", PAGE_PLAIN}, {"key", PAGE_PLAIN},  {"language", PAGE_PLAIN}, {"isGroup", PAGE_PLAIN}};
+    {"name", PAGE_DELTA},     {"file", PAGE_PLAIN},    {"line", PAGE_PLAIN},
+    {"module", PAGE_PLAIN},   {"kind", PAGE_PLAIN},    {"key", PAGE_PLAIN},
+    {"language", PAGE_PLAIN}, {"isGroup", PAGE_PLAIN}, {"isPackaged", PAGE_PLAIN}};
 static const struct page_column frame_columns[] = {
     {"function", PAGE_DELTA}, {"file", PAGE_PLAIN}, {"line", PAGE_PLAIN}, {"inlined", PAGE_PLAIN}};
 static const struct page_column stack_columns[] = {{"parent", PAGE_DELTA}, {"frame", PAGE_PLAIN}};
@@ -111,10 +113,10 @@ uint32_t page_code_function(struct page_code *tables, const struct function *fun
         int64_t name = page_pack_string(tables->pack, function->name);
         int64_t file = page_pack_string(tables->pack, function->file);
         int64_t language = page_pack_string(tables->pack, json_language_names[function->language]);
-        *row = page_table_add(tables->functions, name, file, function->line,
-                              module_row(tables, function->module), page_kind_of(function),
-                              page_key_of(tables->code, function), language,
-                              function->kind == FUNCTION_GROUP);
+        *row = page_table_add(
+            tables->functions, name, file, function->line, module_row(tables, function->module),
+            page_kind_of(function), page_key_of(tables->code, function), language,
+            function->kind == FUNCTION_GROUP, package_holds(tables->code, function));
     }
     return *row;
 }

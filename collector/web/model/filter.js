@@ -66,7 +66,8 @@ function isHidden(profile, { hide, presets }, func) {
   if (isCode && presets.includes("script") && !scriptOf(profile, func)) return true;
   if (kind === "other" || !presets.includes("app")) return false;
   const { binary } = locateFunction(profile, profile.functions, func);
-  return kind !== "application" || SHARED_LIBRARY.test(binary);
+  const isPackaged = profile.tables.functions.column("isPackaged")[func] > 0;
+  return kind !== "application" || isPackaged || SHARED_LIBRARY.test(binary);
 }
 
 /**
