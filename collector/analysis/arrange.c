@@ -85,7 +85,7 @@ void arrange_apply(struct profile *profile, const struct query *asked, struct fi
         query.is_reversed = false;
         query.min_percent = 0;
     }
-    bool has_groups = query.groups_by_binary || query.group_label;
+    bool has_groups = query.group_origin || query.group_label;
     if (!query.splits_lines && !query.is_reversed && !has_groups && query.min_percent <= 0)
         return;
 

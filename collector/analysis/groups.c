@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "analysis/group_origins.h"
 #include "analysis/remake.h"
 #include "analysis/select.h"
 #include "base/memory.h"
@@ -12,6 +13,7 @@ struct grouper {
     const struct query *query;
     struct map locations; /* By name. */
     struct map copies;    /* From a root and a stack, to the stack under that root. */
+    struct map origins;   /* From a stack, to the root that names its origin. */
     struct map grouped;
     ARRAY(uint32_t) uncopied;
 };
@@ -20,7 +22,8 @@ bool groups_check(const struct profile *profile, const struct query *query, stru
 {
     if (!query->group_label || !*query->group_label)
         return true;
-    static const char *const built_in[] = {"process", "thread", "span", "binary"};
+    static const char *const built_in[] = {"process", "thread", "span",
+                                           "binary",  "file",   "package"};
     ARRAY(const char *) keys = {0};
     struct map seen = {0};
     for (size_t i = 0; i < LENGTH_OF(built_in); i++)
@@ -61,16 +64,17 @@ static uint32_t span_roots(struct grouper *grouper, uint32_t index)
     return context_is_span(context) ? add_root(grouper, outer, context->value) : outer;
 }
 
-/* That of the innermost frame that has one, which in a reversed stack is the nearest to the root.
- */
-static const char *binary_of(const struct code *code, uint32_t stack, bool is_reversed)
+static uint32_t origin_root(struct grouper *grouper, uint32_t stack)
 {
-    uint32_t module = 0;
-    for (; stack && (!module || is_reversed); stack = code->stacks.items[stack].parent) {
-        uint32_t own = code->locations.items[code->stacks.items[stack].location].module;
-        module = own ? own : module;
-    }
-    return module ? code->modules.items[module].name : "[no binary]";
+    const struct query *query = grouper->query;
+    uint32_t root = map_get(&grouper->origins, stack, 0);
+    if (root != MAP_ABSENT)
+        return root;
+    char *name =
+        group_origin_name(&grouper->profile->code, stack, query->group_origin, query->is_reversed);
+    root = *map_at(&grouper->origins, stack, 0) = add_root(grouper, 0, name);
+    free(name);
+    return root;
 }
 
 static uint32_t root_of(struct grouper *grouper, const struct selected *entry)
@@ -78,8 +82,7 @@ static uint32_t root_of(struct grouper *grouper, const struct selected *entry)
     const struct profile *profile = grouper->profile;
     const char *key = grouper->query->group_label;
     if (!key)
-        return add_root(grouper, 0,
-                        binary_of(&profile->code, entry->stack, grouper->query->is_reversed));
+        return origin_root(grouper, entry->stack);
     uint32_t context = context_of_thread(profile, entry->thread);
     const char *value = context_find(profile, context, key);
     if (value && !*key)
@@ -125,5 +128,6 @@ void groups_apply(struct profile *profile, const struct query *query,
     profile->shown.groups = grouper.grouped;
     array_free(&grouper.uncopied);
     map_free(&grouper.copies);
+    map_free(&grouper.origins);
     map_free(&grouper.locations);
 }

@@ -1,5 +1,5 @@
 /* --group-by for what is not a process or a thread: puts stacks under roots that name their
- * binary, their spans or their value of a tag. */
+ * origin, their spans or their value of a tag. */
 #ifndef PROF_ANALYSIS_GROUPS_H
 #define PROF_ANALYSIS_GROUPS_H
 

@@ -11,6 +11,9 @@ const char *const preset_names[PRESETS] = {[PRESET_APP] = "app",
                                            [PRESET_FOLD_RECURSION] = "fold-recursion",
                                            [PRESET_SCRIPT] = "script"};
 
+const char *const origin_key_names[ORIGIN_KEYS] = {
+    [ORIGIN_BINARY] = "binary", [ORIGIN_FILE] = "file", [ORIGIN_PACKAGE] = "package"};
+
 bool query_check(const struct query *query, struct error *error)
 {
     if (!query->to_us || query->from_us < query->to_us)
@@ -42,7 +45,7 @@ const char *query_group_key(const struct query *query)
     static const char *const keys[] = {[GROUP_PROCESS] = "process", [GROUP_THREAD] = "thread"};
     if (query->group_label)
         return *query->group_label ? query->group_label : "span";
-    return query->groups_by_binary ? "binary" : keys[query->group_by];
+    return query->group_origin ? origin_key_names[query->group_origin] : keys[query->group_by];
 }
 
 static void describe(struct text *flags, const char *flag, const char *value)

@@ -12,6 +12,11 @@
 
 enum grouping { GROUP_NONE, GROUP_PROCESS, GROUP_THREAD };
 
+/* Groupings by where the innermost code comes from. */
+enum origin_key { ORIGIN_NONE, ORIGIN_BINARY, ORIGIN_FILE, ORIGIN_PACKAGE, ORIGIN_KEYS };
+
+extern const char *const origin_key_names[ORIGIN_KEYS];
+
 enum preset {
     PRESET_APP,
     PRESET_NO_STDLIB,
@@ -56,7 +61,7 @@ struct query {
     const char *map_frames; /* A shell command, or NULL. */
 
     /* What analysis/arrange.h does. */
-    bool groups_by_binary;
+    enum origin_key group_origin;
     const char *group_label; /* The key of a tag, or empty for spans, or NULL. */
     bool is_reversed;
     bool splits_lines;

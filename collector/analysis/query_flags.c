@@ -34,7 +34,11 @@ static bool parse_grouping(struct query *query, const char *value, struct error 
     query->group_by = is_process                     ? GROUP_PROCESS
                       : strcmp(value, "thread") == 0 ? GROUP_THREAD
                                                      : GROUP_NONE;
-    query->groups_by_binary = strcmp(value, "binary") == 0;
+    query->group_origin = ORIGIN_NONE;
+    for (enum origin_key key = ORIGIN_BINARY; key < ORIGIN_KEYS; key++) {
+        if (strcmp(value, origin_key_names[key]) == 0)
+            query->group_origin = key;
+    }
     query->group_label = strcmp(value, "span") == 0 ? "" : NULL;
     if (query_group_key(query))
         return true;
@@ -42,7 +46,8 @@ static bool parse_grouping(struct query *query, const char *value, struct error 
     if (*query->group_label)
         return true;
     error_set(error, "it needs a key");
-    return error_advise(error, "Give process, thread, span, binary, or the key of a tag.");
+    return error_advise(error,
+                        "Give process, thread, span, binary, file, package, or the key of a tag.");
 }
 
 static bool parse_time(const char *value, int64_t *time_us, struct error *error)
@@ -243,7 +248,7 @@ const struct query_flag query_flag_table[] = {
     {"rename", "RE=>TEXT", "replace what matches in names", parse_rename},
     {"preset", "NAME", "app, script, no-stdlib, no-idle or fold-recursion", parse_presets},
     {"map-frames", "CMD", "pipe the folded stacks through a filter", parse_map_frames},
-    {"group-by", "KEY", "add a root: process, thread, span, binary or a tag", parse_grouping},
+    {"group-by", "KEY", "process, thread, span, binary, file, package or tag", parse_grouping},
     {"reverse", NULL, "put the leaves first", parse_reverse},
     {"min-percent", "N", "hide frames under this share", parse_min_percent},
     {"lines", NULL, "split functions by source line", parse_lines},

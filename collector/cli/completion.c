@@ -17,10 +17,10 @@ static void offer_values(const struct flag *flag, const char *typed)
 {
     static const struct {
         const char *flag;
-        const char *words[5];
+        const char *words[7];
     } lists[] = {
         {"format", {"text", "json"}},
-        {"group-by", {"process", "thread", "span", "binary"}},
+        {"group-by", {"process", "thread", "span", "binary", "file", "package"}},
         {"mode", {"record", "standby", "manual", "spans"}},
         {"heap", {"auto", "exact", "off"}},
         {"exit-scan", {"auto", "always", "never"}},

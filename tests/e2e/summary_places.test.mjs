@@ -42,3 +42,17 @@ test("each line that calls an installed package has a row", () => {
 test("an installed program is not blamed on its launcher", () => {
   assert.equal(report(recordCaller("bin/frames").file).sites[0].name, "crunch");
 });
+
+test("--group-by file and package root each stack at its leaf's origin", () => {
+  const { file } = recordCaller("report.py");
+  const rootsOf = (...args) => {
+    const folded = stacks(file, "cpu", ["--group-by", ...args]);
+    const total = folded.reduce((sum, { weight }) => sum + weight, 0);
+    assert.equal(total, report(file).total);
+    return folded.sort((a, b) => b.weight - a.weight).map(({ frames }) => frames[0]);
+  };
+  for (const flags of [[], ["--reverse"]]) {
+    assert.equal(rootsOf("package", ...flags)[0], "frames");
+    assert.match(rootsOf("file", ...flags)[0], /site-packages\/frames\/__init__\.py$/);
+  }
+});
