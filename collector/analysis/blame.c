@@ -172,6 +172,26 @@ static struct blame find_blame(const struct blamer *blamer, uint32_t stack)
     return (struct blame){.frame = innermost_code ? innermost_code : innermost.frame};
 }
 
+/* Moves the blame from code with no name to its nearest caller that has one, if there is any. */
+static struct blame leave_unnamed(const struct blamer *blamer, struct blame blame)
+{
+    const struct code *code = blamer->code;
+    struct walk walk = {blame.stack, blame.frame};
+    uint32_t unnamed = walk_index(code, walk);
+    if (code->functions.items[unnamed].kind != FUNCTION_UNNAMED)
+        return blame;
+    for (; walk.frame; walk = walk_out(code, walk)) {
+        const struct function *function = walk_function(code, walk);
+        if (function->kind == FUNCTION_NAMED && !function->is_system &&
+            !is_inside_wrapper(blamer, walk)) {
+            blame = blame_at(blamer, walk, blame.via);
+            blame.unnamed = unnamed;
+            break;
+        }
+    }
+    return blame;
+}
+
 /* Moves the blame from a package to the user's line that called it, if there is one. Native code
  * that runs a package's script, such as a server that embeds Python, is no such line. */
 static struct blame leave_packages(const struct blamer *blamer, struct blame blame)
@@ -206,6 +226,6 @@ struct blame blamer_find(struct blamer *blamer, uint32_t stack)
         return *blame;
     *blame = find_blame(blamer, stack);
     if (blamer->is_for_summary && blame->stack)
-        *blame = leave_packages(blamer, *blame);
+        *blame = leave_packages(blamer, leave_unnamed(blamer, *blame));
     return *blame;
 }

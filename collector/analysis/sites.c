@@ -24,6 +24,7 @@ struct first_answer {
 
 struct tally {
     struct cost cost;
+    uint32_t unnamed;
     struct lead leads[TOPICS];
     struct first_answer firsts[TOPICS];
 };
@@ -64,16 +65,18 @@ static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64
 
 /* Running spreads over a function's lines, but each wait, allocation or call of a package is a
  * line's own. */
-static uint32_t tally_for(struct finder *finder, const struct frame *frame, uint32_t wait_index)
+static uint32_t tally_for(struct finder *finder, struct blame blame, uint32_t wait_index)
 {
+    const struct frame *frame = &finder->profile->code.frames.items[blame.frame];
     const struct wait *wait = &finder->profile->waits.items[wait_index];
     bool by_line = !finder->type->sample_kinds || (wait_index && !wait_is(wait, WAIT_CPU)) ||
                    map_get(&finder->package_calls, frame->line, frame->function) != MAP_ABSENT;
-    uint64_t key = hash_pair(map_pair(wait->label, wait->lock), by_line * frame->line);
+    uint64_t key = hash_pair(map_pair(wait->label, wait->lock),
+                             map_pair(by_line * frame->line, blame.unnamed));
     uint32_t *index = map_at(&finder->tally_index, key, frame->function);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)finder->tallies.count;
-        array_extend(&finder->tallies, *index + 1);
+        array_push(&finder->tallies, (struct tally){.unnamed = blame.unnamed});
     }
     return *index;
 }
@@ -91,9 +94,8 @@ static void vote_for_line(struct finder *finder, uint32_t tally, uint32_t index,
 
 static void count_entry(struct finder *finder, const struct selected *entry, struct blame blame)
 {
-    const struct frame *frame = &finder->profile->code.frames.items[blame.frame];
     const struct wait *wait = &finder->profile->waits.items[entry->wait];
-    uint32_t tally = tally_for(finder, frame, entry->wait);
+    uint32_t tally = tally_for(finder, blame, entry->wait);
     int64_t weight = entry->cost.weight;
     cost_add(&finder->tallies.items[tally].cost, &entry->cost);
     vote_for_line(finder, tally, blame.frame, weight);
@@ -170,6 +172,7 @@ static struct site site_of(const struct finder *finder, const struct selection *
         .function = frame->function,
         .file = frame->file,
         .line = frame->line,
+        .unnamed = tally->unnamed,
         .via = majority(tally, TOPIC_VIA),
         .caller = majority(tally, TOPIC_CALLER),
         .on = has_waits ? describe_wait(finder->profile, tally) : NULL,

@@ -12,6 +12,7 @@ struct site {
     uint32_t function; /* In the profile. */
     const char *file;  /* With `line`, the function's costliest line; may be empty. */
     uint32_t line;
+    uint32_t unnamed; /* The function with no name that it stands in for, or 0. */
     /* These two are functions, or 0 when none stands for most of the site's cost. */
     uint32_t via;    /* What it called. */
     uint32_t caller; /* What called it. */

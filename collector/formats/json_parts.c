@@ -133,6 +133,7 @@ void put_site(json_t *object, const struct code *code, const struct site *site)
     const struct function *functions = code->functions.items;
     put_string(object, "name", functions[site->function].name);
     put_place(object, site->file, site->line);
+    put_string(object, "unnamed", functions[site->unnamed].name);
     put_string(object, "via", functions[site->via].name);
     put_string(object, "caller", functions[site->caller].name);
 }

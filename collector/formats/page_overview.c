@@ -60,12 +60,14 @@ static json_t *describe_site(struct page_code *tables, const struct code *code,
                              const struct site *site)
 {
     const struct function *functions = code->functions.items;
-    return memory_checked(json_pack(
+    json_t *described = memory_checked(json_pack(
         "{sI ss sI ss ss ss sI}", "func",
         (json_int_t)page_code_function(tables, &functions[site->function]), "file", site->file,
         "line", (json_int_t)site->line, "via", site->via ? functions[site->via].name : "", "caller",
         site->caller ? functions[site->caller].name : "", "on", site->on ? site->on : "", "weight",
         (json_int_t)site->cost.weight));
+    put(described, "unnamed", json_string(functions[site->unnamed].name));
+    return described;
 }
 
 static json_t *describe_sites(struct page_code *tables, const struct code *code,

@@ -81,6 +81,11 @@ void summary_add_site(struct text *text, const struct report *report, const stru
     const struct function *function = &functions[site->function];
     summary_add_place(text, report, function->name, site->file, site->line);
     row_name_add_binary(text, &report->profile->code, function);
+    if (site->unnamed) {
+        text_format(text, " %s→ ", summary_style(report, STYLE_DIM));
+        add_name(text, functions[site->unnamed].name, MAX_ASIDE_CHARACTERS);
+        text_add(text, summary_style(report, STYLE_PLAIN));
+    }
     if (site->via && functions[site->via].kind == FUNCTION_NAMED) {
         text_add(text, " (via ");
         add_name(text, functions[site->via].name, MAX_ASIDE_CHARACTERS);

@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
-import { record, report, scratch, stacks } from "./harness.mjs";
+import { compile, record, report, scratch, stacks } from "./harness.mjs";
 import { SYSTEM_PYTHON } from "./pythons.mjs";
 
 // Writes the files into a new folder, and gives its path.
@@ -55,4 +55,12 @@ test("--group-by file and package root each stack at its leaf's origin", () => {
     assert.equal(rootsOf("package", ...flags)[0], "frames");
     assert.match(rootsOf("file", ...flags)[0], /site-packages\/frames\/__init__\.py$/);
   }
+});
+
+test("code with no name goes by its nearest named caller", () => {
+  const flags = ["-O0", "-s", "-rdynamic"];
+  const { stderr, file } = record([compile("summary/exports_only_a_caller.c", { flags })]);
+  assert.match(stderr, /^1\.00 MiB +\S+ +handle_request → exports_only_a_caller\+0x\w+ ← main$/m);
+  const [{ name, unnamed }] = report(file, "alloc").sites;
+  assert.deepEqual([name, unnamed.split("+")[0]], ["handle_request", "exports_only_a_caller"]);
 });

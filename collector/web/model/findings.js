@@ -76,8 +76,9 @@ function phraseWait(on) {
  * Without a source line, the caller is the best clue to where a function is.
  * @param {Site} site
  */
-function whereabouts({ via, on, file, line, caller }) {
+function whereabouts({ unnamed, via, on, file, line, caller }) {
   return [
+    unnamed && `in ${shortenTo(unnamed, NAME_CHARACTERS)}`,
     via && !on ? `via ${shortenTo(via, NAME_CHARACTERS)}` : "",
     file
       ? `at ${formatPlace(baseName(file), line)}`

@@ -14,6 +14,7 @@ import { buildTree } from "./tree.js";
  * @property {number} func
  * @property {string} file
  * @property {number} line
+ * @property {string} unnamed  The function with no name that it stands in for.
  * @property {string} via  The library function or wrapper that it called.
  * @property {string} caller
  * @property {string} on  What it waited for.
