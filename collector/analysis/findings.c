@@ -3,7 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "analysis/idle.h"
 #include "analysis/imported.h"
 #include "analysis/leaks.h"
 #include "analysis/warnings.h"
@@ -34,10 +33,23 @@ static void count_cpu_stacks(struct findings *findings, const struct code *code,
     free(is_cut);
 }
 
+static bool is_rest(const void *idleness, const struct selected *entry)
+{
+    return idleness_is_rest(idleness, entry);
+}
+
+static bool is_active(const void *context, const struct selected *entry)
+{
+    const struct idleness *idleness = context;
+    return !idleness->is_idle[entry->thread] && !idleness_is_rest(idleness, entry);
+}
+
 static void study_waits(struct findings *findings, const struct profile *profile,
                         const struct selection *wall)
 {
-    findings->is_idle = idle_threads(profile, wall);
+    findings->idleness = idleness_find(profile, wall);
+    sites_find(&findings->rests, profile, wall, (struct site_filter){is_rest, &findings->idleness},
+               1);
     for (size_t i = 0; i < wall->entries.count; i++) {
         const struct selected *entry = &wall->entries.items[i];
         if (wait_is(&profile->waits.items[entry->wait], WAIT_HIDDEN))
@@ -59,8 +71,8 @@ static void study_types(struct findings *findings, const struct profile *profile
         bool has_waits = type_table[query.type].sample_kinds & SAMPLE_WAITING;
         struct type_findings *type = &findings->types[query.type];
         type->total = selection->total;
-        sites_find(&type->sites, profile, selection, has_waits ? findings->is_idle : NULL,
-                   MAX_SITES);
+        struct site_filter filter = {has_waits ? is_active : NULL, &findings->idleness};
+        sites_find(&type->sites, profile, selection, filter, MAX_SITES);
         spans_add(&findings->spans, profile, selection);
         if (query.type == asked)
             findings->selection = selection;
@@ -82,7 +94,7 @@ static void count_threads(struct findings *findings, const struct profile *profi
         if (!keeps_thread[i])
             continue;
         findings->thread_count += thread->tid && !is_met[thread->real];
-        findings->idle_thread_count += findings->is_idle[i] && !is_met[thread->real];
+        findings->idle_thread_count += findings->idleness.is_idle[i] && !is_met[thread->real];
         is_met[thread->real] = true;
         if (is_counted[thread->process])
             continue;
@@ -253,7 +265,8 @@ void findings_free(struct findings *findings)
     selection_free(findings->selection);
     jobs_free(&findings->jobs);
     spans_free(&findings->spans);
-    free(findings->is_idle);
+    idleness_free(&findings->idleness);
+    sites_free(&findings->rests);
     free(findings->headline);
     free(findings->ending);
     free(findings);

@@ -3,6 +3,7 @@
 #ifndef PROF_ANALYSIS_FINDINGS_H
 #define PROF_ANALYSIS_FINDINGS_H
 
+#include "analysis/idle.h"
 #include "analysis/jobs.h"
 #include "analysis/sites.h"
 #include "analysis/spans.h"
@@ -10,7 +11,7 @@
 
 struct type_findings {
     struct cost total;
-    struct sites sites;   /* For wall and off-CPU, without the idle threads. */
+    struct sites sites;   /* For wall and off-CPU, without the idle threads and the rests. */
     struct warning empty; /* Why the total is 0. Its code is NULL when it is not. */
 };
 
@@ -24,7 +25,8 @@ struct findings {
     size_t process_count;
     size_t thread_count;
     size_t idle_thread_count;
-    bool *is_idle;            /* By thread: it waited throughout, while others worked. */
+    struct idleness idleness;
+    struct sites rests;       /* Where threads that were not idle throughout waited for work. */
     int64_t stack_samples;    /* CPU samples. */
     int64_t complete_samples; /* Those whose stack reaches the thread's entry. */
     int64_t unsampled_cpu_us;

@@ -63,17 +63,34 @@ static void vote(struct finder *finder, uint32_t tally, enum topic topic, uint64
         *lead = ballot;
 }
 
+/* Each process has its own copy of a script's functions, and a reader sees them as one. */
+static uint64_t function_key(const struct code *code, uint32_t index)
+{
+    const struct function *function = &code->functions.items[index];
+    if (function->language == LANGUAGE_NATIVE)
+        return index;
+    return hash_mix(hash_pair((uintptr_t)function->name, (uintptr_t)function->file),
+                    function->line);
+}
+
+/* Locks that read alike, such as those with no name or in one array, are one cause. */
+static uint64_t cause_key(const struct code *code, const struct wait *wait)
+{
+    return hash_pair(wait->label, wait->lock ? (uintptr_t)code_variable_name(code, wait->lock) : 0);
+}
+
 /* Running spreads over a function's lines, but each wait, allocation or call of a package is a
  * line's own. */
 static uint32_t tally_for(struct finder *finder, struct blame blame, uint32_t wait_index)
 {
-    const struct frame *frame = &finder->profile->code.frames.items[blame.frame];
+    const struct code *code = &finder->profile->code;
+    const struct frame *frame = &code->frames.items[blame.frame];
     const struct wait *wait = &finder->profile->waits.items[wait_index];
     bool by_line = !finder->type->sample_kinds || (wait_index && !wait_is(wait, WAIT_CPU)) ||
                    map_get(&finder->package_calls, frame->line, frame->function) != MAP_ABSENT;
-    uint64_t key = hash_pair(map_pair(wait->label, wait->lock),
-                             map_pair(by_line * frame->line, blame.unnamed));
-    uint32_t *index = map_at(&finder->tally_index, key, frame->function);
+    uint64_t key = hash_mix(cause_key(code, wait), function_key(code, frame->function));
+    uint32_t *index =
+        map_at(&finder->tally_index, hash_mix(key, by_line ? frame->line : 0), blame.unnamed);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)finder->tallies.count;
         array_push(&finder->tallies, (struct tally){.unnamed = blame.unnamed});
@@ -218,7 +235,7 @@ static void find_package_calls(struct finder *finder, const struct selection *se
 }
 
 void sites_find(struct sites *sites, const struct profile *profile,
-                const struct selection *selection, const bool *skipped, size_t max_sites)
+                const struct selection *selection, struct site_filter filter, size_t max_sites)
 {
     *sites = (struct sites){.total.variance = selection->unseen_variance,
                             .unseen_variance = selection->unseen_variance};
@@ -230,7 +247,7 @@ void sites_find(struct sites *sites, const struct profile *profile,
         find_package_calls(&finder, selection, blamer);
     for (size_t i = 0; i < selection->entries.count; i++) {
         const struct selected *entry = &selection->entries.items[i];
-        if (skipped && skipped[entry->thread])
+        if (filter.keeps && !filter.keeps(filter.context, entry))
             continue;
         cost_add(&sites->total, &entry->cost);
         count_entry(&finder, entry, blamer_find(blamer, entry->stack));

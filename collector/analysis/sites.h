@@ -25,9 +25,13 @@ struct sites {
     double unseen_variance; /* The selection's. Their errors and the total include it. */
 };
 
-/* Leaves out the threads that are marked in `skipped`, which may be NULL. */
+struct site_filter {
+    bool (*keeps)(const void *context, const struct selected *entry); /* NULL keeps all. */
+    const void *context;
+};
+
 void sites_find(struct sites *sites, const struct profile *profile,
-                const struct selection *selection, const bool *skipped, size_t max_sites);
+                const struct selection *selection, struct site_filter filter, size_t max_sites);
 void sites_free(struct sites *sites);
 
 #endif

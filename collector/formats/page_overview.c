@@ -41,6 +41,7 @@ static json_t *describe_run(const struct report *report)
                             (json_int_t)findings->idle_thread_count);
     if (profile->title)
         put(run, "title", json_string(profile->title));
+    put(run, "hasRests", json_boolean(findings->rests.total.weight));
     put(run, "hasTimes", json_boolean(!profile->imports.untimed_file));
     put(run, "isImported", json_boolean(imported_is_all(profile)));
     put(run, "groupsThreads", json_boolean(report->query->group_by != GROUP_NONE));

@@ -100,7 +100,7 @@ static void add_threads(struct page_threads *tables)
         page_table_add(table, thread->process, thread->tid,
                        page_pack_string(tables->pack, thread->name),
                        thread->start_us - profile->start_us, thread->end_us - profile->start_us,
-                       tables->report->findings->is_idle[i], thread->real,
+                       tables->report->findings->idleness.is_idle[i], thread->real,
                        context_rows[context_of_thread(profile, i)]);
     }
     free(context_rows);

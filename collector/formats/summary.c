@@ -29,11 +29,25 @@ static void write_section(FILE *out, const struct report *report, enum type_id t
     summary_write_sites(out, report, type, report_rows(report, rows));
 }
 
+static void write_rests(FILE *out, const struct report *report)
+{
+    const struct sites *rests = &report->findings->rests;
+    double active_us = (double)report->findings->types[TYPE_WALL].sites.total.weight;
+    if (!rests->top.count || (double)rests->total.weight < min_waiting_share * active_us)
+        return;
+    struct text where = {0};
+    summary_add_site(&where, report, rests->top.items, &type_table[TYPE_WALL]);
+    fprintf(out, "Left out: %s of waiting for work, the most at %s\n",
+            units_time(rests->total.weight).text, text_string(&where));
+    text_free(&where);
+}
+
 static void write_time(FILE *out, const struct report *report)
 {
     const struct type_findings *types = report->findings->types;
     if (!is_cpu_bound(report->findings)) {
         write_section(out, report, TYPE_WALL, WALL_ROWS);
+        write_rests(out, report);
         write_section(out, report, TYPE_CPU, CPU_ROWS);
         return;
     }
@@ -42,6 +56,7 @@ static void write_time(FILE *out, const struct report *report)
     fprintf(out, "\n%sWALL%s  %s, %s of it running\n", summary_style(report, STYLE_BOLD),
             summary_style(report, STYLE_PLAIN), units_time(wall_us).text,
             units_share(wall_us - waiting_us, wall_us).text);
+    write_rests(out, report);
     write_section(out, report, TYPE_CPU, CPU_ROWS + WALL_ROWS - 1);
 }
 

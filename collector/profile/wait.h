@@ -12,6 +12,8 @@
 #define WAIT_CHILD "child"
 #define WAIT_SIGNAL "signal"
 #define WAIT_ACCEPT "accept"
+#define WAIT_SLEEP "sleep"
+#define WAIT_POLL "poll"
 #define WAIT_CPU "cpu"
 #define WAIT_UNKNOWN "unknown"
 #define WAIT_HIDDEN "unknown, hidden by the kernel"

@@ -41,8 +41,8 @@ const TOPICS = [
     type: "offcpu",
     shareOf: "wall",
     most: 3,
-    says: (amount, share, { on }, { idleThreads }) =>
-      `waits ${amount} (${share} of ${idleThreads ? "active threads' time" : "wall time"}) ${phraseWait(on)}`,
+    says: (amount, share, { on }, { idleThreads, hasRests }) =>
+      `waits ${amount} (${share} of ${idleThreads || hasRests ? "active threads' time" : "wall time"}) ${phraseWait(on)}`,
   },
   {
     heading: "Allocated",

@@ -34,7 +34,7 @@ import { buildTree } from "./tree.js";
  * @property {number} [unseenVariance]  Added to that of every figure of a sampled heap.
  * @property {Warning | null} empty
  * @property {Site[]} sites  Costliest first.
- * @property {number} sitesTotal  The total, less that of idle threads.
+ * @property {number} sitesTotal  The total, less idle threads and waits for work.
  */
 /**
  * @typedef {object} Run
@@ -46,6 +46,7 @@ import { buildTree } from "./tree.js";
  * @property {number} startUnixUs
  * @property {number} lengthUs
  * @property {number} idleThreads
+ * @property {boolean} [hasRests]  Other threads spent part of their time waiting for work.
  * @property {boolean} [hasTimes]  Whether it is known when each cost fell.
  * @property {boolean} [groupsThreads]  Its stacks are already under their process or thread.
  * @property {boolean} [isImported]  It holds only other tools' files.
