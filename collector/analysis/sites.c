@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "analysis/blame.h"
+#include "analysis/branches.h"
 #include "base/memory.h"
 #include "base/numbers.h"
 #include "base/strings.h"
@@ -25,6 +26,8 @@ struct first_answer {
 struct tally {
     struct cost cost;
     uint32_t unnamed;
+    uint32_t branch; /* The caller that it was split by, or 0. */
+    bool is_blocked;
     struct lead leads[TOPICS];
     struct first_answer firsts[TOPICS];
 };
@@ -32,6 +35,10 @@ struct tally {
 struct finder {
     const struct profile *profile;
     const struct type *type;
+    const struct selection *selection;
+    struct site_filter filter;
+    struct blamer *blamer;
+    uint32_t *branches; /* By entry; NULL unless a place was split. */
     ARRAY(struct tally) tallies;
     struct map tally_index;
     ARRAY(int64_t) votes;
@@ -81,19 +88,24 @@ static uint64_t cause_key(const struct code *code, const struct wait *wait)
 
 /* Running spreads over a function's lines, but each wait, allocation or call of a package is a
  * line's own. */
-static uint32_t tally_for(struct finder *finder, struct blame blame, uint32_t wait_index)
+static uint32_t tally_for(struct finder *finder, struct blame blame, uint32_t wait_index,
+                          uint32_t branch)
 {
     const struct code *code = &finder->profile->code;
     const struct frame *frame = &code->frames.items[blame.frame];
     const struct wait *wait = &finder->profile->waits.items[wait_index];
-    bool by_line = !finder->type->sample_kinds || (wait_index && !wait_is(wait, WAIT_CPU)) ||
+    bool is_blocked = wait_index && !wait_is(wait, WAIT_CPU);
+    bool by_line = !finder->type->sample_kinds || is_blocked ||
                    map_get(&finder->package_calls, frame->line, frame->function) != MAP_ABSENT;
     uint64_t key = hash_mix(cause_key(code, wait), function_key(code, frame->function));
     uint32_t *index =
-        map_at(&finder->tally_index, hash_mix(key, by_line ? frame->line : 0), blame.unnamed);
+        map_at(&finder->tally_index, hash_mix(key, map_pair(by_line ? frame->line : 0, branch)),
+               blame.unnamed);
     if (*index == MAP_ABSENT) {
         *index = (uint32_t)finder->tallies.count;
-        array_push(&finder->tallies, (struct tally){.unnamed = blame.unnamed});
+        array_push(
+            &finder->tallies,
+            (struct tally){.unnamed = blame.unnamed, .branch = branch, .is_blocked = is_blocked});
     }
     return *index;
 }
@@ -109,10 +121,11 @@ static void vote_for_line(struct finder *finder, uint32_t tally, uint32_t index,
         vote(finder, tally, TOPIC_LINE, 0, (struct lead){index, 1});
 }
 
-static void count_entry(struct finder *finder, const struct selected *entry, struct blame blame)
+static void count_entry(struct finder *finder, const struct selected *entry, uint32_t branch)
 {
+    struct blame blame = blamer_find(finder->blamer, entry->stack);
     const struct wait *wait = &finder->profile->waits.items[entry->wait];
-    uint32_t tally = tally_for(finder, blame, entry->wait);
+    uint32_t tally = tally_for(finder, blame, entry->wait, branch);
     int64_t weight = entry->cost.weight;
     cost_add(&finder->tallies.items[tally].cost, &entry->cost);
     vote_for_line(finder, tally, blame.frame, weight);
@@ -191,7 +204,8 @@ static struct site site_of(const struct finder *finder, const struct selection *
         .line = frame->line,
         .unnamed = tally->unnamed,
         .via = majority(tally, TOPIC_VIA),
-        .caller = majority(tally, TOPIC_CALLER),
+        .caller = tally->branch ? tally->branch : majority(tally, TOPIC_CALLER),
+        .is_split = tally->branch != 0,
         .on = has_waits ? describe_wait(finder->profile, tally) : NULL,
     };
 }
@@ -202,7 +216,8 @@ static int compare_tallies(const void *left, const void *right)
     const struct tally *second = right;
     if (first->cost.weight != second->cost.weight)
         return COMPARE(second->cost.weight, first->cost.weight);
-    return COMPARE(first->leads[TOPIC_LINE].witness, second->leads[TOPIC_LINE].witness);
+    int order = COMPARE(first->leads[TOPIC_LINE].witness, second->leads[TOPIC_LINE].witness);
+    return order ? order : COMPARE(first->branch, second->branch);
 }
 
 /* In order. Few are wanted, so this is far quicker than sorting them all. */
@@ -223,15 +238,77 @@ static void keep_costliest(struct finder *finder, size_t most_count)
     finder->tallies.count = kept;
 }
 
-static void find_package_calls(struct finder *finder, const struct selection *selection,
-                               struct blamer *blamer)
+static bool is_kept(const struct finder *finder, const struct selected *entry)
 {
-    for (size_t i = 0; i < selection->entries.count; i++) {
-        struct blame blame = blamer_find(blamer, selection->entries.items[i].stack);
+    return !finder->filter.keeps || finder->filter.keeps(finder->filter.context, entry);
+}
+
+static void find_package_calls(struct finder *finder)
+{
+    for (size_t i = 0; i < finder->selection->entries.count; i++) {
+        const struct selected *entry = &finder->selection->entries.items[i];
+        if (!is_kept(finder, entry))
+            continue;
+        struct blame blame = blamer_find(finder->blamer, entry->stack);
         const struct frame *frame = &finder->profile->code.frames.items[blame.frame];
         if (blame.calls_package)
             *map_at(&finder->package_calls, frame->line, frame->function) = 0;
     }
+}
+
+static void forget_tallies(struct finder *finder)
+{
+    array_free(&finder->tallies);
+    array_free(&finder->votes);
+    map_free(&finder->tally_index);
+    map_free(&finder->vote_index);
+}
+
+static void count_entries(struct finder *finder)
+{
+    for (size_t i = 0; i < finder->selection->entries.count; i++) {
+        const struct selected *entry = &finder->selection->entries.items[i];
+        if (is_kept(finder, entry))
+            count_entry(finder, entry, finder->branches ? finder->branches[i] : 0);
+    }
+}
+
+/* A place with most of the waiting is the program's common way to wait, and its callers say for
+ * what. So it is counted again, by them. */
+static void split_dominant_wait(struct finder *finder)
+{
+    enum { MIN_SPLIT_PART = 4 };
+    int64_t blocked_us = 0;
+    int64_t most_us = 0;
+    size_t dominant = 0;
+    for (size_t i = 0; i < finder->tallies.count; i++) {
+        const struct tally *tally = &finder->tallies.items[i];
+        blocked_us += tally->is_blocked ? tally->cost.weight : 0;
+        if (tally->is_blocked && tally->cost.weight > most_us) {
+            most_us = tally->cost.weight;
+            dominant = i;
+        }
+    }
+    if (most_us <= blocked_us / 2)
+        return;
+    ARRAY(struct branch) branches = {0};
+    for (size_t i = 0; i < finder->selection->entries.count; i++) {
+        const struct selected *entry = &finder->selection->entries.items[i];
+        if (!is_kept(finder, entry))
+            continue;
+        struct blame blame = blamer_find(finder->blamer, entry->stack);
+        if (blame.stack && tally_for(finder, blame, entry->wait, 0) == dominant)
+            array_push(&branches,
+                       (struct branch){{blame.stack, blame.frame}, entry->cost.weight, i, 0});
+    }
+    branches_find(&finder->profile->code, branches.items, branches.count,
+                  blocked_us / MIN_SPLIT_PART);
+    finder->branches = memory_zeroed(finder->selection->entries.count, sizeof *finder->branches);
+    for (size_t i = 0; i < branches.count; i++)
+        finder->branches[branches.items[i].owner] = branches.items[i].caller;
+    array_free(&branches);
+    forget_tallies(finder);
+    count_entries(finder);
 }
 
 void sites_find(struct sites *sites, const struct profile *profile,
@@ -241,26 +318,25 @@ void sites_find(struct sites *sites, const struct profile *profile,
                             .unseen_variance = selection->unseen_variance};
     if (!selection->entries.count)
         return;
-    struct finder finder = {.profile = profile, .type = &type_table[selection->type]};
-    struct blamer *blamer = blamer_new_for_summary(&profile->code, !finder.type->sample_kinds);
-    if (finder.type->sample_kinds)
-        find_package_calls(&finder, selection, blamer);
-    for (size_t i = 0; i < selection->entries.count; i++) {
-        const struct selected *entry = &selection->entries.items[i];
-        if (filter.keeps && !filter.keeps(filter.context, entry))
-            continue;
-        cost_add(&sites->total, &entry->cost);
-        count_entry(&finder, entry, blamer_find(blamer, entry->stack));
-    }
+    const struct type *type = &type_table[selection->type];
+    struct finder finder = {.profile = profile,
+                            .type = type,
+                            .selection = selection,
+                            .filter = filter,
+                            .blamer = blamer_new_for_summary(&profile->code, !type->sample_kinds)};
+    if (type->sample_kinds)
+        find_package_calls(&finder);
+    count_entries(&finder);
+    split_dominant_wait(&finder);
+    for (size_t i = 0; i < finder.tallies.count; i++)
+        cost_add(&sites->total, &finder.tallies.items[i].cost);
     keep_costliest(&finder, max_sites);
     for (size_t i = 0; i < finder.tallies.count; i++)
         array_push(&sites->top, site_of(&finder, selection, &finder.tallies.items[i]));
-    blamer_free(blamer);
-    array_free(&finder.tallies);
-    array_free(&finder.votes);
-    map_free(&finder.tally_index);
-    map_free(&finder.vote_index);
+    blamer_free(finder.blamer);
+    forget_tallies(&finder);
     map_free(&finder.package_calls);
+    free(finder.branches);
 }
 
 void sites_free(struct sites *sites)

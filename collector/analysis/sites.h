@@ -16,6 +16,7 @@ struct site {
     /* These two are functions, or 0 when none stands for most of the site's cost. */
     uint32_t via;    /* What it called. */
     uint32_t caller; /* What called it. */
+    bool is_split;   /* Other sites have the same place, and only `caller` sets this one apart. */
     char *on; /* For wall and off-CPU: "running", "mutex db_lock, held by \"gc\"". Or NULL. */
 };
 

@@ -67,6 +67,7 @@ static json_t *describe_site(struct page_code *tables, const struct code *code,
         "line", (json_int_t)site->line, "via", site->via ? functions[site->via].name : "", "caller",
         site->caller ? functions[site->caller].name : "", "on", site->on ? site->on : "", "weight",
         (json_int_t)site->cost.weight));
+    put(described, "isSplit", json_boolean(site->is_split));
     put(described, "unnamed", json_string(functions[site->unnamed].name));
     return described;
 }

@@ -91,7 +91,8 @@ void summary_add_site(struct text *text, const struct report *report, const stru
         add_name(text, functions[site->via].name, MAX_ASIDE_CHARACTERS);
         text_add(text, ")");
     }
-    if (site->caller && (!type->sample_kinds || function->kind == FUNCTION_UNNAMED)) {
+    if (site->caller &&
+        (!type->sample_kinds || site->is_split || function->kind == FUNCTION_UNNAMED)) {
         text_add(text, " ← ");
         add_name(text, functions[site->caller].name, MAX_ASIDE_CHARACTERS);
     }

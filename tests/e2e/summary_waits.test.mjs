@@ -47,3 +47,15 @@ if os.fork(): os.close(_); supervise(ended)
 else: query(); render()`);
   assert.equal(blocked(file)[0].name, "query");
 });
+
+test("a place with most of the waiting is split by the callers that differ", () => {
+  const { file, stderr } = python(`import time
+def wait_event(seconds): time.sleep(seconds)
+def wait_latch(seconds): wait_event(seconds)
+def lock_row(): wait_latch(0.9)
+def flush_log(): wait_latch(0.4)
+lock_row(); flush_log()`);
+  const rows = blocked(file).map(({ name, caller }) => `${name} ${caller}`);
+  assert.deepEqual(rows.slice(0, 2), ["wait_event lock_row", "wait_event flush_log"]);
+  assert.match(stderr, /sleep +wait_event .* ← lock_row$/m);
+});

@@ -76,13 +76,12 @@ function phraseWait(on) {
  * Without a source line, the caller is the best clue to where a function is.
  * @param {Site} site
  */
-function whereabouts({ unnamed, via, on, file, line, caller }) {
+function whereabouts({ unnamed, via, on, file, line, caller, isSplit }) {
   return [
     unnamed && `in ${shortenTo(unnamed, NAME_CHARACTERS)}`,
     via && !on ? `via ${shortenTo(via, NAME_CHARACTERS)}` : "",
-    file
-      ? `at ${formatPlace(baseName(file), line)}`
-      : caller && `under ${shortenTo(caller, NAME_CHARACTERS)}`,
+    file && `at ${formatPlace(baseName(file), line)}`,
+    caller && (isSplit || !file) ? `under ${shortenTo(caller, NAME_CHARACTERS)}` : "",
   ].filter(Boolean);
 }
 

@@ -17,6 +17,7 @@ import { buildTree } from "./tree.js";
  * @property {string} unnamed  The function with no name that it stands in for.
  * @property {string} via  The library function or wrapper that it called.
  * @property {string} caller
+ * @property {boolean} isSplit  Only its caller sets it apart from other sites.
  * @property {string} on  What it waited for.
  * @property {number} weight
  */
