@@ -13,7 +13,7 @@ char *group_name(const struct profile *profile, enum grouping group_by, const st
     const struct process *process = &profile->processes.items[thread->process];
     struct text name = {0};
     if (group_by == GROUP_PROCESS)
-        text_add_cut(&name, *process->command ? process->command : process->name,
+        text_add_cut(&name, *process_label(process) ? process_label(process) : process->name,
                      MAX_GROUP_CHARACTERS);
     else
         text_add(&name, thread->tid ? thread->name : "[no thread]");

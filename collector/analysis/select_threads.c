@@ -74,7 +74,8 @@ bool *selection_threads(const struct profile *profile, const struct query *query
     for (size_t i = 0; i < profile->processes.count; i++) {
         const struct process *process = &profile->processes.items[i];
         keeps_process[i] = matches(&matcher, process->name, process->pid) ||
-                           matches_text(&matcher, process->command);
+                           matches_text(&matcher, process->command) ||
+                           (process->title && matches_text(&matcher, process->title));
     }
     matcher_free(&matcher);
 

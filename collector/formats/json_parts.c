@@ -101,6 +101,7 @@ json_t *append_process(json_t *array, const struct profile *profile, const struc
     put_if(object, "pid_namespace", process->pid_namespace, process->pid_namespace);
     put_string(object, "name", process->name);
     put_string(object, "command", process->command);
+    put_string(object, "title", process->title ? process->title : "");
     put_number(object, "start_us", process->start_us - profile->start_us);
     put_number(object, "end_us", process->end_us - profile->start_us);
     put_number(object, "cpu_us", process->cpu_us);

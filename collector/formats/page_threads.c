@@ -45,7 +45,7 @@ static void add_processes(struct page_threads *tables)
             continue;
         }
         int64_t name = page_pack_string(tables->pack, process->name);
-        int64_t command = page_pack_string(tables->pack, process->command);
+        int64_t command = page_pack_string(tables->pack, process_label(process));
         page_table_add(table, process->pid, process->parent, name, command,
                        process->start_us - profile->start_us, process->end_us - profile->start_us,
                        process->cpu_us, process->ending, process->status, process->own_pid,

@@ -45,6 +45,7 @@ enum program_kind {
 struct process {
     const char *name;
     const char *command; /* Its arguments as a shell would take them, with secrets masked. */
+    const char *title;   /* The last that it gave itself for `ps` to show, masked too; or NULL. */
     const char *program; /* The path of the last one that was profiled, or NULL. */
     enum program_kind kind;
     enum wire_runtime runtime;
@@ -89,6 +90,12 @@ struct process {
     enum wire_scan_outcome scan_outcome; /* Of the last of them since exec. */
     struct scan scan;                    /* The last that was done since exec. */
 };
+
+/* What `ps` would have shown for it. */
+static inline const char *process_label(const struct process *process)
+{
+    return process->title ? process->title : process->command;
+}
 
 static inline bool process_is_gone(const struct process *process)
 {

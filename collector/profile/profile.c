@@ -135,6 +135,17 @@ const char *profile_command(struct profile *profile, const char *arguments, size
     return command;
 }
 
+const char *profile_process_title(struct profile *profile, const char *title, size_t length)
+{
+    struct text text = {0};
+    text_add_bytes(&text, title, length);
+    if (!profile->show_secrets)
+        command_line_mask(&text);
+    const char *shown = code_name(&profile->code, text_string(&text));
+    text_free(&text);
+    return shown;
+}
+
 /* One that was attached to may have started long before it was seen. */
 static int64_t birth_us(const struct process *process)
 {

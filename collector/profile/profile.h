@@ -111,6 +111,9 @@ void profile_date(struct profile *profile, int64_t time_us, int64_t unix_us);
 /* A command line from arguments that each end in a zero byte. */
 const char *profile_command(struct profile *profile, const char *arguments, size_t length);
 
+/* A process's title as it is shown. */
+const char *profile_process_title(struct profile *profile, const char *title, size_t length);
+
 /* The indices of the processes from `first` on, each after its parent. The caller frees them. */
 uint32_t *profile_processes_by_birth(const struct profile *profile, size_t first);
 

@@ -17,6 +17,8 @@ static const char *fields_before_arguments(uint64_t kind)
         return "nnnnnnnnns";
     case WIRE_PROGRAM:
         return "nnns";
+    case WIRE_TITLE:
+        return "";
     case OWN_LAUNCH:
         return "nnnn";
     default:

@@ -146,6 +146,7 @@ static void read_process(struct digest_reader *reader, struct cursor *in)
     process.command = read_command(profile, in);
     process.pid_namespace = cursor_has_more(in) ? cursor_u32(in) : 0;
     process.runtime = field_read_runtime(in);
+    process.title = cursor_has_more(in) ? field_read_name(profile, in) : NULL;
     if (in->failed)
         return;
     profile_cover(profile, process.start_us);

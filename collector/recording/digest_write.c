@@ -93,6 +93,8 @@ static void write_process(struct encoder *out, const struct process *process,
     encoder_string(out, process->command);
     encoder_number(out, process->pid_namespace);
     encoder_number(out, process->runtime);
+    if (process->title)
+        encoder_string(out, process->title);
     end_record(out, DIGEST_PROCESS);
 }
 

@@ -70,6 +70,7 @@ static void give_up_on_program(struct settler *settler)
     process->raw_program = program->raw_path;
     process->unprofiled_from_us = program->time_us;
     process->command = program->command;
+    process->title = NULL;
     if (*program->raw_path)
         process->name = code_name(&settler->profile->code, path_base_name(program->raw_path));
 }

@@ -157,10 +157,19 @@ static void read_process(struct streams *streams, uint32_t index, struct cursor 
     process->cores = cores;
     process->uid = uid;
     if (is_new_program) {
+        process->title = NULL;
         process->program = program;
         process->kind = tools_classify(program, arguments.start, arguments.length);
         process->runtime = runtime;
     }
+}
+
+static void read_title(struct stream *stream, struct cursor *in)
+{
+    struct bytes title = cursor_string(in);
+    if (!in->failed && title.length)
+        stream->profile->processes.items[stream->process].title =
+            profile_process_title(stream->profile, title.start, title.length);
 }
 
 void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind, struct cursor *in)
@@ -189,6 +198,7 @@ void streams_read_record(struct streams *streams, uint32_t index, uint64_t kind,
         [WIRE_LABEL_TIME] = stream_read_label_time,
         [WIRE_TRACE] = stream_read_trace,
         [WIRE_TAGS] = stream_read_tags,
+        [WIRE_TITLE] = read_title,
         [WIRE_SCRIPT_FUNCTION] = stream_read_script_function,
         [WIRE_SCRIPT_FRAME] = stream_read_script_frame,
     };

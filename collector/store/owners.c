@@ -66,6 +66,7 @@ static void absorb_process(struct process *sum, const struct process *part, doub
     sum->cpu_hz = (uint32_t)greater(sum->cpu_hz, part->cpu_hz);
     sum->wall_hz = (uint32_t)greater(sum->wall_hz, part->wall_hz);
     sum->runtime = sum->runtime ? sum->runtime : part->runtime;
+    sum->title = part->title ? part->title : sum->title;
     sum->gates |= part->gates;
     sum->has_opened_gate |= part->has_opened_gate;
 }
@@ -81,6 +82,7 @@ static uint32_t find_process(struct owners *owners, uint32_t source_index)
     part.start_us = greater(part.start_us, blend->selection.from_us);
     part.end_us = greater(part.start_us, lesser(part.end_us, blend->selection.to_us));
     part.name = own_name(owners, part.name);
+    part.title = part.title ? own_name(owners, part.title) : NULL;
     const char *tag = context_find(owners->source, part.context, STORE_SERVICE_KEY);
     if (!tag || !*tag)
         owners->services[source_index] =
@@ -97,6 +99,7 @@ static uint32_t find_process(struct owners *owners, uint32_t source_index)
     if (index == MAP_ABSENT && profile->processes.count > MOST_PROCESSES &&
         part.ending != PROCESS_UNFINISHED) {
         part.pid = 0;
+        part.title = NULL;
         index = map_get(&blend->process_index, kind, part.pid);
     }
     if (index == MAP_ABSENT) {

@@ -19,7 +19,8 @@ struct target {
     enum wire_runtime runtime;
     const char *arguments; /* Each ends with a zero byte. */
     size_t arguments_bytes;
-    volatile bool *known; /* In a page that the kernel zeroes in every copy. */
+    uintptr_t first_argument; /* The original, which a program overwrites with its title; or 0. */
+    volatile bool *known;     /* In a page that the kernel zeroes in every copy. */
     int pid;
     int parent_pid;
     uint32_t pid_namespace;  /* Its number in /proc; 0 if that cannot be read. */

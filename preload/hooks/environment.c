@@ -49,6 +49,7 @@ static void copy_arguments(uintptr_t first_sp)
         target.arguments_bytes = (size_t)GREATER(length, 0);
         return;
     }
+    target.first_argument = ((const uintptr_t *)first_sp)[1];
     struct text text = text_over(copy, sizeof copy);
     for (char *const *argument = (char *const *)first_sp + 1; *argument && !text.overrun;
          argument++)

@@ -11,6 +11,7 @@
 #include "sample/children.h"
 #include "sample/gate.h"
 #include "sample/heap.h"
+#include "stream/title.h"
 #include "stream/writer.h"
 #include "unwind/module.h"
 #include "wire/secrets.h"
@@ -80,6 +81,7 @@ void process_records_identity(uint64_t time_us)
         chunk_add_text(writer_begin_record(WIRE_TAGS), target.settings.tags);
         writer_end_record();
     }
+    title_forget();
     memset(written_drops, 0, sizeof written_drops);
     memset(written_notes, 0, sizeof written_notes);
 }
@@ -121,6 +123,15 @@ static void write_new_notes(void)
         chunk_add_text(out, notes_detail(note));
         writer_end_record();
     }
+}
+
+static void write_new_title(uint64_t time_us)
+{
+    const char *title = title_take_new(time_us);
+    if (!title)
+        return;
+    add_arguments(writer_begin_record(WIRE_TITLE), title, strlen(title));
+    writer_end_record();
 }
 
 static uint64_t read_resident_bytes(bool counts_files)
@@ -179,6 +190,7 @@ void process_records_status(uint64_t time_us)
     uint64_t process_ns = clock_cpu_ns(CLOCK_PROCESS_CPUTIME_ID);
     write_new_drops();
     write_new_notes();
+    write_new_title(time_us);
     process_records_children();
     struct chunk *out = writer_begin_record(WIRE_STATUS);
     chunk_add_time(out, time_us);

@@ -72,6 +72,7 @@ enum wire_record_kind {
     WIRE_CPU_SAMPLES = 27,
     WIRE_CPU_REST = 28,
     WIRE_LABEL_TIME = 32,
+    WIRE_TITLE = 33,
     WIRE_FIRST_COLLECTOR_KIND = 64 /* From here up, only the collector writes them. */
 };
 
