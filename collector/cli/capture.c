@@ -112,6 +112,30 @@ static bool write_json(FILE *out, const struct report *report)
     return ok;
 }
 
+/* In whole milliseconds, so that the flags which are shown give the same figures. False if there
+ * was no load. */
+static bool narrow_to_load(const struct capture *capture, struct query *query)
+{
+    const struct workload *workload = &capture->workload;
+    int64_t zero_us = capture->loaded.profile->start_us;
+    query->from_us = (workload->load_start_us - zero_us) / MILLISECOND_US * MILLISECOND_US;
+    query->to_us = (workload->load_end_us - zero_us) / MILLISECOND_US * MILLISECOND_US;
+    return workload->load_start_us && query->from_us < query->to_us;
+}
+
+static void write_summary(struct report report)
+{
+    terminal_fit_report(&report, STDERR_FILENO);
+    /* The command's last line, or an echoed ^C, may have no newline. */
+    if (isatty(STDERR_FILENO))
+        fputc('\n', stderr);
+    summary_write(stderr, &report);
+    if (report.whole_run)
+        terminal_say("This is the time under load: --from %lldms --to %lldms. The page has it all.",
+                     (long long)(report.query->from_us / MILLISECOND_US),
+                     (long long)(report.query->to_us / MILLISECOND_US));
+}
+
 static bool write_results(struct capture *capture, FILE *json_out)
 {
     const struct destination *destination = &capture->destination;
@@ -119,6 +143,13 @@ static bool write_results(struct capture *capture, FILE *json_out)
     struct report report = capture->loaded.report;
     struct error error;
     bool ok = page_target_write(&capture->page, report, &error);
+    struct query range = *report.query;
+    struct findings *under_load = NULL;
+    if (narrow_to_load(capture, &range)) {
+        report.whole_run = report.findings;
+        report.query = &range;
+        report.findings = under_load = findings_new(report.profile, report.query);
+    }
     struct error json_error;
     bool is_told = page_target_write_json(&capture->json, report, &json_error);
     if (!is_told)
@@ -127,14 +158,11 @@ static bool write_results(struct capture *capture, FILE *json_out)
         if (!capture->json.was_named)
             is_told = write_json(json_out, &report);
     } else if (!capture->options->settings.quiet) {
-        terminal_fit_report(&report, STDERR_FILENO);
-        /* The command's last line, or an echoed ^C, may have no newline. */
-        if (isatty(STDERR_FILENO))
-            fputc('\n', stderr);
-        summary_write(stderr, &report);
+        write_summary(report);
         if (destination->is_regular && ok && capture->loaded.findings->process_count)
             say_next_steps(capture);
     }
+    findings_free(under_load);
     if (!ok)
         terminal_fail(&error, 0);
     else if (capture->options->opens_page)

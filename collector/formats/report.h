@@ -11,9 +11,12 @@ struct report {
     const struct profile *profile; /* With its symbols resolved. */
     const struct query *query;
     const struct findings *findings; /* For that query. */
-    const char *recording;           /* The file's path as clean text, for suggesting commands. */
-    size_t limit;                    /* The most rows to list; 0 for the format's default. */
-    size_t columns;                  /* The terminal's width; 0 when it is not one. */
+    /* If prof chose the query's range, those without it; or NULL. What was lost is only known at
+     * exit. */
+    const struct findings *whole_run;
+    const char *recording; /* The file's path as clean text, for suggesting commands. */
+    size_t limit;          /* The most rows to list; 0 for the format's default. */
+    size_t columns;        /* The terminal's width; 0 when it is not one. */
     bool colour;
     bool embeds_source;        /* In a page. */
     const struct leaks *leaks; /* For `prof leaks`; otherwise NULL. */

@@ -94,14 +94,18 @@ static void write_spans(FILE *out, const struct report *report)
 
 static void write_lost(FILE *out, const struct report *report)
 {
-    const struct sites *lost = &report->findings->types[TYPE_LOST].sites;
-    if (!lost->top.count)
-        return;
+    const struct findings *findings = report->whole_run ? report->whole_run : report->findings;
+    const struct sites *lost = &findings->types[TYPE_LOST].sites;
+    const struct unseen *skipped = coverage_skipped_scan(findings->coverage);
     struct text where = {0};
-    summary_add_site(&where, report, lost->top.items, &type_table[TYPE_LOST]);
-    fprintf(out, "%s%s is lost, %s %s; see `prof leaks`.\n",
-            lost->total.variance > 0 ? "About " : "", units_size(lost->total.weight).text,
-            lost->top.count > 1 ? "the most at" : "at", text_string(&where));
+    if (lost->top.count) {
+        summary_add_site(&where, report, lost->top.items, &type_table[TYPE_LOST]);
+        fprintf(out, "%s%s is lost, %s %s; see `prof leaks`.\n",
+                lost->total.variance > 0 ? "About " : "", units_size(lost->total.weight).text,
+                lost->top.count > 1 ? "the most at" : "at", text_string(&where));
+    }
+    if (skipped)
+        fprintf(out, "%s\n", skipped->warning.cause);
     text_free(&where);
 }
 
@@ -121,9 +125,6 @@ void summary_write(FILE *out, const struct report *report)
     if (!is_build)
         write_section(out, report, TYPE_LIVE, LIVE_ROWS);
     write_lost(out, report);
-    const struct unseen *skipped = coverage_skipped_scan(report->findings->coverage);
-    if (skipped)
-        fprintf(out, "%s\n", skipped->warning.cause);
     uint32_t warned = 1U << TYPE_WALL | 1U << TYPE_CPU | 1U << TYPE_ALLOC;
     /* A heap that was all freed is a finding, and nothing to warn of. */
     if (types[TYPE_ALLOC].total.weight && !types[TYPE_LIVE].total.weight &&

@@ -64,6 +64,8 @@ static bool has_harder_signal(const struct workload *workload)
 
 static void await_stop(struct workload *workload)
 {
+    if (!workload->load_end_us)
+        workload->load_end_us = clock_now_us();
     workload->stage = WORKLOAD_STOPPING;
     workload->signals_sent++;
     workload->deadline_us =
@@ -96,6 +98,7 @@ static void start_load(struct workload *workload)
     char *arguments[] = {"/bin/sh", "-c", (char *)workload->plan.command, NULL};
     workload->stage = WORKLOAD_LOADING;
     workload->deadline_us = INT64_MAX;
+    workload->load_start_us = clock_now_us();
     int failure = spawn_plain(&workload->load, arguments, workload->streams);
     if (!failure)
         return;

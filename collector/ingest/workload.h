@@ -26,9 +26,11 @@ enum workload_stage { WORKLOAD_AWAITING_PORT, WORKLOAD_LOADING, WORKLOAD_STOPPIN
 struct workload {
     enum workload_stage stage;
     unsigned port;
-    int forcing_signal; /* The last that was sent because a gentler one was not obeyed, or 0. */
-    int status;         /* For prof to exit with, once it is over. */
-    bool has_failed;    /* `failure` says why. */
+    int forcing_signal;    /* The last that was sent because a gentler one was not obeyed, or 0. */
+    int status;            /* For prof to exit with, once it is over. */
+    int64_t load_start_us; /* 0 until it starts. */
+    int64_t load_end_us;   /* When the stopping began; 0 until then. */
+    bool has_failed;       /* `failure` says why. */
     struct error failure;
     /* The rest is private. */
     struct workload_plan plan;

@@ -4,6 +4,7 @@ import fs from "node:fs";
 import path from "node:path";
 import { test } from "node:test";
 import { collector, record, report, run, scratch, start } from "./harness.mjs";
+import { SYSTEM_PYTHON } from "./pythons.mjs";
 
 function server({ host = "127.0.0.1", first = "", answer = "" } = {}) {
   const script = `${first}; console.log("pid " + process.pid);
@@ -39,6 +40,36 @@ test("ab loads a node server behind a shell, and only the server is profiled", (
   assert.equal(ending, "stopped after the load");
   assert.equal(processes.length, 2);
   assert.ok(total > 0);
+});
+
+test("the summary and the JSON are of the time under load, and the recording is whole", () => {
+  const script = `import signal, socket, time
+def spin(seconds):
+    end = time.process_time() + seconds
+    while time.process_time() < end: sum(range(20000))
+def start_up(): spin(0.8)
+def answer():
+    end = time.process_time() + 0.3
+    while time.process_time() < end: sum(range(20000))
+def shut_down(): spin(0.8)
+start_up()
+listener = socket.create_server(("127.0.0.1", 0))
+try:
+    caller, _ = listener.accept()
+    answer()
+    caller.close()
+    time.sleep(1000)
+except KeyboardInterrupt: shut_down()`;
+  const load = `${SYSTEM_PYTHON} -c "import socket; socket.create_connection(('127.0.0.1', $PORT)).recv(1)"`;
+  const json = path.join(scratch(), "run.json");
+  const flags = ["--on-port", load, "--stop-timeout=1h", "--json", json];
+  const { status, stderr, file } = record([SYSTEM_PYTHON, "-c", script], { flags });
+  assert.equal(status, 0, stderr);
+  assert.match(stderr, /^CPU .*\n.* answer /m);
+  const range = stderr.match(/under load.*(--from \S+ --to \d+ms)/)[1].split(" ");
+  const { total, sites } = JSON.parse(fs.readFileSync(json));
+  assert.deepEqual([total, sites[0].name], [report(file, "cpu", range).total, "answer"]);
+  assert.equal(report(file).sites[0].name, "spin");
 });
 
 const hasIpv6 = fs.existsSync("/proc/net/if_inet6") && fs.readFileSync("/proc/net/if_inet6").length;
