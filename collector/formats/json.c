@@ -75,16 +75,31 @@ static void put_sites(json_t *root, const struct report *report, const struct si
     }
 }
 
+static int compare_starts(const void *left, const void *right)
+{
+    const struct process *first = *(const struct process *const *)left;
+    const struct process *second = *(const struct process *const *)right;
+    return first->start_us != second->start_us ? COMPARE(first->start_us, second->start_us)
+                                               : COMPARE(first, second);
+}
+
+/* On a busy machine a child's stream can arrive before its parent's. */
 static void put_processes(json_t *root, const struct report *report)
 {
     const struct profile *profile = report->profile;
     bool *keeps = selection_processes(profile, report->query);
 
-    json_t *array = put_array(root, "processes");
+    ARRAY(const struct process *) kept = {0};
     for (size_t i = 1; i < profile->processes.count; i++) {
-        if (keeps[i] && json_array_size(array) < report_limited(report, profile->processes.count))
-            append_process(array, profile, &profile->processes.items[i]);
+        if (keeps[i])
+            array_push(&kept, &profile->processes.items[i]);
     }
+    array_sort(&kept, compare_starts);
+
+    json_t *array = put_array(root, "processes");
+    for (size_t i = 0; i < report_limited(report, kept.count); i++)
+        append_process(array, profile, kept.items[i]);
+    array_free(&kept);
     free(keeps);
 }
 
