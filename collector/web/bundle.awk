@@ -29,7 +29,7 @@ function tighten(line,    rest, done) {
         rest = substr(line, RSTART)
         line = substr(line, 1, RSTART - 1)
     }
-    while (match(line, / [={}(?:]|[={},;?:)] /)) {
+    while (match(line, / [={}(?:&|*]|[={},;?:)&|*>] /)) {
         done = done substr(line, 1, RSTART - 1)
         if (substr(line, RSTART, 1) == " ") {
             line = substr(line, RSTART + 1)
