@@ -62,8 +62,8 @@ static bool is_offset(const struct moves *moves, const struct move *rise, bool w
 {
     double bytes = 0;
     double weighted_sample_bytes = 0;
-    for (const struct move *fall = moves->falls.items;
-         fall < moves->falls.items + moves->falls.count; fall++) {
+    for (size_t i = 0; i < moves->falls.count; i++) {
+        const struct move *fall = &moves->falls.items[i];
         if (!can_offset(moves, rise, fall, within_line))
             continue;
         bytes += fall->bytes;
