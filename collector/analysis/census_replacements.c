@@ -77,10 +77,10 @@ static bool is_offset(const struct moves *moves, const struct move *rise, bool w
     return rise->bytes - bytes <= tolerance * rise->bytes + SIGMAS * noise;
 }
 
-static void match(struct moves *moves, struct move *rise, bool within_line)
+static bool match(struct moves *moves, struct move *rise, bool within_line)
 {
     if (rise->bytes <= 0 || !is_offset(moves, rise, within_line))
-        return;
+        return false;
     double wanted_bytes = rise->bytes;
     for (size_t i = 0; i < moves->falls.count; i++) {
         struct move *fall = &moves->falls.items[i];
@@ -90,7 +90,20 @@ static void match(struct moves *moves, struct move *rise, bool within_line)
         wanted_bytes -= taken_bytes;
     }
     rise->bytes = 0;
-    census_excuse(rise->site, "its blocks replace those of another site");
+    return true;
+}
+
+static void excuse(struct census_site *site)
+{
+    census_excuse(site, "its blocks replace those of another site");
+}
+
+static void doubt(struct census_site *site)
+{
+    struct judgement *judgement = &site->judgements[FATE_KEPT];
+    judgement->verdict = VERDICT_UNSURE;
+    judgement->reason = "the heap grows, but this line may only replace another's blocks";
+    judgement->watch_us = 0;
 }
 
 static double sum_of(const struct move *moves, size_t count)
@@ -101,15 +114,20 @@ static double sum_of(const struct move *moves, size_t count)
     return bytes;
 }
 
-/* Lines that have nothing in common are matched only if the whole heap stood still. */
+/* Lines that have nothing in common are matched by size alone. If the heap as a whole rose by much
+ * of a line's rise, the fall may as well belong to another line. */
 static void match_across_lines(struct moves *moves)
 {
-    bool is_falling = sum_of(moves->falls.items, moves->falls.count) >
-                      max_fall_share * sum_of(moves->rises.items, moves->rises.count);
-    if (is_falling)
+    double fall_bytes = sum_of(moves->falls.items, moves->falls.count);
+    double rise_bytes = sum_of(moves->rises.items, moves->rises.count);
+    if (fall_bytes > max_fall_share * rise_bytes)
         return;
-    for (size_t i = 0; i < moves->rises.count; i++)
-        match(moves, &moves->rises.items[i], false);
+    for (size_t i = 0; i < moves->rises.count; i++) {
+        struct move *rise = &moves->rises.items[i];
+        bool is_ambiguous = rise_bytes - fall_bytes > (1 - min_fall_share) * rise->bytes;
+        if (match(moves, rise, false))
+            (is_ambiguous ? doubt : excuse)(rise->site);
+    }
 }
 
 static int compare_moves(const void *left, const void *right)
@@ -131,7 +149,8 @@ void census_excuse_replacements(struct census *census)
     }
     array_sort(&moves.rises, compare_moves);
     for (size_t i = 0; i < moves.rises.count; i++)
-        match(&moves, &moves.rises.items[i], true);
+        if (match(&moves, &moves.rises.items[i], true))
+            excuse(moves.rises.items[i].site);
     match_across_lines(&moves);
     array_free(&moves.rises);
     array_free(&moves.falls);

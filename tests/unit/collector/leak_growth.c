@@ -251,6 +251,8 @@ static void entries_that_replace_another_sites_are_not_growth(void **state)
     assert_verdicts(replacing(100, 0), NULL, "steady loaded 900000\nsteady fresh 100000\n");
     assert_verdicts(replacing(100, 5), NULL,
                     "growing leak 5000\nsteady loaded 900000\nsteady fresh 100000\n");
+    assert_verdicts(replacing(100, 80), NULL,
+                    "growing leak 80000\nunsure fresh 100000\nsteady loaded 900000\n");
     assert_verdicts(replacing(60, 0), NULL, "growing fresh 100000\nsteady loaded 940000\n");
     assert_verdicts(replacing(500, 0), NULL, "growing fresh 100000\nsteady loaded 500000\n");
 }
